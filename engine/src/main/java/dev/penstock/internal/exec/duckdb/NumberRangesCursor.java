@@ -2,12 +2,14 @@ package dev.penstock.internal.exec.duckdb;
 
 import com.google.common.math.LongMath;
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.concurrent.Workers;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import java.math.RoundingMode;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -85,13 +87,17 @@ public final class NumberRangesCursor implements ResultCursor {
         return LongMath.divide(left, LongMath.divide(left, maximumRows, RoundingMode.CEILING), RoundingMode.CEILING);
     }
 
+    /** The numbers are given as a block, so that what kernels can compute does not pass through DuckDB. */
     private Plan nextRange(long maximumRows) {
-        Relation range = new Relation.Numbers(numbers.variable(), numbers.first() + begunRows, rangeRows(maximumRows));
+        long first = numbers.first() + begunRows;
+        int rowCount = Math.toIntExact(rangeRows(maximumRows));
+        Relation range = new Relation.BlockScan(
+                new Block(List.of(LongColumn.of(rowCount, row -> first + row)), rowCount), List.of(numbers.variable()));
         return plan.rewrite(node -> node instanceof Relation.Numbers ? range : node);
     }
 
     private Begun begin(Plan range, long maximumRows, long maximumBytes) {
-        ResultCursor cursor = executor.open(range);
+        ResultCursor cursor = executor.openWithoutCopying(range, maximumBytes);
         try {
             return new Begun(cursor, cursor.next(maximumRows, maximumBytes));
         } catch (RuntimeException | Error e) {

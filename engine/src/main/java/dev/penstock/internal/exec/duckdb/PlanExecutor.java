@@ -74,7 +74,8 @@ public final class PlanExecutor implements AutoCloseable {
         Plan plan = KernelPrecomputation.apply(given);
         return Projections.of(plan)
                 .filter(Projections::isOneKnownRow)
-                .map(projections -> once(projections.compute(this::run)))
+                .flatMap(projections -> projections.compute(this::run))
+                .map(PlanExecutor::once)
                 .orElseGet(() -> begin(plan));
     }
 
@@ -82,15 +83,20 @@ public final class PlanExecutor implements AutoCloseable {
     public Block collect(Plan given) {
         Plan plan = KernelPrecomputation.apply(BlockFilters.apply(given, this::collect));
         return Projections.of(plan)
-                .map(projections -> projections.compute(this::run))
+                .flatMap(projections -> projections.compute(this::run))
                 .orElseGet(() -> run(plan));
     }
 
-    /** As {@link #open}, but a plan that only derives columns from a block gives them at once, without copying them. */
-    public ResultCursor openWithoutCopying(Plan given) {
+    /**
+     * As {@link #open}, but a plan that only derives columns from a block gives them at once, without copying them.
+     *
+     * @param maximumBytes if the columns that DuckDB computes are larger, the plan is streamed after all
+     */
+    public ResultCursor openWithoutCopying(Plan given, long maximumBytes) {
         Plan plan = KernelPrecomputation.apply(BlockFilters.apply(given, this::collect));
         return Projections.of(plan)
-                .map(projections -> once(projections.compute(this::run)))
+                .flatMap(projections -> projections.compute(computed -> run(computed, maximumBytes)))
+                .map(PlanExecutor::once)
                 .orElseGet(() -> begin(plan));
     }
 
@@ -126,8 +132,13 @@ public final class PlanExecutor implements AutoCloseable {
     }
 
     private Block run(Plan plan) {
+        return run(plan, Long.MAX_VALUE);
+    }
+
+    /** The first rows, up to about so many bytes. */
+    private Block run(Plan plan, long maximumBytes) {
         try (ResultCursor cursor = begin(plan)) {
-            return cursor.next(Long.MAX_VALUE).orElseGet(() -> Block.ofRows(plan.fields(), List.of()));
+            return cursor.next(Long.MAX_VALUE, maximumBytes).orElseGet(() -> Block.ofRows(plan.fields(), List.of()));
         }
     }
 

@@ -5,6 +5,7 @@ import static com.google.common.base.Preconditions.checkState;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.optimize.DropUnusedColumns;
@@ -70,8 +71,10 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
                         && (constant.value() != null || type.isNullable())) {
                     Column value = Column.of(type);
                     value.append(constant.value());
-                    columns.put(id, value.take(new int[scan.block().rowCount()]));
-                    types.put(id, type);
+                    if (value.sizeBytes() * scan.block().rowCount() <= MemoryBudget.PRECOMPUTED_COLUMNS.bytes()) {
+                        columns.put(id, value.take(new int[scan.block().rowCount()]));
+                        types.put(id, type);
+                    }
                 }
             }
         }
@@ -84,8 +87,8 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
                 && plan.variables().stream().allMatch(variable -> copied.containsKey(variable.id()));
     }
 
-    /** Only the computed columns, and only what they read, go through the runner. */
-    Block compute(Function<Plan, Block> runner) {
+    /** Only the computed columns, and only what they read, go through the runner. Empty if it gives only some of the rows. */
+    Optional<Block> compute(Function<Plan, Block> runner) {
         List<Plan.Output> computed = plan.outputs().stream()
                 .filter(output -> !copied.containsKey(output.variable().id()))
                 .toList();
@@ -95,16 +98,18 @@ record Projections(BlockScan scan, Plan plan, Map<Long, Column> copied) {
             Plan numbered = new Plan(
                     plan.relation().rewrite(node -> withRowNumber(node, rowNumber)),
                     append(computed, new Plan.Output("", rowNumber)));
-            results = inBlockOrder(runner.apply(new DropUnusedColumns().apply(numbered)))
-                    .columns()
-                    .iterator();
+            Block rows = runner.apply(new DropUnusedColumns().apply(numbered));
+            if (rows.rowCount() < scan.block().rowCount()) {
+                return Optional.empty();
+            }
+            results = inBlockOrder(rows).columns().iterator();
         }
         List<Column> columns = new ArrayList<>();
         for (Variable variable : plan.variables()) {
             Column column = copied.get(variable.id());
             columns.add(column == null ? results.next() : column);
         }
-        return new Block(columns, scan.block().rowCount());
+        return Optional.of(new Block(columns, scan.block().rowCount()));
     }
 
     /** The last column has the number of each row in the block. */

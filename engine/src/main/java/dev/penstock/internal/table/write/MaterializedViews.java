@@ -63,7 +63,8 @@ public final class MaterializedViews {
                                 plan(branch.view(), branch.target().table(), newRows, context, dependencies));
         UnaryOperator<DataException> locate = failure ->
                 failure.within("view " + branch.view().name() + (diagnoses ? failingColumn(plan, executor) : ""));
-        try (ResultCursor cursor = located(() -> executor.openWithoutCopying(plan), locate)) {
+        try (ResultCursor cursor =
+                located(() -> executor.openWithoutCopying(plan, MemoryBudget.PRECOMPUTED_COLUMNS.bytes()), locate)) {
             Supplier<Optional<Block>> next =
                     () -> located(() -> cursor.next(Long.MAX_VALUE, MemoryBudget.VIEW_OUTPUT.bytes()), locate);
             for (Optional<Block> piece = next.get(); piece.isPresent(); piece = next.get()) {

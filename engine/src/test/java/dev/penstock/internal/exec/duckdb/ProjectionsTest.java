@@ -2,7 +2,6 @@ package dev.penstock.internal.exec.duckdb;
 
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.fail;
 
 import dev.penstock.internal.base.column.Block;
@@ -32,7 +31,8 @@ class ProjectionsTest {
     void renamedColumnsAndConstantsNeedNoDuckDb() {
         Block result = Projections.of(Plan.of(scan, List.of(b, Constant.of(7))))
                 .orElseThrow()
-                .compute(plan -> fail("DuckDB was called"));
+                .compute(plan -> fail("DuckDB was called"))
+                .orElseThrow();
 
         assertThat(result.column(0)).isSameAs(block.column(1));
         assertThat(values(result, 1)).containsExactly(7L, 7L, 7L);
@@ -42,18 +42,19 @@ class ProjectionsTest {
     void computedRowsReturnToTheirPlacesWhenDuckDbReordersThem() {
         Block result = Projections.of(copyAndNegate)
                 .orElseThrow()
-                .compute(plan -> negated(plan).take(new int[] {2, 0, 1}));
+                .compute(plan -> negated(plan).take(new int[] {2, 0, 1}))
+                .orElseThrow();
 
         assertThat(values(result, 0)).containsExactly(10L, 11L, 12L);
         assertThat(values(result, 1)).containsExactly(-20L, -21L, -22L);
     }
 
     @Test
-    void aLostRowIsAnError() {
+    void aRunThatIsCutShortGivesNoBlock() {
         Projections projections = Projections.of(copyAndNegate).orElseThrow();
 
-        assertThatIllegalStateException()
-                .isThrownBy(() -> projections.compute(plan -> negated(plan).take(new int[] {0, 1})));
+        assertThat(projections.compute(plan -> negated(plan).take(new int[] {0, 1})))
+                .isEmpty();
     }
 
     @Test
