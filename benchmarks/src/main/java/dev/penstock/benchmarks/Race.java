@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 final class Race extends Scenario {
     @Parameters(
             paramLabel = "WORKLOAD",
-            description = "events, requests, enriched, avro, extract, replacing, shuffled. Default: all")
+            description = "events, requests, enriched, trades, avro, extract, replacing, shuffled. Default: all")
     private List<String> names = new ArrayList<>();
 
     @Option(names = "--rounds", description = "Default: ${DEFAULT-VALUE}")

@@ -70,6 +70,20 @@ public enum Messages {
                     .getBytes(UTF_8);
         }
     },
+    /** An exchange's trades, with prices and sizes as text. A few of the 220 commodities are in no dictionary. */
+    TRADES {
+        @Override
+        public byte[] make(long number, SplittableRandom random) {
+            return ("{\"id\":\"" + new UUID(random.nextLong(), random.nextLong())
+                            + "\",\"pair\":\"C" + random.nextInt(220) + "-" + pick(List.of("USD", "EUR", "JPY"), random)
+                            + "\",\"micros\":" + (FIRST_SECOND * 1_000_000 + number * 9973)
+                            + ",\"price\":\"" + BigDecimal.valueOf(1_000_000 + random.nextInt(90_000), 4)
+                            + "\",\"size\":\"" + BigDecimal.valueOf(1 + random.nextInt(50_000), 2)
+                            + "\",\"flags\":\"" + pick(List.of("B", "S", "BM", "SM"), random)
+                            + "\",\"account\":" + random.nextInt(80_000) + "}")
+                    .getBytes(UTF_8);
+        }
+    },
     /** The events as Avro, framed for a schema registry. */
     AVRO {
         @Override

@@ -22,6 +22,7 @@ public final class Workloads {
             EVENTS,
             requests(),
             enriched(),
+            trades(),
             events("avro", Messages.AVRO, "AvroConfluent", EVENT_COLUMNS, EVENT_COPY),
             events("extract", Messages.EVENTS, "JSONAsString", "raw String", """
                     SELECT JSONExtractString(raw, 'event_id') AS event_id, JSONExtractString(raw, 'event_type') AS event_type,
@@ -145,6 +146,56 @@ public final class Workloads {
                         """
                         SELECT country, uniqMerge(visitors) > 1000, quantilesMerge(0.5, 0.95)(millis)[2] > 3000 FROM hourly
                         GROUP BY country ORDER BY country"""));
+    }
+
+    private static Workload trades() {
+        return new Workload(
+                "trades",
+                Messages.TRADES,
+                3_000_000,
+                "JSONEachRow",
+                "id UUID, pair String, micros Int64, price String, size String, flags String, account UInt32",
+                List.of(
+                        "CREATE TABLE listings (base String, sector String) ENGINE = MergeTree ORDER BY base",
+                        """
+                        INSERT INTO listings
+                        SELECT concat('C', toString(number)), ['energy', 'metals', 'grain', 'rates'][1 + number % 4] FROM numbers(200)""",
+                        """
+                        CREATE DICTIONARY sectors (base String, sector String) PRIMARY KEY base
+                        SOURCE(CLICKHOUSE(TABLE 'listings')) LAYOUT(COMPLEX_KEY_HASHED()) LIFETIME(0)""",
+                        """
+                        CREATE TABLE target (ts DateTime64(6), id UUID, base LowCardinality(String), quote LowCardinality(String),
+                          sector LowCardinality(String), side Enum8('buy' = 1, 'sell' = 2), price Decimal(18, 4), size Float64,
+                          notional Float64, trader UInt64, session LowCardinality(String))
+                        ENGINE = MergeTree PARTITION BY toDate(ts) ORDER BY (base, ts)""",
+                        """
+                        CREATE TABLE candles (base LowCardinality(String), period DateTime,
+                          open AggregateFunction(argMin, Decimal(18, 4), DateTime64(6)),
+                          close AggregateFunction(argMax, Decimal(18, 4), DateTime64(6)),
+                          high SimpleAggregateFunction(max, Decimal(18, 4)), trades SimpleAggregateFunction(sum, UInt64),
+                          traders AggregateFunction(uniqCombined, UInt64))
+                        ENGINE = AggregatingMergeTree ORDER BY (base, period)""",
+                        """
+                        CREATE MATERIALIZED VIEW rollup TO candles AS
+                        SELECT base, toStartOfFiveMinutes(ts) AS period, argMinState(price, ts) AS open, argMaxState(price, ts) AS close,
+                          max(price) AS high, count() AS trades, uniqCombinedState(trader) AS traders FROM target GROUP BY base, period"""),
+                """
+                SELECT fromUnixTimestamp64Micro(micros) AS ts, id, splitByChar('-', pair)[1] AS base, splitByChar('-', pair)[2] AS quote,
+                  dictGetOrDefault('sectors', 'sector', tuple(base), 'other') AS sector, if(position(flags, 'B') > 0, 'buy', 'sell') AS side,
+                  toDecimal64(queue.price, 4) AS price, toFloat64(queue.size) AS size, toFloat64(price) * size AS notional,
+                  sipHash64(account) AS trader,
+                  multiIf(toHour(ts, 'America/New_York') < 9, 'pre', toHour(ts, 'America/New_York') < 16, 'regular', 'post') AS session
+                FROM queue WHERE flags != 'X'""",
+                COUNT,
+                """
+                SELECT count(), sum(price), sum(trader), max(ts), countIf(side = 'buy'), countIf(session = 'post'),
+                  (SELECT sum(trades) FROM candles) FROM target""",
+                List.of(
+                        "SELECT sector, quote, count(), max(price) FROM target GROUP BY sector, quote ORDER BY sector, quote",
+                        """
+                        SELECT period, argMinMerge(open), argMaxMerge(close), max(high) FROM candles WHERE base = 'C7'
+                        GROUP BY period ORDER BY period""",
+                        "SELECT ts, base, price FROM target ORDER BY notional DESC, ts LIMIT 20"));
     }
 
     private static Workload orders(String name, List<String> tables, String progress) {

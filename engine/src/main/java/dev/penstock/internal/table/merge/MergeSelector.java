@@ -39,8 +39,7 @@ final class MergeSelector {
 
     /** The range that removes parts most cheaply. The parts are those of one partition, oldest first. */
     static Optional<List<Part>> select(List<Part> parts, Predicate<Part> isFree, long maximumBytes, Instant now) {
-        boolean idle =
-                parts.stream().allMatch(part -> now.toEpochMilli() - part.createdMillis() >= IDLE_AFTER.toMillis());
+        boolean idle = isIdle(parts, now);
         List<Part> best = null;
         double lowestCost = Double.MAX_VALUE;
         for (int first = 0; first < parts.size(); first++) {
@@ -71,5 +70,11 @@ final class MergeSelector {
             }
         }
         return Optional.ofNullable(best);
+    }
+
+    private static boolean isIdle(List<Part> parts, Instant now) {
+        long patienceSeconds = parts.stream().mapToLong(Part::sizeBytes).sum() / PATIENCE_BYTES_PER_SECOND;
+        Instant since = now.minusSeconds(Math.max(IDLE_AFTER.toSeconds(), patienceSeconds));
+        return parts.stream().allMatch(part -> part.createdMillis() <= since.toEpochMilli());
     }
 }

@@ -53,6 +53,16 @@ class MergeSelectorTest {
     }
 
     @Test
+    void aPartitionThatGetsNoNewPartsIsMergedAfterSomeSeconds() {
+        List<Part> parts = List.of(part(0, MEBIBYTE, Instant.EPOCH), part(1, MEBIBYTE, Instant.EPOCH));
+
+        assertThat(MergeSelector.select(parts, part -> true, Long.MAX_VALUE, Instant.ofEpochSecond(14)))
+                .isEmpty();
+        assertThat(MergeSelector.select(parts, part -> true, Long.MAX_VALUE, Instant.ofEpochSecond(15)))
+                .contains(parts);
+    }
+
+    @Test
     void noMergeReachesAcrossAPartThatIsTaken() {
         List<Part> parts = IntStream.range(0, 9)
                 .mapToObj(block -> part(block, 100, Instant.EPOCH))

@@ -42,7 +42,8 @@ class RowGroupPruningTest {
             """)
     void onlyTheRowGroupsThatMayMatchAreRead(String query, String answer, long rows) {
         assertThat(engine.run(query).replaceAll("_\\d$", "_0")).isEqualTo(answer);
-        assertThat(engine.run("EXPLAIN " + query)).contains("Rows: " + rows + "\n");
+        assertThat(engine.run("EXPLAIN " + query + " SETTINGS use_query_condition_cache = 0"))
+                .contains("Rows: " + rows + "\n");
         assertThat(statistic("rows_read", query)).isEqualTo(rows);
     }
 
