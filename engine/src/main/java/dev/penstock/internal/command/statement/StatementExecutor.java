@@ -156,7 +156,9 @@ public record StatementExecutor(QueryEnvironment environment, StatementDispatche
     private static SettingsClause querySettings(Statement statement) {
         Query query = statement instanceof SelectStatement select
                 ? select.query()
-                : statement instanceof InsertSelect insert ? insert.query() : null;
+                : statement instanceof InsertSelect insert
+                        ? insert.query()
+                        : statement instanceof Statement.Explain explain ? explain.query() : null;
         while (query instanceof Query.SetOperation operation) {
             query = operation.branches().get(operation.branches().size() - 1);
         }

@@ -40,10 +40,11 @@ class RowGroupPruningTest {
             SELECT count() FROM recent WHERE day = '2024-01-01'                        | 86400  | 122880
             WITH c AS (SELECT key FROM recent GROUP BY key) SELECT count() FROM c WHERE key > 370000 | 2879 | 4240
             """)
-    void onlyTheRowGroupsThatMayMatchAreRead(String query, String answer, long rows) {
+    void onlyTheRowGroupsThatMayMatchAreRead(String select, String answer, long rows) {
+        String query = select + " SETTINGS use_query_condition_cache = 0";
+
         assertThat(engine.run(query).replaceAll("_\\d$", "_0")).isEqualTo(answer);
-        assertThat(engine.run("EXPLAIN " + query + " SETTINGS use_query_condition_cache = 0"))
-                .contains("Rows: " + rows + "\n");
+        assertThat(engine.run("EXPLAIN " + query)).contains("Rows: " + rows + "\n");
         assertThat(statistic("rows_read", query)).isEqualTo(rows);
     }
 
