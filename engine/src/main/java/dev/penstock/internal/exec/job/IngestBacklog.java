@@ -3,6 +3,8 @@ package dev.penstock.internal.exec.job;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Tells whether Kafka consumers are behind their topics, so that queries and merges can leave them the cores. */
 public final class IngestBacklog {
@@ -12,16 +14,31 @@ public final class IngestBacklog {
     private final InstantSource clock;
     private volatile Instant lastSeen = Instant.EPOCH;
 
+    /** When each consumer's thread last reported. */
+    private final Map<Long, Instant> consumers = new ConcurrentHashMap<>();
+
     public IngestBacklog(InstantSource clock) {
         this.clock = clock;
     }
 
     /** A consumer calls this for as long as it is reading and does not reach the end of its partitions. */
     public void report() {
-        lastSeen = clock.instant();
+        Instant now = clock.instant();
+        lastSeen = now;
+        consumers.put(Thread.currentThread().getId(), now);
     }
 
     public boolean exists() {
-        return Duration.between(lastSeen, clock.instant()).abs().compareTo(REMEMBERED_FOR) < 0;
+        return isRecent(lastSeen);
+    }
+
+    /** How many consumers are behind. Each keeps a core busy. */
+    public int consumerCount() {
+        consumers.values().removeIf(time -> !isRecent(time));
+        return consumers.size();
+    }
+
+    private boolean isRecent(Instant time) {
+        return Duration.between(time, clock.instant()).abs().compareTo(REMEMBERED_FOR) < 0;
     }
 }

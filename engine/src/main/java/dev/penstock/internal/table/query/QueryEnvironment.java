@@ -29,6 +29,11 @@ public record QueryEnvironment(
                 executor.forJob(job), transactions.serving(job), parts, tables, schemas, clock, workers, backlog);
     }
 
+    /** For writing new rows. When consumers already fill the cores, handing work over would only make its owner wait. */
+    public Workers writingWorkers() {
+        return backlog.consumerCount() >= workers.parallelism() ? Workers.NONE : workers;
+    }
+
     /** For work that leaves the cores to consumers that are behind. */
     public Workers spareWorkers() {
         return backlog.exists() ? Workers.NONE : workers;

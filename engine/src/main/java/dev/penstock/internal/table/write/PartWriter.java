@@ -41,7 +41,7 @@ public final class PartWriter {
 
     /** For new rows. */
     PartWriter(MergeTree tree, PlanCache plans, QueryContext context) {
-        this(tree, plans, context, context.environment()::workers);
+        this(tree, plans, context, context.environment()::writingWorkers);
     }
 
     private PartWriter(MergeTree tree, PlanCache plans, QueryContext context, Supplier<Workers> workers) {

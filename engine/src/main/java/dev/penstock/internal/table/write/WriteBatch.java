@@ -85,7 +85,7 @@ public final class WriteBatch implements AutoCloseable {
         this.checkpoint = checkpoint;
         this.pipeline = pipeline;
         this.context = context;
-        this.writes = new ConcurrentWrites<>(context.environment().workers());
+        this.writes = new ConcurrentWrites<>(context.environment().writingWorkers());
     }
 
     /**
