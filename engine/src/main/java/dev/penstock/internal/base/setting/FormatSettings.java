@@ -1,5 +1,7 @@
 package dev.penstock.internal.base.setting;
 
+import com.google.common.collect.Maps;
+
 /** How text is read and written. Sessions, statements and Kafka tables all take these. */
 public final class FormatSettings {
     public static final SettingTable TABLE = new SettingTable();
@@ -131,6 +133,8 @@ public final class FormatSettings {
     public static final Setting<Boolean> PRETTY_ROW_NUMBERS = flag("output_format_pretty_row_numbers", true);
 
     static {
+        TABLE.addKnown(
+                Maps.filterKeys(ClickHouseSetting.OF_QUERIES, name -> name.matches("(input_|output_)?format_.*")));
         TABLE.addIgnored(
                 "input_format_parallel_parsing",
                 "output_format_parallel_formatting",

@@ -106,7 +106,7 @@ public final class QuerySettings {
 
     static {
         TABLE.addPrefixes(PARAMETER_PREFIX);
-        // These only tune ClickHouse, or unlock features that are refused by name where they are missing.
+        // Other releases of ClickHouse have more settings in these families, which only tune it or unlock its features.
         TABLE.addPrefixes(
                 "allow_experimental_",
                 "allow_suspicious_",
@@ -136,58 +136,15 @@ public final class QuerySettings {
                         "optimize_throw_if_noop",
                         "transform_null_in")
                 .forEach(name -> TABLE.addFixed(name, "0"));
-        TABLE.addDefaultOnly(ClickHouseSetting.BY_NAME);
-        TABLE.addIgnored(
-                "http_zlib_compression_level",
-                "network_compression_method",
-                "network_zstd_compression_level",
-                "send_timeout",
-                "http_send_timeout",
-                "http_receive_timeout");
+        TABLE.addKnown(ClickHouseSetting.OF_QUERIES);
         TABLE.addFixed("flatten_nested", "1");
         TABLE.addFixed("count_distinct_implementation", "uniqExact");
         TABLE.addFixed("session_timezone", "UTC", "");
         TABLE.addFixed("union_default_mode", "");
-        TABLE.addIgnored(
-                "lightweight_deletes_sync",
-                "allow_drop_detached",
-                "allow_nondeterministic_mutations",
-                "max_threads",
-                "max_insert_threads",
-                "max_block_size",
-                "max_final_threads",
-                "priority",
-                "use_query_cache",
-                "use_uncompressed_cache",
-                "enable_optimize_predicate_expression",
-                "enable_materialized_cte",
-                "enable_nullable_tuple_type",
-                "enable_lightweight_delete",
-                "enable_lightweight_update",
-                "wait_for_async_insert_timeout",
-                "max_partitions_per_insert_block",
-                "wait_for_async_insert",
-                "parallel_view_processing",
-                "log_comment",
-                "replication_alter_partitions_sync",
-                "insert_quorum_timeout",
-                "insert_quorum_parallel",
-                "insert_distributed_sync",
-                "distributed_foreground_insert",
-                "distributed_product_mode",
-                "prefer_localhost_replica",
-                "load_balancing",
-                "max_parallel_replicas",
-                "max_replica_delay_for_distributed_queries",
-                "distributed_aggregation_memory_efficient",
-                "skip_unavailable_shards",
-                "allow_unrestricted_reads_from_keeper",
-                "enable_http_compression",
-                "database_atomic_wait_for_drop_and_detach_synchronously",
-                "join_algorithm",
-                "joined_subquery_requires_alias");
+        // No size keeps a table from being dropped, so only the value that lifts the limit is true.
+        Stream.of("max_table_size_to_drop", "max_partition_size_to_drop")
+                .forEach(name -> TABLE.addFixed(name, "0", "50000000000"));
         TABLE.addFixed("timeout_overflow_mode", "throw");
-        TABLE.addIgnored("timeout_before_checking_execution_speed");
     }
 
     private QuerySettings() {}

@@ -4,10 +4,14 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
 import dev.penstock.spi.SqlQuoting;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * One setting.
@@ -15,6 +19,8 @@ import java.util.function.Function;
  * @param parser reads a value from its text, and throws IllegalArgumentException saying what it expected
  */
 public record Setting<T>(String name, Class<T> type, T defaultValue, Function<String, T> parser) {
+    private static final Pattern WHOLE_NUMBER = Pattern.compile("(-?[0-9]{1,20})(?:([kKMGT])(i?))?");
+
     public static Setting<Boolean> flag(String name, boolean defaultValue) {
         return new Setting<>(name, Boolean.class, defaultValue, text -> switch (text.toLowerCase(Locale.ROOT)) {
             case "1", "true" -> true;
@@ -29,15 +35,26 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
 
     public static Setting<Long> number(String name, long defaultValue, long minimum, long maximum) {
         return new Setting<>(name, Long.class, defaultValue, text -> {
-            if (text.matches("-?[0-9]{1,18}")) {
-                long value = Long.parseLong(text);
-                if (value >= minimum && value <= maximum) {
-                    return value;
-                }
-            }
-            throw new IllegalArgumentException(
-                    "a whole number from " + minimum + (maximum == Long.MAX_VALUE ? " up" : " to " + maximum));
+            // ClickHouse's numbers are unsigned, and clients send the largest for no limit.
+            return wholeNumber(text)
+                    .filter(value -> value.bitLength() <= (value.signum() < 0 ? Long.SIZE - 1 : Long.SIZE))
+                    .map(value -> value.min(BigInteger.valueOf(Long.MAX_VALUE)).longValue())
+                    .filter(value -> value >= minimum && value <= maximum)
+                    .orElseThrow(() -> new IllegalArgumentException(
+                            "a whole number from " + minimum + (maximum == Long.MAX_VALUE ? " up" : " to " + maximum)));
         });
+    }
+
+    /** Reads digits, which may have a suffix for a power of 1,000, as in {@code 5M}, or of 1,024, as in {@code 16Mi}. */
+    static Optional<BigInteger> wholeNumber(String text) {
+        Matcher parts = WHOLE_NUMBER.matcher(text);
+        if (!parts.matches()) {
+            return Optional.empty();
+        }
+        int power = parts.group(2) == null ? 0 : "KMGT".indexOf(parts.group(2).toUpperCase(Locale.ROOT)) + 1;
+        BigInteger unit =
+                BigInteger.valueOf("i".equals(parts.group(3)) ? 1024 : 1000).pow(power);
+        return Optional.of(new BigInteger(parts.group(1)).multiply(unit));
     }
 
     /** Seconds, which may have a fraction. */

@@ -2,6 +2,7 @@ package dev.penstock.internal.base.setting;
 
 import static dev.penstock.spi.ErrorCode.UNKNOWN_SETTING;
 
+import com.google.common.collect.Sets;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.spi.SqlQuoting;
@@ -27,6 +28,7 @@ public final class SettingTable {
         for (SettingTable table : included) {
             settings.putAll(table.settings);
             unsupported.addAll(table.unsupported);
+            known.putAll(table.known);
         }
     }
 
@@ -66,17 +68,22 @@ public final class SettingTable {
     }
 
     /**
-     * Accepts the remaining ClickHouse settings, but only with their default values. Skips those that are already
-     * declared, unsupported or covered by a prefix.
+     * Accepts those of ClickHouse's settings that are neither declared nor unsupported. One that changes results must
+     * have its default value, and the others are ignored.
      */
-    void addDefaultOnly(Map<String, ClickHouseSetting> byName) {
+    public void addKnown(Map<String, ClickHouseSetting> byName) {
         known.putAll(byName);
     }
 
-    /** Whether a setting may take another value than ClickHouse's default: it is declared, or covered by a prefix. */
+    /** ClickHouse's description of the settings that it has in this scope, by name. */
+    public Map<String, ClickHouseSetting> known() {
+        return Map.copyOf(known);
+    }
+
+    /** Whether a setting may take another value than ClickHouse's default. */
     public boolean canChange(String name) {
-        return !unsupported.contains(name)
-                && (declares(name) || families.stream().anyMatch(name::startsWith));
+        ClickHouseSetting other = known.get(name);
+        return !unsupported.contains(name) && (declares(name) || (other != null && !other.changesResults()));
     }
 
     boolean declares(String name) {
@@ -89,23 +96,22 @@ public final class SettingTable {
     }
 
     Setting<?> named(String name) {
-
         if (unsupported.contains(name)) {
             throw PenstockException.unsupported("Setting " + name);
         }
         Setting<?> setting = settings.get(name);
-        if (setting == null && families.stream().anyMatch(name::startsWith)) {
-            return Setting.text(name, "");
-        }
         ClickHouseSetting other = known.get(name);
         if (setting == null && other != null) {
-            return fixed(name, other.defaultValue());
+            return other.changesResults() ? fixed(name, other.defaultValue()) : Setting.text(name, "");
+        }
+        if (setting == null && families.stream().anyMatch(name::startsWith)) {
+            return Setting.text(name, "");
         }
         if (setting == null) {
             throw new PenstockException(
                     UNKNOWN_SETTING,
                     "Setting " + SqlQuoting.name(name) + " is unknown or not supported"
-                            + Suggestions.hint(name, settings.keySet()));
+                            + Suggestions.hint(name, Sets.union(settings.keySet(), known.keySet())));
         }
         return setting;
     }

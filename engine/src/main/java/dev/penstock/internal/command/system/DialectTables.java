@@ -4,15 +4,18 @@ import dev.penstock.internal.base.setting.ClickHouseSetting;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Setting;
+import dev.penstock.internal.base.setting.SettingTable;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.sql.parse.TypeNames;
 import dev.penstock.internal.sql.print.SecretMasking;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.SystemTable;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class DialectTables {
     /** A setting that Penstock declares, or that ClickHouse has, or both. */
     private record SettingRow(
-            ClickHouseSetting described, @Nullable Setting<?> own, Settings settings) {
+            ClickHouseSetting described, @Nullable Setting<?> own, SettingTable table, Settings settings) {
         String name() {
             return described.name();
         }
@@ -47,17 +50,20 @@ final class DialectTables {
 
         /** Drivers leave a read-only setting out of their requests. */
         boolean isReadOnly() {
-            return settings.get(QuerySettings.READ_ONLY) == 1 || !QuerySettings.TABLE.canChange(name());
+            return settings.get(QuerySettings.READ_ONLY) == 1 || !table.canChange(name());
         }
     }
 
     private DialectTables() {}
 
     static List<SystemTable> all() {
-        return List.of(settings(), types());
+        return List.of(
+                settings("settings", QuerySettings.TABLE, session -> session),
+                settings("merge_tree_settings", MergeTree.SETTINGS, session -> new Settings(MergeTree.SETTINGS)),
+                types());
     }
 
-    private static SystemTable settings() {
+    private static SystemTable settings(String name, SettingTable table, UnaryOperator<Settings> shown) {
         return new SystemTable.Builder<SettingRow>()
                 .text("name", SettingRow::name)
                 .text("value", SettingRow::value)
@@ -66,16 +72,16 @@ final class DialectTables {
                 .column("readonly", "UInt8", SettingRow::isReadOnly)
                 .text("type", row -> row.described().type())
                 .text("default", SettingRow::defaultValue)
-                .build("settings", (snapshot, settings) -> settingRows(settings));
+                .build(name, (snapshot, session) -> settingRows(table, shown.apply(session)));
     }
 
-    private static Stream<SettingRow> settingRows(Settings settings) {
-        Map<String, Setting<?>> declared = QuerySettings.TABLE.declared();
-        Map<String, ClickHouseSetting> all = new TreeMap<>(ClickHouseSetting.BY_NAME);
+    private static Stream<SettingRow> settingRows(SettingTable table, Settings settings) {
+        Map<String, Setting<?>> declared = table.declared();
+        Map<String, ClickHouseSetting> all = new TreeMap<>(table.known());
         declared.forEach((name, setting) ->
-                all.putIfAbsent(name, new ClickHouseSetting(name, typeOf(setting.defaultValue()), "")));
+                all.putIfAbsent(name, new ClickHouseSetting(name, typeOf(setting.defaultValue()), true, "")));
         return all.values().stream()
-                .map(described -> new SettingRow(described, declared.get(described.name()), settings));
+                .map(described -> new SettingRow(described, declared.get(described.name()), table, settings));
     }
 
     private static String typeOf(Object value) {

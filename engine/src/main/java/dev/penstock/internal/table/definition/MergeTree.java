@@ -3,6 +3,7 @@ package dev.penstock.internal.table.definition;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.setting.ClickHouseSetting;
 import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.base.setting.SettingTable;
 import dev.penstock.internal.base.setting.Settings;
@@ -23,7 +24,7 @@ import java.util.function.Function;
  */
 public record MergeTree(
         Table table, EngineClause clause, Settings settings, Optional<Function<EngineArguments, CollapseRule>> rule) {
-    private static final SettingTable SETTINGS = new SettingTable();
+    public static final SettingTable SETTINGS = new SettingTable();
     public static final Setting<Long> INDEX_GRANULARITY =
             SETTINGS.add(Setting.number("index_granularity", 8192, 1, Long.MAX_VALUE));
     public static final Setting<Boolean> ALLOW_NULLABLE_KEY = SETTINGS.add(Setting.flag("allow_nullable_key", false));
@@ -50,53 +51,8 @@ public record MergeTree(
                 "clean_deleted_rows",
                 "allow_experimental_replacing_merge_with_cleanup",
                 "allow_experimental_reverse_key");
-        SETTINGS.addIgnored(
-                "min_index_granularity_bytes",
-                "enable_mixed_granularity_parts",
-                "min_compress_block_size",
-                "max_compress_block_size",
-                "min_bytes_for_full_part_storage",
-                "ratio_of_defaults_for_sparse_serialization",
-                "compress_marks",
-                "compress_primary_key",
-                "primary_key_lazy_load",
-                "max_bytes_to_merge_at_max_space_in_pool",
-                "max_bytes_to_merge_at_min_space_in_pool",
-                "max_parts_to_merge_at_once",
-                "max_delay_to_insert",
-                "inactive_parts_to_delay_insert",
-                "inactive_parts_to_throw_insert",
-                "min_age_to_force_merge_seconds",
-                "min_age_to_force_merge_on_partition_only",
-                "enable_vertical_merge_algorithm",
-                "vertical_merge_algorithm_min_rows_to_activate",
-                "vertical_merge_algorithm_min_columns_to_activate",
-                "merge_with_recompression_ttl_timeout",
-                "max_suspicious_broken_parts",
-                "replicated_deduplication_window_for_async_inserts",
-                "replicated_can_become_leader",
-                "max_replicated_merges_in_queue",
-                "max_replicated_logs_to_keep",
-                "min_replicated_logs_to_keep",
-                "always_fetch_merged_part",
-                "use_minimalistic_part_header_in_zookeeper",
-                "enable_block_number_column",
-                "enable_block_offset_column",
-                "allow_suspicious_indices",
-                "enable_nullable_tuple_type",
-                "allow_experimental_nullable_tuple_type",
-                "deduplicate_merge_projection_mode",
-                "lightweight_mutation_projection_mode",
-                "index_granularity_bytes",
-                "min_bytes_for_wide_part",
-                "min_rows_for_wide_part",
-                "parts_to_delay_insert",
-                "parts_to_throw_insert",
-                "max_parts_in_total",
-                "old_parts_lifetime",
-                "fsync_after_insert",
-                "fsync_part_directory",
-                "merge_max_block_size");
+        SETTINGS.addKnown(ClickHouseSetting.OF_MERGE_TREES);
+        SETTINGS.addIgnored("enable_nullable_tuple_type", "allow_experimental_nullable_tuple_type");
     }
 
     public static MergeTree of(Table table, Optional<Function<EngineArguments, CollapseRule>> rule) {
