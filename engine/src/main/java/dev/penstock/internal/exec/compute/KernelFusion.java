@@ -11,6 +11,7 @@ import dev.penstock.internal.sql.plan.Term.Call;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Term.Template;
+import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -26,6 +27,7 @@ public final class KernelFusion {
     /** Those of the arguments that DuckDB still computes. */
     private final Set<Term> unfused = Sets.newIdentityHashSet();
 
+    private final Set<Term> fusedArguments = Sets.newIdentityHashSet();
     private final List<Term> operands = new ArrayList<>();
     private int kernelCount;
     private boolean needsJava;
@@ -44,6 +46,10 @@ public final class KernelFusion {
         }
         ColumnKernel fused = fusion.fuse(outermost);
         if (fusion.kernelCount == 1 || !fusion.needsJava) {
+            return call;
+        }
+        // An argument that DuckDB needs as well would be computed twice, and in nested calls exponentially often.
+        if (Terms.find(Argument.class, fusion.operands).stream().anyMatch(fusion.fusedArguments::contains)) {
             return call;
         }
         Term body = KernelCall.of(call.body().type(), fused, fusion.operands);
@@ -121,6 +127,7 @@ public final class KernelFusion {
         scopes.addAll(entered);
         entered.forEach(unfused::addAll);
         passed.forEach(unfused::remove);
+        fusedArguments.addAll(passed);
         needsJava |= !hasSql;
         return found;
     }
