@@ -171,7 +171,7 @@ public final class Engine implements AutoCloseable {
                 background,
                 table ->
                         new RealKafkaCluster(table, transactions.latest().head().store()));
-        SystemTableList.of(background, options.kafka(), streams, jobs).forEach(tables.systemTables()::add);
+        SystemTableList.of(background, options.kafka(), streams, jobs, merger).forEach(tables.systemTables()::add);
         new ClusterTables(transactions, localParts, copies, health, clock)
                 .all(() -> keeper.map(Znode::all).orElse(List.of()))
                 .forEach(tables.systemTables()::add);

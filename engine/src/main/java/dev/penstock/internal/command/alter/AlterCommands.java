@@ -1,7 +1,9 @@
 package dev.penstock.internal.command.alter;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.CANNOT_ASSIGN_OPTIMIZE;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.spi.ErrorCode.SUPPORT_IS_DISABLED;
 import static dev.penstock.spi.ErrorCode.THERE_IS_NO_COLUMN;
 
 import dev.penstock.PenstockException;
@@ -30,8 +32,11 @@ import dev.penstock.internal.sql.syntax.Statement.Alter;
 import dev.penstock.internal.sql.syntax.Statement.Optimize;
 import dev.penstock.internal.sql.syntax.Statement.Truncate;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.collapse.ReplacingRule;
+import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.lock.TableLeases;
 import dev.penstock.internal.table.lock.TableLocks;
+import dev.penstock.internal.table.merge.MergeOptions;
 import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
@@ -96,7 +101,8 @@ public record AlterCommands(Merger merger, QueryContext context) {
         if (!context.storages().has(table, Storage.Feature.SORTED_PARTS)) {
             throw PenstockException.unsupported("OPTIMIZE for engine " + table.engineName());
         }
-        List<String> distinctBy = optimize.distinctBy() == null ? null : distinctColumns(table, optimize.distinctBy());
+        MergeOptions options =
+                options(optimize, context.storages().mergeTree(table).orElseThrow());
         List<String> partitions = context.snapshot().parts(table).stream()
                 .filter(PartitionFilter.of(optimize.parts(), table, context))
                 .map(part -> part.partition().id())
@@ -104,8 +110,24 @@ public record AlterCommands(Merger merger, QueryContext context) {
                 .toList();
         QueryJob job = context.job();
         try (TableLeases.Lease lease = context.transactions().locks().leases().acquire(Set.of(table.id()), job)) {
-            partitions.forEach(id -> merger.optimize(table, id, optimize.isFinal(), distinctBy, job));
+            partitions.forEach(id -> merger.optimize(table, id, optimize.isFinal(), options, job));
         }
+    }
+
+    private MergeOptions options(Optimize optimize, MergeTree tree) {
+        if (optimize.cleansUp()
+                && tree.collapseRule().filter(ReplacingRule.class::isInstance).isEmpty()) {
+            throw new PenstockException(CANNOT_ASSIGN_OPTIMIZE, "CLEANUP is only for a ReplacingMergeTree");
+        }
+        if (optimize.cleansUp() && !tree.settings().get(MergeTree.ALLOW_CLEANUP)) {
+            throw new PenstockException(
+                    SUPPORT_IS_DISABLED, "CLEANUP needs the table setting " + MergeTree.ALLOW_CLEANUP.name() + " = 1");
+        }
+        if (optimize.distinctBy() == null) {
+            return new MergeOptions(null, optimize.cleansUp());
+        }
+        tree.requireProjectionsRebuilt("DEDUPLICATE");
+        return new MergeOptions(distinctColumns(tree.table(), optimize.distinctBy()), optimize.cleansUp());
     }
 
     private List<String> distinctColumns(Table table, List<Expression> given) {

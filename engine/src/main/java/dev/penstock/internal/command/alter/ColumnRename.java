@@ -11,8 +11,11 @@ import dev.penstock.internal.sql.syntax.Expression.Aliased;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.Expression.LambdaExpression;
+import dev.penstock.internal.sql.syntax.TtlAction;
 import dev.penstock.spi.SqlQuoting;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -30,7 +33,15 @@ record ColumnRename(String name, String newName, Set<String> columns) {
     }
 
     EngineClause.TtlRule in(EngineClause.TtlRule rule) {
-        return new EngineClause.TtlRule(in(rule.time()), rule.where() == null ? null : in(rule.where()), rule.codecs());
+        TtlAction action = rule.action();
+        if (action instanceof TtlAction.Delete delete && delete.where() != null) {
+            action = new TtlAction.Delete(in(delete.where()));
+        } else if (action instanceof TtlAction.RollUp rollUp) {
+            Map<String, Expression> values = new LinkedHashMap<>();
+            rollUp.values().forEach((column, value) -> values.put(column.equals(name) ? newName : column, in(value)));
+            action = new TtlAction.RollUp(rollUp.keys().stream().map(this::in).toList(), values);
+        }
+        return new EngineClause.TtlRule(in(rule.time()), action);
     }
 
     Expression in(Expression expression) {

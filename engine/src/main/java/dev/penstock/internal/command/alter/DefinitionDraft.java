@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.DUPLICATE_COLUMN;
 import static dev.penstock.spi.ErrorCode.NOT_FOUND_COLUMN_IN_BLOCK;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.spi.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
+import static dev.penstock.spi.ErrorCode.NO_SUCH_PROJECTION_IN_TABLE;
 import static dev.penstock.spi.ErrorCode.READONLY_SETTING;
 
 import dev.penstock.PenstockException;
@@ -33,6 +34,7 @@ import dev.penstock.internal.sql.syntax.Definition.SkipIndex;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
+import dev.penstock.internal.sql.syntax.ProjectionDeclaration;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.spi.ErrorCode;
@@ -51,6 +53,7 @@ final class DefinitionDraft {
     private final List<ColumnDeclaration> columns;
     private final List<SkipIndex> indexes;
     private final List<Constraint> constraints;
+    private final List<ProjectionDeclaration> projections;
 
     /** The present name of each column that the table had, and still has. */
     private final Map<String, String> successors = new LinkedHashMap<>();
@@ -62,6 +65,7 @@ final class DefinitionDraft {
         columns = new ArrayList<>(definition.columns());
         indexes = new ArrayList<>(definition.indexes());
         constraints = new ArrayList<>(definition.constraints());
+        projections = new ArrayList<>(definition.projections());
         engine = definition.engine();
         comment = definition.comment();
         columns.forEach(column -> successors.put(column.name(), column.name()));
@@ -69,7 +73,12 @@ final class DefinitionDraft {
 
     TableDefinition definition() {
         return new TableDefinition(
-                List.copyOf(columns), List.copyOf(indexes), List.copyOf(constraints), engine, comment);
+                List.copyOf(columns),
+                List.copyOf(indexes),
+                List.copyOf(constraints),
+                List.copyOf(projections),
+                engine,
+                comment);
     }
 
     Map<String, String> successors() {
@@ -97,6 +106,21 @@ final class DefinitionDraft {
             }
         } else if (command instanceof DropIndex drop) {
             index(drop.name(), drop.lenient()).ifPresent(indexes::remove);
+        } else if (command instanceof Alteration.AddProjection add) {
+            List<String> names =
+                    projections.stream().map(ProjectionDeclaration::name).toList();
+            if (!add.lenient() || !names.contains(add.projection().name())) {
+                projections.add(position(add.placement(), names, names.size()), add.projection());
+            }
+        } else if (command instanceof Alteration.DropProjection drop) {
+            find(
+                            projections,
+                            ProjectionDeclaration::name,
+                            drop.name(),
+                            drop.lenient(),
+                            NO_SUCH_PROJECTION_IN_TABLE,
+                            "projection")
+                    .ifPresent(projections::remove);
         } else if (command instanceof AddConstraint add) {
             if (!add.lenient() || constraint(add.constraint().name(), true).isEmpty()) {
                 constraints.add(add.constraint());
@@ -124,6 +148,12 @@ final class DefinitionDraft {
         if (command instanceof ModifyOrder modify) {
             return engine.withKeys(
                     engine.primaryKey() == null ? engine.orderBy() : engine.primaryKey(), modify.orderBy());
+        }
+        if (command instanceof Alteration.ModifySampleBy modify) {
+            if (modify.key() == null && engine.sampleBy() == null) {
+                throw new PenstockException(BAD_ARGUMENTS, "The table has no SAMPLE BY to remove");
+            }
+            return engine.withSampleBy(modify.key());
         }
         if (command instanceof ModifyTtl modify) {
             if (modify.rules().isEmpty() && engine.ttl().isEmpty()) {

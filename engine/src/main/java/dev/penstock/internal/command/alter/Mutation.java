@@ -63,6 +63,8 @@ final class Mutation {
         for (Alteration command : commands) {
             if (command instanceof Alteration.ChangeIndex change) {
                 indexChanges.add(change);
+            } else if (command instanceof Alteration.ChangeProjection change) {
+                Predicate<Part> unused = PartitionFilter.of(change.parts(), after, context);
             } else if (command instanceof Alteration.MutationCommand rows) {
                 MergeTree tree = context.storages()
                         .mergeTree(after)

@@ -156,6 +156,7 @@ public final class CreateCommand {
                         .toList(),
                 isMergeTree ? original.indexes() : List.of(),
                 original.constraints(),
+                isMergeTree ? original.projections() : List.of(),
                 inherits ? inheriting(engine, original.engine()) : engine,
                 given.comment().isEmpty() ? original.comment() : given.comment());
     }

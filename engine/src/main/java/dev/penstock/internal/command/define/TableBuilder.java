@@ -66,6 +66,9 @@ public record TableBuilder(QueryContext context) {
         if (hasIndexOrTtl && !storage.features().contains(Storage.Feature.SORTED_PARTS)) {
             throw new PenstockException(BAD_ARGUMENTS, "Engine " + clause.name() + " takes no index and no TTL");
         }
+        if (!given.projections().isEmpty() && !storage.features().contains(Storage.Feature.SORTED_PARTS)) {
+            throw new PenstockException(BAD_ARGUMENTS, "Engine " + clause.name() + " takes no projection");
+        }
         storage.check(before, table, own);
         return table.asRestored();
     }

@@ -5,6 +5,7 @@ import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.print.DefinitionPrinter;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
@@ -16,6 +17,7 @@ import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.query.Storages;
 import dev.penstock.internal.table.query.SystemTable;
 import dev.penstock.internal.table.query.SystemTables;
@@ -25,6 +27,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.ToLongBiFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -59,10 +62,15 @@ final class CatalogTables {
         }
     }
 
-    private record ColumnRow(Table table, ColumnDeclaration column, int position) {
-        static Stream<ColumnRow> all(Table table) {
+    private record ColumnRow(Table table, ColumnDeclaration column, int position, Snapshot snapshot) {
+        static Stream<ColumnRow> all(Table table, Snapshot snapshot) {
             List<ColumnDeclaration> columns = table.columns();
-            return IntStream.range(0, columns.size()).mapToObj(i -> new ColumnRow(table, columns.get(i), i + 1));
+            return IntStream.range(0, columns.size())
+                    .mapToObj(i -> new ColumnRow(table, columns.get(i), i + 1, snapshot));
+        }
+
+        long bytes(PartSizes sizes, ToLongBiFunction<PartFooter, Integer> measure) {
+            return sizes.ofColumn(table, column.name(), snapshot.parts(table), measure);
         }
 
         boolean isIn(Function<EngineClause, List<Expression>> key) {
@@ -93,8 +101,8 @@ final class CatalogTables {
         return List.of(
                 one(),
                 databases(),
-                tables(tables.systemTables(), tables.storages()),
-                columns(tables.systemTables()),
+                tables(tables.systemTables(), tables.storages(), new PartSizes(files)),
+                columns(tables.systemTables(), new PartSizes(files)),
                 parts(files),
                 detachedParts());
     }
@@ -118,7 +126,7 @@ final class CatalogTables {
                                 Stream.of(new Database(NO_ID, snapshot.hostId(), Database.SYSTEM, "", false))));
     }
 
-    private static SystemTable tables(SystemTables systemTables, Storages storages) {
+    private static SystemTable tables(SystemTables systemTables, Storages storages, PartSizes sizes) {
         return new SystemTable.Builder<TableRow>()
                 .text("database", row -> row.table().name().database())
                 .text("name", row -> row.table().name().table())
@@ -150,8 +158,16 @@ final class CatalogTables {
                 .text("sorting_key", row -> key(row.table(), EngineClause::sortingKey))
                 .text("primary_key", row -> key(row.table(), EngineClause::primaryKeyElements))
                 .text("sampling_key", row -> key(row.table(), engine -> EngineClause.elements(engine.sampleBy())))
+                .text(
+                        "storage_policy",
+                        row -> row.parts().isPresent() && row.storages().has(row.table(), Storage.Feature.SORTED_PARTS) ? "default" : "")
                 .column("total_rows", "Nullable(UInt64)", row -> row.total(Part::rowCount))
                 .column("total_bytes", "Nullable(UInt64)", row -> row.total(Part::sizeBytes))
+                .column(
+                        "total_bytes_uncompressed",
+                        "Nullable(UInt64)",
+                        row -> row.total(part -> sizes.uncompressedBytes(row.table(), part)))
+                .column("parts", "Nullable(UInt64)", row -> row.total(part -> 1))
                 .column("active_parts", "Nullable(UInt64)", row -> row.total(part -> 1))
                 .text("comment", row -> row.table().definition().comment())
                 .text("target_database", row -> row.target(TableName::requireDatabase))
@@ -162,7 +178,7 @@ final class CatalogTables {
                                 .map(table -> new TableRow(table, snapshot, storages)));
     }
 
-    private static SystemTable columns(SystemTables systemTables) {
+    private static SystemTable columns(SystemTables systemTables, PartSizes sizes) {
         return new SystemTable.Builder<ColumnRow>()
                 .text("database", row -> row.table().name().database())
                 .text("table", row -> row.table().name().table())
@@ -173,14 +189,23 @@ final class CatalogTables {
                 .column("position", "UInt64", ColumnRow::position)
                 .text("default_kind", row -> DefinitionPrinter.role(row.column()))
                 .text("default_expression", row -> DefinitionPrinter.expression(row.column()))
+                .column("data_compressed_bytes", "UInt64", row -> row.bytes(sizes, PartFooter::compressedBytes))
+                .column("data_uncompressed_bytes", "UInt64", row -> row.bytes(sizes, PartFooter::uncompressedBytes))
+                .column("marks_bytes", "UInt64", row -> 0L)
                 .text("comment", row -> row.column().comment())
                 .column("is_in_partition_key", "UInt8", row -> row.isIn(EngineClause::partitionKey))
                 .column("is_in_sorting_key", "UInt8", row -> row.isIn(EngineClause::sortingKey))
                 .column("is_in_primary_key", "UInt8", row -> row.isIn(EngineClause::primaryKeyElements))
+                .column(
+                        "is_in_sampling_key",
+                        "UInt8",
+                        row -> row.isIn(engine -> EngineClause.elements(engine.sampleBy())))
                 .text(
                         "compression_codec",
                         row -> DefinitionPrinter.codecs(row.column().codecs()))
-                .build("columns", snapshot -> allTables(snapshot, systemTables).flatMap(ColumnRow::all));
+                .build(
+                        "columns",
+                        snapshot -> allTables(snapshot, systemTables).flatMap(table -> ColumnRow.all(table, snapshot)));
     }
 
     /** Only active parts: one that a merge has replaced is in no snapshot. */
@@ -194,11 +219,17 @@ final class CatalogTables {
                 .column("rows", "UInt64", row -> row.part().rowCount())
                 .column("bytes_on_disk", "UInt64", row -> row.part().sizeBytes())
                 .column("data_compressed_bytes", "UInt64", row -> row.part().sizeBytes())
+                .column(
+                        "data_uncompressed_bytes",
+                        "UInt64",
+                        row -> new PartSizes(files).uncompressedBytes(row.table(), row.part()))
+                .column("marks_bytes", "UInt64", row -> 0L)
                 .column("modification_time", "DateTime", PartRow::created)
                 .text("partition_id", row -> row.part().partition().id())
                 .column("min_block_number", "Int64", row -> row.part().firstBlock())
                 .column("max_block_number", "Int64", row -> row.part().lastBlock())
                 .column("level", "UInt32", row -> row.part().level())
+                .column("primary_key_bytes_in_memory", "UInt64", row -> 0L)
                 .text("database", row -> row.table().name().database())
                 .text("table", row -> row.table().name().table())
                 .text("engine", row -> row.table().engineName())

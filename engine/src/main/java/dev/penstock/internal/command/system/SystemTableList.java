@@ -3,6 +3,7 @@ package dev.penstock.internal.command.system;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
+import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.query.SystemTable;
 import java.time.InstantSource;
@@ -14,10 +15,16 @@ public final class SystemTableList {
     private SystemTableList() {}
 
     public static List<SystemTable> of(
-            QueryEnvironment environment, KafkaConfig config, KafkaStreams streams, RunningQueries jobs) {
+            QueryEnvironment environment,
+            KafkaConfig config,
+            KafkaStreams streams,
+            RunningQueries jobs,
+            Merger merger) {
         InstantSource clock = environment.clock();
         List<SystemTable> tables = new ArrayList<>(CatalogTables.of(environment.tables(), environment.parts()));
         tables.add(SkipIndexesTable.of(environment));
+        tables.add(ProjectionsTable.table());
+        tables.add(MergesTable.of(merger, clock));
         tables.addAll(DialectTables.all());
         tables.add(FunctionsTable.table());
         tables.add(NamedCollectionsTable.of(config));

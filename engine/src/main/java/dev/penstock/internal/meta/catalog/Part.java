@@ -75,6 +75,10 @@ public record Part(
 
     /** As ClickHouse names parts. */
     public String name() {
+        return name(partition, firstBlock, lastBlock, level);
+    }
+
+    public static String name(Partition partition, long firstBlock, long lastBlock, int level) {
         return partition.id() + "_" + firstBlock + "_" + lastBlock + "_" + level;
     }
 }

@@ -35,6 +35,7 @@ public final class PartFooter {
     /** The facts of one column, for each row group. */
     private static final class ColumnFacts {
         final long[] compressedBytes;
+        long uncompressedBytes;
         final BitSet bounded = new BitSet();
         final BitSet withoutNulls = new BitSet();
         final BitSet onlyNulls = new BitSet();
@@ -61,6 +62,7 @@ public final class PartFooter {
                 for (int group = 0; group < groups.size(); group++) {
                     facts.compressedBytes[group] +=
                             chunk(groups.get(group), leaf).getTotal_compressed_size();
+                    facts.uncompressedBytes += chunk(groups.get(group), leaf).getTotal_uncompressed_size();
                 }
             }
             Type type = fields.get(columns.size()).type().bare();
@@ -130,6 +132,16 @@ public final class PartFooter {
 
     public long compressedBytes(int rowGroup, int column) {
         return columns.get(column).compressedBytes[rowGroup];
+    }
+
+    /** In all row groups. */
+    public long compressedBytes(int column) {
+        return Arrays.stream(columns.get(column).compressedBytes).sum();
+    }
+
+    /** What a column takes in all row groups once it is encoded, and before it is compressed. */
+    public long uncompressedBytes(int column) {
+        return columns.get(column).uncompressedBytes;
     }
 
     /** Containers, long strings, floats with a nan or with one value only, and most UUIDs have no bounds. */

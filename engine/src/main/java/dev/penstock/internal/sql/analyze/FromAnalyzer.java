@@ -57,12 +57,14 @@ record FromAnalyzer(OuterScope surroundings, Aliases aliases) {
         if (named == null) {
             TableInput table = TableFunctions.systemTable(name)
                     .orElseGet(() -> surroundings.context().open(name, source.isFinal()));
-            return FilteredInput.of(table, source, surroundings.context());
+            return FilteredInput.of(
+                    source.sample() == null ? table : table.sampled(source.sample()), source, surroundings.context());
         }
         if (source.isFinal()) {
             throw new PenstockException(
                     ILLEGAL_FINAL, "FINAL cannot apply to a query from WITH. Put it on the table inside");
         }
-        return new PlanInput(named.get());
+        TableInput query = new PlanInput(named.get());
+        return source.sample() == null ? query : query.sampled(source.sample());
     }
 }

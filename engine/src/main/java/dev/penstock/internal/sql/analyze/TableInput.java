@@ -1,10 +1,14 @@
 package dev.penstock.internal.sql.analyze;
 
+import static dev.penstock.spi.ErrorCode.SAMPLING_NOT_SUPPORTED;
+
+import dev.penstock.PenstockException;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.plan.ScanSampler;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.internal.sql.syntax.SampleClause;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
@@ -24,6 +28,11 @@ public interface TableInput extends VisibleColumns {
     /** Applies PREWHERE before FINAL collapses the rows. Returns false, and does nothing, if this input has no FINAL. */
     default boolean applyPrewhere(Supplier<Term> condition) {
         return false;
+    }
+
+    /** The same input under a SAMPLE clause. */
+    default TableInput sampled(SampleClause sample) {
+        throw new PenstockException(SAMPLING_NOT_SUPPORTED, "SAMPLE needs a MergeTree table that has SAMPLE BY");
     }
 
     /** The variables of the columns that are read, by name, if conditions on them let the table skip data. */

@@ -1,5 +1,6 @@
 package dev.penstock.internal.sql.parse;
 
+import static dev.penstock.spi.ErrorCode.INCORRECT_QUERY;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
 
@@ -77,6 +78,26 @@ final class AlterParser {
         return new Alter(table, List.of(update()));
     }
 
+    Statement createOrDropIndex() {
+        boolean drops = tokens.next().is("DROP");
+        tokens.refuseAfter("CREATE ", "UNIQUE INDEX");
+        tokens.expect("INDEX");
+        boolean lenient = tokens.accept(drops ? "IF EXISTS" : "IF NOT EXISTS");
+        String name = tokens.name();
+        tokens.expect("ON");
+        TableName table = table();
+        if (drops) {
+            return new Alter(table, List.of(new DropIndex(name, lenient)));
+        }
+        Expression expression = expressions.expression();
+        if (!tokens.at("TYPE")) {
+            throw tokens.place().error(INCORRECT_QUERY, "CREATE INDEX needs a type, such as TYPE minmax");
+        }
+        return new Alter(
+                table,
+                List.of(new AddIndex(elements.index(name, expression), new ColumnPosition(false, null), lenient)));
+    }
+
     Statement truncate() {
         tokens.refuse("DATABASE", "ALL TABLES", "TEMPORARY");
         tokens.accept("TABLE");
@@ -95,8 +116,7 @@ final class AlterParser {
         if (tokens.accept("DEDUPLICATE")) {
             distinctBy = tokens.accept("BY") ? tokens.commaSeparated(expressions::item) : List.of();
         }
-        tokens.refuse("CLEANUP");
-        return new Optimize(table, parts, isFinal, distinctBy);
+        return new Optimize(table, parts, isFinal, distinctBy, tokens.accept("CLEANUP"));
     }
 
     private TableName table() {
@@ -129,12 +149,22 @@ final class AlterParser {
             case "DROP INDEX" -> new DropIndex(tokens.name(), lenient);
             case "MATERIALIZE INDEX" -> new ChangeIndex(tokens.name(), true, inPartition(), lenient);
             case "CLEAR INDEX" -> new ChangeIndex(tokens.name(), false, inPartition(), lenient);
+            case "ADD PROJECTION" ->
+                new Alteration.AddProjection(new ProjectionParser(tokens, queries).projection(), placement(), lenient);
+            case "DROP PROJECTION" -> new Alteration.DropProjection(tokens.name(), lenient);
+            case "MATERIALIZE PROJECTION", "CLEAR PROJECTION" ->
+                new Alteration.ChangeProjection(tokens.name(), verb.equals("MATERIALIZE"), inPartition());
             case "ADD CONSTRAINT" -> new AddConstraint(elements.constraint(), lenient);
             case "DROP CONSTRAINT" -> new DropConstraint(tokens.name(), lenient);
             case "MODIFY COMMENT" -> new ModifyComment(tokens.string());
             case "MODIFY SETTING" -> new ModifySettings(queries.assignments());
             case "RESET SETTING" -> new ResetSettings(tokens.commaSeparated(tokens::name));
             case "MODIFY ORDER" -> new ModifyOrder(expressions.after("BY"));
+            case "MODIFY SAMPLE" -> new Alteration.ModifySampleBy(expressions.after("BY"));
+            case "REMOVE SAMPLE" -> {
+                tokens.expect("BY");
+                yield new Alteration.ModifySampleBy(null);
+            }
             case "MODIFY TTL" -> new ModifyTtl(elements.ttl());
             case "REMOVE TTL" -> new ModifyTtl(List.of());
             case "MATERIALIZE TTL" -> new MaterializeTtl(inPartition());

@@ -1,5 +1,6 @@
 package dev.penstock.internal.sql.parse;
 
+import static dev.penstock.spi.ErrorCode.BAD_TTL_EXPRESSION;
 import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
 
 import dev.penstock.internal.base.type.ArrayType;
@@ -14,8 +15,12 @@ import dev.penstock.internal.sql.syntax.Definition.SkipIndex;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.SourcePosition;
+import dev.penstock.internal.sql.syntax.TtlAction;
+import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the elements of a table's definition, for CREATE and for ALTER. */
@@ -37,7 +42,7 @@ final class ColumnParser {
             ";");
 
     private static final List<String> COMMANDS =
-            List.of("ADD", "DROP", "MODIFY", "RENAME", "COMMENT", "MATERIALIZE", "RESET");
+            List.of("ADD", "DROP", "MODIFY", "RENAME", "COMMENT", "MATERIALIZE", "RESET", "REMOVE", "CLEAR");
 
     private final TokenStream tokens;
     private final ExpressionParser expressions;
@@ -99,8 +104,11 @@ final class ColumnParser {
     }
 
     SkipIndex index() {
-        String name = tokens.name();
-        Expression expression = expressions.expression();
+        return index(tokens.name(), expressions.expression());
+    }
+
+    /** Reads from TYPE on. */
+    SkipIndex index(String name, Expression expression) {
         Expression type = expressions.after("TYPE");
         return new SkipIndex(name, expression, type, tokens.accept("GRANULARITY") ? tokens.integer() : 1);
     }
@@ -111,31 +119,62 @@ final class ColumnParser {
         return new Constraint(name, checked, checked ? expressions.after("CHECK") : expressions.expression());
     }
 
-    /** A comma before the next command of an ALTER ends the list. */
     List<EngineClause.TtlRule> ttl() {
         List<EngineClause.TtlRule> rules = new ArrayList<>();
         do {
-            rules.add(ttlRule());
-        } while (COMMANDS.stream()
-                        .noneMatch(
-                                verb -> tokens.at(", " + verb) && tokens.peek(2).isName())
-                && tokens.accept(","));
+            rules.add(new EngineClause.TtlRule(expressions.expression(), ttlAction()));
+        } while (acceptCommaInCommand());
         return List.copyOf(rules);
     }
 
-    private EngineClause.TtlRule ttlRule() {
-        Expression time = expressions.expression();
-        if (tokens.at("TO") || tokens.at("GROUP BY")) {
-            throw tokens.unsupported(
-                    tokens.at("TO") ? "A TTL that moves parts to a disk or a volume" : "TTL with GROUP BY");
+    private TtlAction ttlAction() {
+        if (tokens.accept("TO")) {
+            TtlAction.Destination destination = tokens.acceptOneOf(TtlAction.Destination.values())
+                    .orElseThrow(() -> tokens.expected("DISK or VOLUME"));
+            boolean lenient = tokens.accept("IF EXISTS");
+            return new TtlAction.Move(destination, tokens.string(), lenient);
+        }
+        if (tokens.accept("GROUP BY")) {
+            return rollUp();
         }
         if (tokens.accept("RECOMPRESS CODEC (")) {
             List<Expression> codecs = tokens.commaSeparated(expressions::expression);
             tokens.expect(")");
-            return new EngineClause.TtlRule(time, null, codecs);
+            return new TtlAction.Recompress(codecs);
         }
         tokens.accept("DELETE");
-        return new EngineClause.TtlRule(time, expressions.optionalAfter("WHERE"), List.of());
+        return new TtlAction.Delete(expressions.optionalAfter("WHERE"));
+    }
+
+    private TtlAction rollUp() {
+        List<Expression> keys = new ArrayList<>();
+        do {
+            keys.add(expressions.expression());
+        } while (acceptCommaInCommand());
+        Map<String, Expression> values = new LinkedHashMap<>();
+        for (boolean more = tokens.accept("SET"); more; more = atAssignmentAfterComma() && tokens.accept(",")) {
+            SourcePosition place = tokens.place();
+            String name = tokens.dottedName();
+            if (values.put(name, expressions.after("=")) != null) {
+                throw place.error(BAD_TTL_EXPRESSION, "Column " + SqlQuoting.name(name) + " is assigned twice");
+            }
+        }
+        return new TtlAction.RollUp(List.copyOf(keys), values);
+    }
+
+    /** Anything else after the comma is the next rule of the TTL. */
+    private boolean atAssignmentAfterComma() {
+        return tokens.at(",")
+                && tokens.peek(1).isName()
+                && tokens.peek(tokens.peek(2).is(".") ? 4 : 2).is("=");
+    }
+
+    /** Takes a comma, unless the next command of an ALTER follows it. */
+    private boolean acceptCommaInCommand() {
+        return COMMANDS.stream()
+                        .noneMatch(
+                                verb -> tokens.at(", " + verb) && tokens.peek(2).isName())
+                && tokens.accept(",");
     }
 
     String comment() {

@@ -19,6 +19,7 @@ import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
 import dev.penstock.internal.sql.syntax.FromSource.QuerySource;
+import dev.penstock.internal.sql.syntax.ProjectionDeclaration;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.Statement;
@@ -42,6 +43,7 @@ final class CreateParser {
     private final List<ColumnDeclaration> columns = new ArrayList<>();
     private final List<SkipIndex> indexes = new ArrayList<>();
     private final List<Constraint> constraints = new ArrayList<>();
+    private final List<ProjectionDeclaration> projections = new ArrayList<>();
     private final List<Expression> keyColumns = new ArrayList<>();
     private final Map<String, Expression> keys = new HashMap<>();
 
@@ -106,6 +108,7 @@ final class CreateParser {
                 List.copyOf(columns),
                 List.copyOf(indexes),
                 List.copyOf(constraints),
+                List.copyOf(projections),
                 engine,
                 comment.isEmpty() ? elements.comment() : comment);
         return new Create(name, ifExists, definition, origin, origin instanceof QuerySource && !empty);
@@ -149,8 +152,8 @@ final class CreateParser {
 
     private void viewColumns() {
         elementList();
-        if (!indexes.isEmpty() || !constraints.isEmpty()) {
-            throw PenstockException.unsupported("An index or a constraint in a view");
+        if (!indexes.isEmpty() || !constraints.isEmpty() || !projections.isEmpty()) {
+            throw PenstockException.unsupported("An index, a projection or a constraint in a view");
         }
     }
 
@@ -173,8 +176,11 @@ final class CreateParser {
 
     /** Returns the columns that the element declares. */
     private List<ColumnDeclaration> element() {
-        tokens.refuse("PROJECTION");
-        if (tokens.accept("INDEX")) {
+        ProjectionParser projection = new ProjectionParser(tokens, queries);
+        if (projection.atProjection()) {
+            tokens.next();
+            projections.add(projection.projection());
+        } else if (tokens.accept("INDEX")) {
             indexes.add(elements.index());
         } else if (tokens.accept("CONSTRAINT")) {
             constraints.add(elements.constraint());

@@ -1,5 +1,7 @@
 package dev.penstock.internal.sql.parse;
 
+import static dev.penstock.spi.ErrorCode.ILLEGAL_DIVISION;
+import static dev.penstock.spi.ErrorCode.SAMPLING_NOT_SUPPORTED;
 import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
 
 import dev.penstock.internal.sql.syntax.Expression;
@@ -14,14 +16,22 @@ import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
 import dev.penstock.internal.sql.syntax.FromSource.QuerySource;
 import dev.penstock.internal.sql.syntax.FromSource.Strictness;
 import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.SampleClause;
+import dev.penstock.internal.sql.syntax.SampleClause.Ratio;
 import dev.penstock.internal.sql.syntax.SourcePosition;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what follows FROM: tables, subqueries and table functions, and the joins between them. */
 final class SourceParser {
+    private static final Pattern SAMPLE_NUMBER =
+            Pattern.compile("(\\d{1,40}(\\.\\d{0,40})?|\\.\\d{1,40})([eE][-+]?\\d{1,2})?");
+
     private final TokenStream tokens;
     private final ExpressionParser expressions;
     private final QueryParser queries;
@@ -61,7 +71,36 @@ final class SourceParser {
                     new FunctionCall(name, List.of(), tokens.listUntil(")", expressions::expression), place),
                     expressions.alias());
         }
-        return new NamedSource(tokens.tableName(), expressions.alias(), tokens.accept("FINAL"), place);
+        return new NamedSource(tokens.tableName(), expressions.alias(), tokens.accept("FINAL"), sample(), place);
+    }
+
+    private @Nullable SampleClause sample() {
+        return tokens.accept("SAMPLE")
+                ? new SampleClause(ratio(), tokens.accept("OFFSET") ? ratio() : Ratio.ZERO)
+                : null;
+    }
+
+    private Ratio ratio() {
+        Ratio dividend = decimal();
+        if (!tokens.accept("/")) {
+            return dividend;
+        }
+        SourcePosition place = tokens.place();
+        Ratio divisor = decimal();
+        if (divisor.isZero()) {
+            throw place.error(ILLEGAL_DIVISION, "Division by zero in SAMPLE");
+        }
+        return dividend.dividedBy(divisor);
+    }
+
+    private Ratio decimal() {
+        if (tokens.peek().form() != Token.Form.NUMBER
+                || !SAMPLE_NUMBER.matcher(tokens.peek().text()).matches()) {
+            throw tokens.expected("a share of the rows, such as 0.1 or 1/10, or a number of rows");
+        }
+        BigDecimal number = new BigDecimal(tokens.next().text());
+        BigDecimal plain = number.setScale(Math.max(0, number.scale()));
+        return new Ratio(plain.unscaledValue(), BigInteger.TEN.pow(plain.scale()));
     }
 
     private Query values(SourcePosition place) {
@@ -71,7 +110,13 @@ final class SourceParser {
     }
 
     private @Nullable FromSource extend(FromSource left) {
-        tokens.refuse("SAMPLE", "PASTE JOIN");
+        if (tokens.at("SAMPLE")) {
+            throw tokens.place()
+                    .error(
+                            SAMPLING_NOT_SUPPORTED,
+                            "SAMPLE can only follow a table, not a subquery or a table function");
+        }
+        tokens.refuse("PASTE JOIN");
         SourcePosition place = tokens.place();
         boolean keepsEmpty = tokens.accept("LEFT ARRAY JOIN");
         if (keepsEmpty || tokens.acceptAny("ARRAY JOIN", "INNER ARRAY JOIN")) {

@@ -108,6 +108,9 @@ final class StatementParser {
                 return new CollectionParser(tokens).collection(action);
             }
         }
+        if (tokens.at("CREATE INDEX") || tokens.at("CREATE UNIQUE INDEX") || tokens.at("DROP INDEX")) {
+            return new AlterParser(tokens, queries).createOrDropIndex();
+        }
         tokens.refuse("CHECK", "GRANT", "REVOKE", "UNDROP", "BEGIN");
 
         PenstockException unknown =

@@ -10,8 +10,10 @@ import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.ProjectionDeclaration;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.sql.syntax.TtlAction;
 import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
 import java.util.List;
@@ -103,9 +105,21 @@ public final class DefinitionPrinter {
 
     private static String ttl(EngineClause.TtlRule rule) {
         List<String> words = new ArrayList<>(List.of(ExpressionPrinter.oneLine(rule.time())));
-        clause(words, "WHERE ", rule.where());
-        if (!rule.deletes()) {
-            words.add("RECOMPRESS " + codecs(rule.codecs()));
+        if (rule.action() instanceof TtlAction.Delete delete) {
+            clause(words, "WHERE ", delete.where());
+        } else if (rule.action() instanceof TtlAction.Recompress recompress) {
+            words.add("RECOMPRESS " + codecs(recompress.codecs()));
+        } else if (rule.action() instanceof TtlAction.Move move) {
+            words.add("TO " + move.destination() + (move.lenient() ? " IF EXISTS " : " ")
+                    + SqlQuoting.string(move.name()));
+        } else if (rule.action() instanceof TtlAction.RollUp rollUp) {
+            words.add("GROUP BY " + ExpressionPrinter.oneLine(rollUp.keys()));
+            if (!rollUp.values().isEmpty()) {
+                words.add(rollUp.values().entrySet().stream()
+                        .map(value ->
+                                SqlQuoting.name(value.getKey()) + " = " + ExpressionPrinter.oneLine(value.getValue()))
+                        .collect(joining(", ", "SET ", "")));
+            }
         }
         return String.join(" ", words);
     }
@@ -131,8 +145,22 @@ public final class DefinitionPrinter {
                     .forEach(constraint -> elements.add("CONSTRAINT " + SqlQuoting.name(constraint.name())
                             + (constraint.checked() ? " CHECK " : " ASSUME ")
                             + ExpressionPrinter.oneLine(constraint.condition())));
+            table.projections().forEach(projection -> elements.add(projection(projection, layout.inner())));
         }
         return layout.parenthesize(String.join("," + layout.inner().gap(), elements));
+    }
+
+    private static String projection(ProjectionDeclaration projection, PrintStyle layout) {
+        String body = projection.indexType() == null
+                ? layout.gap()
+                        + layout.parenthesize(
+                                QueryPrinter.printProjection(projection.query(), layout.inner()))
+                : " INDEX " + ExpressionPrinter.oneLine(projection.sortingKey()) + " TYPE "
+                        + ExpressionPrinter.oneLine(projection.indexType());
+        return "PROJECTION " + SqlQuoting.name(projection.name()) + body
+                + (projection.settings().isEmpty()
+                        ? ""
+                        : " WITH SETTINGS (" + QueryPrinter.assignments(projection.settings()) + ")");
     }
 
     private static String column(ColumnDeclaration column) {

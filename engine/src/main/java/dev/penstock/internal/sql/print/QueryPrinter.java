@@ -50,7 +50,15 @@ public final class QueryPrinter {
         return new QueryPrinter(PrintStyle.ONE_LINE, name -> name.equals(from) ? to : name).print(query);
     }
 
-    String print(Query query) {
+    /** The query of a projection, whose ORDER BY has no directions. */
+public static String printProjection(Select query, PrintStyle layout) {
+ QueryPrinter printer = new QueryPrinter(layout, UnaryOperator.identity());
+ List<String> clauses = new ArrayList<>(List.of(printer.print(Select.over(null, query.namedExpressions(), query.items(), query.where(), query.groupBy().keys(), OrderBy.NONE))));
+ printer.expressionList(clauses, "ORDER BY", query.orderBy().keys().stream().map(Query.Ordering::expression).toList());
+ return String.join(layout.gap(), clauses);
+}
+
+String print(Query query) {
         if (query instanceof SetOperation operation) {
             QueryPrinter later = seeing(operation.first());
             String quantifier =
@@ -190,7 +198,8 @@ public final class QueryPrinter {
             boolean renamed =
                     named.alias() == null && !name.table().equals(named.name().table());
             return " " + name + (renamed ? " AS " + SqlQuoting.name(named.name().table()) : alias)
-                    + (named.isFinal() ? layout.gap() + "FINAL" : "");
+                    + (named.isFinal() ? layout.gap() + "FINAL" : "")
+                    + (named.sample() == null ? "" : layout.gap() + named.sample());
         }
         if (source instanceof QuerySource nested) {
             return layout.gap()
@@ -206,9 +215,13 @@ public final class QueryPrinter {
     }
 
     static String settings(SettingsClause settings) {
+        return "SETTINGS " + assignments(settings);
+    }
+
+    static String assignments(SettingsClause settings) {
         return settings.values().entrySet().stream()
                 .map(setting -> SqlQuoting.name(setting.getKey()) + " = " + LiteralPrinter.print(setting.getValue()))
-                .collect(joining(", ", "SETTINGS ", ""));
+                .collect(joining(", "));
     }
 
     private void clause(List<String> clauses, String keyword, @Nullable Expression expression) {

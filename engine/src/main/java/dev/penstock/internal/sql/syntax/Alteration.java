@@ -74,6 +74,14 @@ public sealed interface Alteration {
     /** MATERIALIZE INDEX if it builds, and otherwise CLEAR INDEX. */
     record ChangeIndex(String name, boolean builds, Parts parts, boolean lenient) implements MutationCommand {}
 
+    record AddProjection(ProjectionDeclaration projection, ColumnPosition placement, boolean lenient)
+            implements DefinitionCommand {}
+
+    record DropProjection(String name, boolean lenient) implements DefinitionCommand {}
+
+    /** MATERIALIZE PROJECTION if it builds, and otherwise CLEAR PROJECTION. As in ClickHouse, an unknown name does nothing. */
+    record ChangeProjection(String name, boolean builds, Parts parts) implements MutationCommand {}
+
     record AddConstraint(Constraint constraint, boolean lenient) implements DefinitionCommand {}
 
     record DropConstraint(String name, boolean lenient) implements DefinitionCommand {}
@@ -85,6 +93,9 @@ public sealed interface Alteration {
     record ResetSettings(List<String> names) implements DefinitionCommand {}
 
     record ModifyOrder(Expression orderBy) implements DefinitionCommand {}
+
+    /** MODIFY SAMPLE BY, or REMOVE SAMPLE BY if there is no key. */
+    record ModifySampleBy(@Nullable Expression key) implements DefinitionCommand {}
 
     /** MODIFY TTL, or REMOVE TTL if the list is empty. */
     record ModifyTtl(List<EngineClause.TtlRule> rules) implements DefinitionCommand {}

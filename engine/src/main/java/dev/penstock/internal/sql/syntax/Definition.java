@@ -14,23 +14,24 @@ public sealed interface Definition {
             List<ColumnDeclaration> columns,
             List<SkipIndex> indexes,
             List<Constraint> constraints,
+            List<ProjectionDeclaration> projections,
             EngineClause engine,
             String comment)
             implements Definition {
         public TableDefinition(List<ColumnDeclaration> columns, EngineClause engine, String comment) {
-            this(columns, List.of(), List.of(), engine, comment);
+            this(columns, List.of(), List.of(), List.of(), engine, comment);
         }
 
         public TableDefinition withColumns(List<ColumnDeclaration> columns) {
-            return new TableDefinition(columns, indexes, constraints, engine, comment);
+            return new TableDefinition(columns, indexes, constraints, projections, engine, comment);
         }
 
         public TableDefinition withIndexes(List<SkipIndex> indexes) {
-            return new TableDefinition(columns, indexes, constraints, engine, comment);
+            return new TableDefinition(columns, indexes, constraints, projections, engine, comment);
         }
 
         public TableDefinition withEngine(EngineClause engine) {
-            return new TableDefinition(columns, indexes, constraints, engine, comment);
+            return new TableDefinition(columns, indexes, constraints, projections, engine, comment);
         }
     }
 

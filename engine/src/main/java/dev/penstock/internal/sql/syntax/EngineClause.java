@@ -19,15 +19,8 @@ public record EngineClause(
     /** ClickHouse Cloud writes Shared where others write Replicated. */
     private static final Pattern REPLICATED = Pattern.compile("^(Replicated|Shared)(?=\\w*MergeTree$)");
 
-    /**
-     * One rule of a TTL clause: rows that meet the condition are deleted once the time has passed. A rule with codecs
-     * is RECOMPRESS, which has no effect.
-     */
-    public record TtlRule(Expression time, @Nullable Expression where, List<Expression> codecs) {
-        public boolean deletes() {
-            return codecs.isEmpty();
-        }
-    }
+    /** One rule of a TTL clause: what happens to a row once its time has passed. */
+    public record TtlRule(Expression time, TtlAction action) {}
 
     public static EngineClause of(String name) {
         return new EngineClause(name, List.of(), null, null, null, null, List.of(), SettingsClause.NONE);
@@ -66,6 +59,10 @@ public record EngineClause(
     }
 
     public EngineClause withKeys(@Nullable Expression primaryKey, @Nullable Expression orderBy) {
+        return new EngineClause(name, arguments, partitionBy, primaryKey, orderBy, sampleBy, ttl, settings);
+    }
+
+    public EngineClause withSampleBy(@Nullable Expression sampleBy) {
         return new EngineClause(name, arguments, partitionBy, primaryKey, orderBy, sampleBy, ttl, settings);
     }
 

@@ -14,8 +14,17 @@ public sealed interface FromSource {
         return this;
     }
 
-    record NamedSource(TableName name, @Nullable String alias, boolean isFinal, SourcePosition place)
-            implements FromSource {}
+    record NamedSource(
+            TableName name,
+            @Nullable String alias,
+            boolean isFinal,
+            @Nullable SampleClause sample,
+            SourcePosition place)
+            implements FromSource {
+        public NamedSource(TableName name, @Nullable String alias, boolean isFinal, SourcePosition place) {
+            this(name, alias, isFinal, null, place);
+        }
+    }
 
     /** The columns, if there are any, give new names to those of the query. */
     record QuerySource(Query query, @Nullable String alias, List<String> columns) implements FromSource {

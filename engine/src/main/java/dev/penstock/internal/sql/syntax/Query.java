@@ -81,6 +81,32 @@ public sealed interface Query {
                     SettingsClause.NONE);
         }
 
+        /** A SELECT of one table, or of none, that has only these clauses. */
+        public static Select over(
+                @Nullable TableName table,
+                List<Expression> with,
+                List<Expression> items,
+                @Nullable Expression where,
+                List<Expression> groupBy,
+                OrderBy orderBy) {
+            return new Select(
+                    List.of(),
+                    with,
+                    false,
+                    items,
+                    table == null ? null : new FromSource.NamedSource(table, null, false, SourcePosition.NOWHERE),
+                    null,
+                    where,
+                    new GroupBy(Subtotals.NONE, List.of(groupBy), false),
+                    null,
+                    Map.of(),
+                    null,
+                    orderBy,
+                    LimitClause.NONE,
+                    LimitClause.NONE,
+                    SettingsClause.NONE);
+        }
+
         /** The expressions of all the clauses that can give aliases. */
         public Stream<Expression> expressions() {
             return Stream.of(

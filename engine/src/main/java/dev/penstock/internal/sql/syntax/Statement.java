@@ -117,7 +117,9 @@ public sealed interface Statement {
             TableName table,
             Alteration.Parts parts,
             boolean isFinal,
-            @Nullable List<Expression> distinctBy) implements Statement {}
+            @Nullable List<Expression> distinctBy,
+            boolean cleansUp)
+            implements Statement {}
 
     /** SYSTEM STOP MERGES and its siblings, for one table or for all. */
     record SwitchMerges(@Nullable TableName table, boolean ttlOnly, boolean stopped) implements Statement {}

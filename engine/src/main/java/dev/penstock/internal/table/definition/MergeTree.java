@@ -1,6 +1,7 @@
 package dev.penstock.internal.table.definition;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.SUPPORT_IS_DISABLED;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.ClickHouseSetting;
@@ -8,8 +9,10 @@ import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.base.setting.SettingTable;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.ProjectionDeclaration;
 import dev.penstock.internal.table.collapse.CollapseRule;
 import dev.penstock.internal.table.collapse.EngineArguments;
 import java.time.Duration;
@@ -44,13 +47,13 @@ public record MergeTree(
     private static final Setting<Boolean> ONLY_RECALCULATES_TTL =
             SETTINGS.add(Setting.flag("materialize_ttl_recalculate_only", false));
 
+    public static final Setting<Boolean> ALLOW_CLEANUP =
+            SETTINGS.add(Setting.flag("allow_experimental_replacing_merge_with_cleanup", false));
+    private static final String PROJECTION_MODE = "deduplicate_merge_projection_mode";
+
     static {
         SETTINGS.add(Setting.choice("storage_policy", "default"));
-        SETTINGS.addUnsupported(
-                "disk",
-                "clean_deleted_rows",
-                "allow_experimental_replacing_merge_with_cleanup",
-                "allow_experimental_reverse_key");
+        SETTINGS.addUnsupported("disk", "clean_deleted_rows", "allow_experimental_reverse_key");
         SETTINGS.addKnown(ClickHouseSetting.OF_MERGE_TREES);
         SETTINGS.addIgnored("enable_nullable_tuple_type", "allow_experimental_nullable_tuple_type");
     }
@@ -62,6 +65,24 @@ public record MergeTree(
                 clause.unreplicated(),
                 new Settings(SETTINGS).with(clause.settings().texts()),
                 rule);
+    }
+
+    public List<ProjectionDeclaration> projections() {
+        return ((Definition.TableDefinition) table.definition()).projections();
+    }
+
+    /** As in ClickHouse, a merge may remove rows from a table with projections only if a setting allows it. */
+    public void requireProjectionsRebuilt(String cause) {
+        if (!projections().isEmpty()
+                && clause.settings()
+                        .texts()
+                        .getOrDefault(PROJECTION_MODE, "throw")
+                        .equalsIgnoreCase("throw")) {
+            throw new PenstockException(
+                    SUPPORT_IS_DISABLED,
+                    cause + " cannot go with projections unless the table has the setting " + PROJECTION_MODE
+                            + " = 'rebuild'");
+        }
     }
 
     /** How many of its latest blocks the table remembers. */

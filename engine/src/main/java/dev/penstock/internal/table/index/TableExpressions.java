@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Resolves the expressions in a table's definition, such as keys and indexes, to the form in which pruning compares them. */
 public final class TableExpressions implements VisibleColumns {
@@ -37,6 +38,11 @@ public final class TableExpressions implements VisibleColumns {
         }
         return RowExpressions.of(
                 Analyzer.expressions(List.of(expression), this, context).get(0), variables);
+    }
+
+    /** The stored columns that have been resolved over this object. */
+    public Set<String> columnsRead() {
+        return Set.copyOf(variables.keySet());
     }
 
     @Override

@@ -14,6 +14,7 @@ import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.plan.BlockSource;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.internal.table.collapse.CollapseRule;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.BlockInput;
 import dev.penstock.internal.table.query.PlanCache;
@@ -61,11 +62,14 @@ final class MergeWriter {
         this.writer = new PartWriter(tree, context);
     }
 
-    /** @param distinctBy of the rows that agree in these columns, only the first stays */
-    NewPart write(List<Part> inputs, @Nullable List<String> distinctBy) {
+    long rowsWritten() {
+        return writer.rowsWritten();
+    }
+
+    NewPart write(List<Part> inputs, MergeOptions options) {
         List<PartId> copies = new ArrayList<>();
         try {
-            return merged(inputs.stream().map(part -> readable(part, copies)).toList(), distinctBy);
+            return merged(inputs.stream().map(part -> readable(part, copies)).toList(), options);
         } finally {
             copies.forEach(context.parts()::delete);
         }
@@ -86,10 +90,12 @@ final class MergeWriter {
                 .asPart(part.firstBlock(), part.lastBlock(), part.level(), context.now());
     }
 
-    private NewPart merged(List<Part> inputs, @Nullable List<String> distinctBy) {
+    private NewPart merged(List<Part> inputs, MergeOptions options) {
         boolean large =
                 inputs.stream().mapToLong(Part::rowCount).sum() >= STREAMED_ROWS || sizeBytes(inputs) >= STREAMED_BYTES;
-        if (large && distinctBy == null && order.hasSortKeys()) {
+        // A group of a TTL may span several ranges of keys, and its SET may change the key.
+        boolean rollsUp = expires && new TtlRules(tree, context).rollsUp(inputs);
+        if (large && !options.removesRows() && !rollsUp && order.hasSortKeys()) {
             try {
                 return inPasses(inputs);
             } catch (SortedRunReader.CannotMergeException e) {
@@ -99,11 +105,11 @@ final class MergeWriter {
         }
         return writer.write(
                 inputs.get(0).partition(),
-                output -> output.add(atOnce(new PartsInput(tree.table(), inputs, context), distinctBy)));
+                output -> output.add(atOnce(new PartsInput(tree.table(), inputs, context), options, rollsUp)));
     }
 
-    private Plan atOnce(SequencedInput stored, @Nullable List<String> distinctBy) {
-        if (distinctBy == null && !expires) {
+    private Plan atOnce(SequencedInput stored, MergeOptions options, boolean rollsUp) {
+        if (!options.removesRows() && !expires) {
             return order.of(stored, true);
         }
         Variable sequence = stored.sequence();
@@ -112,8 +118,17 @@ final class MergeWriter {
                 tree.collapseRule().isEmpty() ? stored : new CollapsedInput(tree, stored, context),
                 sequence,
                 List.of());
-        rows = distinctBy == null ? rows : rows.distinct(distinctBy);
-        return order.of(expires ? new TtlRules(tree, context).apply(rows) : rows, false);
+        rows = options.cleansUp() ? visible(rows) : rows;
+        rows = options.distinctBy() == null ? rows : rows.distinct(options.distinctBy());
+        return order.of(expires ? new TtlRules(tree, context).apply(rows) : rows, rollsUp);
+    }
+
+    private PartRows visible(PartRows rows) {
+        return tree.collapseRule()
+                .flatMap(rule -> rule.visibility(
+                        new CollapseRule.Rows(rows.relation(), rows.variables(), List.of(), rows.sequence())))
+                .map(rows::only)
+                .orElse(rows);
     }
 
     /** The files of all passes but the last are never committed. */

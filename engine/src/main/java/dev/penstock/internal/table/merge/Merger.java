@@ -19,12 +19,12 @@ import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs merges. A merge removes its inputs under version checks, so of two that overlap only one can land. Reserving the
@@ -35,6 +35,9 @@ public final class Merger {
     private final PartCopier copies;
     private final Set<UUID> stopped = ConcurrentHashMap.newKeySet();
     private final Set<UUID> stoppedExpiry = ConcurrentHashMap.newKeySet();
+
+    /** By the id of their first input. */
+    private final Map<UUID, RunningMerge> running = new ConcurrentHashMap<>();
 
     public Merger(QueryEnvironment environment, PartCopier copies) {
         this.copies = copies;
@@ -49,6 +52,10 @@ public final class Merger {
         } else {
             tables.remove(table.id());
         }
+    }
+
+    public List<RunningMerge> running() {
+        return List.copyOf(running.values());
     }
 
     boolean isStopped(Table table) {
@@ -96,10 +103,8 @@ public final class Merger {
      * Leaves a partition's present rows in one part.
      *
      * @param isFinal whether a lone part is rewritten too, where that could change it
-     * @param distinctBy of the rows that agree in these columns, only the first stays
      */
-    public void optimize(
-            Table table, String partitionId, boolean isFinal, @Nullable List<String> distinctBy, QueryJob job) {
+    public void optimize(Table table, String partitionId, boolean isFinal, MergeOptions options, QueryJob job) {
         boolean done = false;
         while (!done) {
             if (stopped.contains(table.id())) {
@@ -112,12 +117,12 @@ public final class Merger {
                         .filter(part -> part.partition().id().equals(partitionId))
                         .toList();
                 done = parts.isEmpty()
-                        || (parts.size() == 1 && distinctBy == null && (!isFinal || isSettled(parts.get(0), snapshot)))
+                        || (parts.size() == 1
+                                && options.distinctBy() == null
+                                && (!isFinal || (!options.cleansUp() && isSettled(parts.get(0), snapshot))))
                         || (environment.transactions().locks().reserveOrWait(table, parts, job)
                                 && mergeReserved(
-                                        parts,
-                                        distinctBy,
-                                        environment.serving(job).context(snapshot)));
+                                        parts, options, environment.serving(job).context(snapshot)));
             }
         }
     }
@@ -142,19 +147,21 @@ public final class Merger {
     }
 
     boolean mergeInBackground(List<Part> inputs, Snapshot snapshot) {
-        return mergeReserved(inputs, null, environment.context(snapshot));
+        return mergeReserved(inputs, MergeOptions.NONE, environment.context(snapshot));
     }
 
     /** Releases the inputs. Returns false if the commit was rejected. */
-    private boolean mergeReserved(List<Part> inputs, @Nullable List<String> distinctBy, QueryContext context) {
+    private boolean mergeReserved(List<Part> inputs, MergeOptions options, QueryContext context) {
         Snapshot snapshot = context.snapshot();
+        Part first = inputs.get(0);
         try {
-            Part first = inputs.get(0);
 
             MergeTree tree = tree(first, snapshot);
-            NewPart file = new MergeWriter(tree, TtlRules.isDeclared(tree) && mayExpire(tree.table()), context)
-                    .write(inputs, distinctBy);
-            int level = inputs.stream().mapToInt(Part::level).max().orElseThrow() + 1;
+            MergeWriter writer = new MergeWriter(tree, TtlRules.isDeclared(tree) && mayExpire(tree.table()), context);
+            RunningMerge merge =
+                    new RunningMerge(tree.table(), inputs, environment.clock().instant(), writer::rowsWritten);
+            running.put(first.id(), merge);
+            NewPart file = writer.write(inputs, options);
             return context.transactions()
                     .commit(List.of(file), ReplicationPolicy.EVERYWHERE, transaction -> {
                         fence(first.table(), snapshot, transaction);
@@ -162,13 +169,14 @@ public final class Merger {
                         if (file.rowCount() > 0) {
                             transaction.add(file.asPart(
                                     first.firstBlock(),
-                                    inputs.get(inputs.size() - 1).lastBlock(),
-                                    level,
+                                    merge.lastBlock(),
+                                    merge.level(),
                                     environment.clock().instant()));
                         }
                     })
                     .isPresent();
         } finally {
+            running.remove(first.id());
             environment.transactions().locks().release(inputs);
         }
     }

@@ -27,9 +27,11 @@ import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.SequencedInput;
 import dev.penstock.internal.table.scan.PartsInput;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -102,6 +104,30 @@ public record PartRows(
     PartRows distinct(List<String> columns) {
         return over(new FirstOfGroup(
                 relation, columns.stream().<Term>map(this::variable).toList(), List.of(SortKey.ascending(sequence()))));
+    }
+
+    /** These rows and others that have the same columns. Marks are dropped. */
+    PartRows union(PartRows other) {
+        Project own = inColumnOrder(variables.keySet());
+        Iterator<Assignment> results = own.assignments().iterator();
+        Variable sequence = results.next().variable();
+        Map<String, Variable> united = new LinkedHashMap<>();
+        variables.keySet().forEach(name -> united.put(name, results.next().variable()));
+        return new PartRows(
+                table,
+                new Relation.UnionAll(List.of(own, other.inColumnOrder(variables.keySet()))),
+                united,
+                virtualColumns,
+                List.of(sequence));
+    }
+
+    /** The sequence, and then the columns. */
+    private Project inColumnOrder(Set<String> columns) {
+        return new Project(
+                relation,
+                Stream.concat(Stream.of(sequence()), columns.stream().map(this::variable))
+                        .map(Assignment::of)
+                        .toList());
     }
 
     /** Sets columns, all at once, in the rows that meet the condition. */

@@ -7,13 +7,16 @@ import static dev.penstock.internal.sql.function.BasicTerms.ifElse;
 import static dev.penstock.internal.sql.function.BasicTerms.isDistinct;
 import static dev.penstock.internal.sql.function.BasicTerms.least;
 import static dev.penstock.internal.sql.function.BasicTerms.nonZeroSeconds;
+import static dev.penstock.internal.sql.syntax.Operator.GREATER;
 import static dev.penstock.internal.sql.syntax.Operator.LESS_OR_EQUALS;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.sql.aggregate.AggregatedRelation;
+import dev.penstock.internal.sql.aggregate.AggregatedRows;
 import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
 import dev.penstock.internal.sql.plan.Term;
@@ -21,11 +24,13 @@ import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.TtlAction;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.QueryContext;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** A table's TTL, as of the context's moment. The same edit serves merges, the background and ALTER. */
 public record TtlRules(MergeTree tree, QueryContext context) implements RowEdit {
@@ -40,13 +45,13 @@ public record TtlRules(MergeTree tree, QueryContext context) implements RowEdit 
     record Outlook(long first, long last) {}
 
     static boolean isDeclared(MergeTree tree) {
-        return tree.clause().ttl().stream().anyMatch(EngineClause.TtlRule::deletes)
+        return tree.clause().ttl().stream().anyMatch(rule -> rule.action().changesRows())
                 || tree.table().columns().stream().anyMatch(column -> column.ttl() != null);
     }
 
     @Override
     public Term affects(PartRows rows) {
-        return isPast(firstChange(rows));
+        return isPast(least(List.of(firstChange(rows), firstRollUp(rows))));
     }
 
     @Override
@@ -55,6 +60,11 @@ public record TtlRules(MergeTree tree, QueryContext context) implements RowEdit 
             return rows;
         }
         PartRows result = rows.without(isPast(deletion(rows)));
+        for (EngineClause.TtlRule rule : tree.clause().ttl()) {
+            if (rule.action() instanceof TtlAction.RollUp rollUp) {
+                result = new TtlRollUp(tree, rollUp, context).apply(result, isPast(seconds(rule.time(), result)));
+            }
+        }
         for (ColumnDeclaration column : tree.table().columns()) {
             if (column.ttl() != null) {
                 result = result.with(
@@ -75,7 +85,58 @@ public record TtlRules(MergeTree tree, QueryContext context) implements RowEdit 
                 .collect(Plan.of(
                         new Aggregate(rows.relation(), List.of(), bounds),
                         bounds.stream().map(Assignment::variable).toList()));
-        return new Outlook(((LongColumn) result.column(0)).getLong(0), ((LongColumn) result.column(1)).getLong(0));
+        long first = ((LongColumn) result.column(0)).getLong(0);
+        for (EngineClause.TtlRule rule : tree.clause().ttl()) {
+            if (rule.action() instanceof TtlAction.RollUp rollUp) {
+                first = Math.min(first, nextRollUp(part, rule.time(), rollUp.keys()));
+            }
+        }
+        return new Outlook(first, ((LongColumn) result.column(1)).getLong(0));
+    }
+
+    /**
+     * A row that has been rolled up stays expired, and must not make its part due again and again. So in a merged part, the first row
+     * of a group counts only if it expires after the merge. The second row always counts.
+     */
+    private long nextRollUp(Part part, Expression time, List<Expression> keys) {
+        PartRows rows = PartRows.of(tree.table(), List.of(part), context);
+        Term seconds = seconds(time, rows);
+        Term isNew = compare(
+                seconds, GREATER, Constant.of(part.level() == 0 ? Long.MIN_VALUE : part.createdMillis() / 1000));
+        Assignment firstNew = Assignment.of(AggregatedRelation.unordered().fold(INT64, "min", onlyIf(isNew, seconds)));
+        Assignment second = Assignment.of(AggregatedRelation.atRank(AggregatedRows.Extreme.MIN, 2, seconds));
+        Relation groups = new Aggregate(
+                rows.relation(),
+                keys.stream()
+                        .map(key -> Assignment.of(rows.resolve(key, context)))
+                        .toList(),
+                List.of(firstNew, second));
+        Assignment due = Assignment.of(AggregatedRelation.unordered()
+                .fold(
+                        INT64,
+                        "min",
+                        least(List.of(firstNew.variable(), coalesce(INT64, second.variable(), Constant.of(NEVER))))));
+        Block result = context.executor()
+                .collect(Plan.of(new Aggregate(groups, List.of(), List.of(due)), List.of(due.variable())));
+        return ((LongColumn) result.column(0)).getLong(0);
+    }
+
+    /** Whether a rule with GROUP BY applies to some row of the parts. */
+    boolean rollsUp(List<Part> parts) {
+        if (tree.clause().ttl().stream().noneMatch(rule -> rule.action() instanceof TtlAction.RollUp)) {
+            return false;
+        }
+        PartRows rows = PartRows.of(tree.table(), parts, context);
+        return context.hasRows(rows.only(isPast(firstRollUp(rows))).relation());
+    }
+
+    private Term firstRollUp(PartRows rows) {
+        return least(Stream.concat(
+                        Stream.<Term>of(Constant.of(NEVER)),
+                        tree.clause().ttl().stream()
+                                .filter(rule -> rule.action() instanceof TtlAction.RollUp)
+                                .map(rule -> seconds(rule.time(), rows)))
+                .toList());
     }
 
     /** A value that is its column's default already has nothing left to lose. */
@@ -93,9 +154,9 @@ public record TtlRules(MergeTree tree, QueryContext context) implements RowEdit 
     private Term deletion(PartRows rows) {
         List<Term> times = new ArrayList<>(List.of(Constant.of(NEVER)));
         for (EngineClause.TtlRule rule : tree.clause().ttl()) {
-            if (rule.deletes()) {
+            if (rule.action() instanceof TtlAction.Delete delete) {
                 Term time = seconds(rule.time(), rows);
-                times.add(rule.where() == null ? time : onlyIf(rows.resolve(rule.where(), context), time));
+                times.add(delete.where() == null ? time : onlyIf(rows.resolve(delete.where(), context), time));
             }
         }
         return least(times);

@@ -12,6 +12,7 @@ import dev.penstock.internal.sql.plan.Relation.Assignment;
 import dev.penstock.internal.sql.plan.Relation.Project;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.SampleClause;
 import dev.penstock.spi.SqlQuoting;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -62,6 +63,11 @@ final class ConvertedInput implements TableInput {
     @Override
     public Relation relation() {
         return new Project(target.scan(), List.copyOf(conversions.values()));
+    }
+
+    @Override
+    public TableInput sampled(SampleClause sample) {
+        return new ConvertedInput(columns, target.sampled(sample));
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.penstock.internal.sql.plan.ScanSampler;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.SampleClause;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -49,6 +50,11 @@ record NarrowedInput(List<ColumnDeclaration> columns, TableInput target) impleme
     @Override
     public boolean applyPrewhere(Supplier<Term> condition) {
         return target.applyPrewhere(condition);
+    }
+
+    @Override
+    public TableInput sampled(SampleClause sample) {
+        return new NarrowedInput(columns, target.sampled(sample));
     }
 
     @Override

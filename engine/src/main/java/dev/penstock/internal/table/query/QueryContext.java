@@ -123,7 +123,7 @@ public record QueryContext(
         return over(assumed);
     }
 
-    QueryContext withDefaultSettings() {
+    public QueryContext withDefaultSettings() {
         return new QueryContext(
                 environment, snapshot, currentDatabase, QuerySettings.defaults(), now, substitutes, nesting, false);
     }

@@ -34,8 +34,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table of the database {@code system}. Its rows are made for each query, boxed as {@link Column} describes. */
-public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, Settings, Block> rows) {
+/** A table of the database {@code system}. Its rows are made for each query, boxed as {@link Column} describes, and a column only if it is read. */
+public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, Settings, BlockInput> rows) {
     /** How the table shows in SHOW CREATE and in the system tables themselves. */
     public Table asTable() {
         String engine = Arrays.stream(name.split("_", -1))
@@ -48,7 +48,8 @@ public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, 
     }
 
     public List<Map<String, @Nullable Object>> namedRows(Snapshot snapshot) {
-        Block block = rows.apply(snapshot, QuerySettings.defaults());
+        Block block = rows.apply(snapshot, QuerySettings.defaults())
+                .block(fields.stream().map(Field::name).toList());
         List<Map<String, @Nullable Object>> named = new ArrayList<>();
         for (int row = 0; row < block.rowCount(); row++) {
             Map<String, @Nullable Object> values = new HashMap<>();
@@ -83,19 +84,26 @@ public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, 
         /** For rows that depend on the settings of the query. */
         public SystemTable build(String name, BiFunction<Snapshot, Settings, Stream<T>> subjects) {
             List<Field> fields = attributes.stream().map(Attribute::field).toList();
-            return new SystemTable(
-                    name,
-                    fields,
-                    (snapshot, settings) -> Block.ofRows(
-                            fields,
-                            subjects.apply(snapshot, settings).map(this::row).toList()));
+            return new SystemTable(name, fields, (snapshot, settings) -> {
+                List<T> rows = subjects.apply(snapshot, settings).toList();
+                Map<String, Column> computed = new HashMap<>();
+                return new BlockInput(
+                        fields.stream().map(ColumnDeclaration::of).toList(),
+                        List.of(),
+                        rows.size(),
+                        column -> computed.computeIfAbsent(column, unused -> values(column, rows)));
+            });
         }
 
-        private List<@Nullable Object> row(T subject) {
-            return attributes.stream()
-                    .<@Nullable Object>map(attribute ->
-                            boxed(attribute.field().type(), attribute.value().apply(subject)))
-                    .toList();
+        private Column values(String name, List<T> rows) {
+            Attribute<T> attribute = attributes.stream()
+                    .filter(each -> each.field().name().equals(name))
+                    .findFirst()
+                    .orElseThrow();
+            Type type = attribute.field().type();
+            Column column = Column.of(type);
+            rows.forEach(row -> column.append(boxed(type, attribute.value().apply(row))));
+            return column;
         }
 
         private static @Nullable Object boxed(Type type, @Nullable Object value) {

@@ -42,10 +42,7 @@ public record Tables(
         if (name.requireDatabase().equals(Database.SYSTEM)
                 && context.catalog().find(name).isEmpty()) {
             SystemTable table = systemTables.table(name);
-            return Storage.withoutFinal(
-                    name,
-                    isFinal,
-                    BlockInput.of(table.fields(), table.rows().apply(context.snapshot(), context.settings())));
+            return Storage.withoutFinal(name, isFinal, table.rows().apply(context.snapshot(), context.settings()));
         }
         if (InformationSchema.holds(name, context.catalog())) {
             return Storage.withoutFinal(

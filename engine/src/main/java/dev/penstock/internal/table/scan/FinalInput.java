@@ -33,6 +33,7 @@ import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.SampleClause;
 import dev.penstock.internal.table.collapse.CollapseRule;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.index.TableExpressions;
@@ -105,6 +106,11 @@ public final class FinalInput implements TableInput {
     public boolean applyPrewhere(Supplier<Term> condition) {
         filters.add(condition.get());
         return true;
+    }
+
+    @Override
+    public TableInput sampled(SampleClause sample) {
+        return parts.sampleOf(this, sample);
     }
 
     @Override

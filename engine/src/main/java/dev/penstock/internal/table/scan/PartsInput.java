@@ -17,6 +17,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.SchemaHistory;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.ReadReport;
 import dev.penstock.internal.sql.plan.Relation;
@@ -32,6 +33,8 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.SampleClause;
 import dev.penstock.internal.table.prune.PartPruner;
 import dev.penstock.internal.table.prune.RowGroups;
 import dev.penstock.internal.table.query.QueryContext;
@@ -55,7 +58,7 @@ import org.jspecify.annotations.Nullable;
 public final class PartsInput implements SequencedInput {
     private static final Type NAME = new LowCardinalityType(SimpleType.STRING);
     private static final List<Field> VIRTUAL_COLUMNS =
-            List.of(new Field("_part", NAME), new Field("_partition_id", NAME));
+            List.of(new Field("_part", NAME), new Field("_partition_id", NAME), SampledInput.FACTOR);
 
     /** Each part of which only some row groups are read takes a scan of its own, which DuckDB plans and holds open. */
     private static final int MOST_PARTIAL_PARTS = 128;
@@ -110,6 +113,26 @@ public final class PartsInput implements SequencedInput {
     public Relation relation(ScanCondition condition) {
         PartPruner.Result pruned = prune(condition);
         return read(pruned.kept(), pruned.steps());
+    }
+
+    @Override
+    public TableInput sampled(SampleClause sample) {
+        return sampleOf(this, sample);
+    }
+
+    /** A sample of these rows, as the given input presents them. */
+    TableInput sampleOf(TableInput rows, SampleClause sample) {
+        Expression key = table.engine().sampleBy();
+        return key == null
+                ? SequencedInput.super.sampled(sample)
+                : new SampledInput(
+                        rows,
+                        key,
+                        sample,
+                        condition -> prune(condition).kept().stream()
+                                .mapToLong(RowGroups::rowCount)
+                                .sum(),
+                        context);
     }
 
     @Override
@@ -234,6 +257,9 @@ public final class PartsInput implements SequencedInput {
     }
 
     private static Term virtual(String column, List<RowGroups> run, Variable position) {
+        if (column.equals(SampledInput.FACTOR.name())) {
+            return new Constant(SampledInput.FACTOR.type(), 1.0);
+        }
         List<Bytes> values = run.stream()
                 .map(RowGroups::part)
                 .map(part -> Bytes.of(

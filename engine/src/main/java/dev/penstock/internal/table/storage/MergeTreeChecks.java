@@ -19,7 +19,9 @@ import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
+import dev.penstock.internal.sql.syntax.TtlAction;
 import dev.penstock.internal.table.definition.MergeTree;
+import dev.penstock.internal.table.merge.TtlRollUp;
 import dev.penstock.internal.table.query.ConditionTypeCheck;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.SqlQuoting;
@@ -46,6 +48,7 @@ final class MergeTreeChecks {
         checkKeys();
         checkIndexes(((TableDefinition) tree.table().definition()).indexes());
         checkTtl();
+        new ProjectionChecks(tree, context).checkAll();
     }
 
     private void checkKeys() {
@@ -102,8 +105,17 @@ final class MergeTreeChecks {
     private void checkTtl() {
         for (EngineClause.TtlRule rule : tree.clause().ttl()) {
             checkTime(rule.time());
-            if (rule.where() != null) {
-                ConditionTypeCheck.require(rule.where(), typeOf(rule.where()));
+            if (rule.action() instanceof TtlAction.Delete delete && delete.where() != null) {
+                ConditionTypeCheck.require(delete.where(), typeOf(delete.where()));
+            } else if (rule.action() instanceof TtlAction.RollUp rollUp) {
+                new TtlRollUp(tree, rollUp, context).check();
+            } else if (rule.action() instanceof TtlAction.Move move
+                    && !move.lenient()
+                    && !move.name().equals("default")) {
+                throw new PenstockException(
+                        BAD_TTL_EXPRESSION,
+                        "TTL TO %s %s is not supported: the only disk and the only volume are called 'default'"
+                                .formatted(move.destination(), SqlQuoting.string(move.name())));
             }
         }
         for (ColumnDeclaration column : tree.table().columns()) {

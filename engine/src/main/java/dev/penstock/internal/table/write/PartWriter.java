@@ -22,6 +22,7 @@ import dev.penstock.spi.PartId;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -33,6 +34,7 @@ public final class PartWriter {
     private final QueryContext context;
     private final PartOrder order;
     private final Supplier<Workers> workers;
+    private final LongAdder rowsWritten = new LongAdder();
 
     /** For stored rows, whose rewriting gives way to consumers that are behind. */
     public PartWriter(MergeTree tree, QueryContext context) {
@@ -49,6 +51,11 @@ public final class PartWriter {
         this.tree = tree;
         this.context = context;
         this.order = new PartOrder(tree, plans, context);
+    }
+
+    /** In all files so far. Any thread may ask. */
+    public long rowsWritten() {
+        return rowsWritten.sum();
     }
 
     /** Fails as {@link #write(Block, Consumer)} would on a bad row, and writes nothing. */
@@ -121,6 +128,7 @@ public final class PartWriter {
             try (ResultCursor cursor = context.executor().open(sorted)) {
                 for (Optional<Block> piece = next(cursor); piece.isPresent(); piece = next(cursor)) {
                     file.write(piece.get());
+                    rowsWritten.add(piece.get().rowCount());
                 }
             }
         }
@@ -133,7 +141,10 @@ public final class PartWriter {
             context.executor().requireNotCancelled();
             order.pick(block, collapses)
                     .ifPresentOrElse(
-                            rows -> file.write(block, rows),
+                            rows -> {
+                                file.write(block, rows);
+                                rowsWritten.add(rows.length);
+                            },
                             () -> add(order.of(BlockInput.of(tree.table(), block), collapses)));
         }
     }
