@@ -43,6 +43,7 @@ final class Mutation {
     private final boolean converts;
     private final QueryContext context;
     private final IndexChanges indexChanges;
+    private final ProjectionChanges projectionChanges;
     private final List<Step> steps = new ArrayList<>();
     private final Map<Part, NewPart> replacements = new LinkedHashMap<>();
 
@@ -55,6 +56,7 @@ final class Mutation {
         this.converts = redefinition.converts(after);
         this.context = context;
         this.indexChanges = new IndexChanges(after, context);
+        this.projectionChanges = new ProjectionChanges(after, context);
         if (converts && !context.snapshot().detachedParts(table).isEmpty()) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
@@ -64,7 +66,7 @@ final class Mutation {
             if (command instanceof Alteration.ChangeIndex change) {
                 indexChanges.add(change);
             } else if (command instanceof Alteration.ChangeProjection change) {
-                Predicate<Part> unused = PartitionFilter.of(change.parts(), after, context);
+                projectionChanges.add(change);
             } else if (command instanceof Alteration.MutationCommand rows) {
                 MergeTree tree = context.storages()
                         .mergeTree(after)
@@ -87,7 +89,7 @@ final class Mutation {
         try (UncommittedParts files = new UncommittedParts(context)) {
             if (converts) {
                 lock.catchUp(() -> context.transactions().latest().parts(before), parts -> rewrite(parts, files));
-            } else if (!steps.isEmpty() || !indexChanges.isEmpty()) {
+            } else if (!steps.isEmpty() || !indexChanges.isEmpty() || !projectionChanges.isEmpty()) {
                 lock.awaitMerges();
                 rewrite(context.transactions().latest().parts(before), files);
             }
@@ -110,6 +112,7 @@ final class Mutation {
             Optional<Table> reindexed = indexChanges.tableFor(part);
             if (converts
                     || reindexed.isPresent()
+                    || projectionChanges.affects(part)
                     || edits.stream()
                             .anyMatch(edit -> context.hasRows(
                                     stored.only(edit.affects(stored)).relation()))) {
@@ -118,7 +121,10 @@ final class Mutation {
                     rows = edit.apply(rows);
                 }
                 PartWriter writer = new PartWriter(
-                        context.storages().mergeTree(reindexed.orElse(after)).orElseThrow(), context);
+                        context.storages()
+                                .mergeTree(projectionChanges.withoutCleared(reindexed.orElse(after), part))
+                                .orElseThrow(),
+                        context);
                 replacements.put(part, files.add(writer.rewrite(rows, part.partition())));
             }
         }

@@ -160,7 +160,9 @@ final class CatalogTables {
                 .text("sampling_key", row -> key(row.table(), engine -> EngineClause.elements(engine.sampleBy())))
                 .text(
                         "storage_policy",
-                        row -> row.parts().isPresent() && row.storages().has(row.table(), Storage.Feature.SORTED_PARTS) ? "default" : "")
+                        row -> row.parts().isPresent() && row.storages().has(row.table(), Storage.Feature.SORTED_PARTS)
+                                ? "default"
+                                : "")
                 .column("total_rows", "Nullable(UInt64)", row -> row.total(Part::rowCount))
                 .column("total_bytes", "Nullable(UInt64)", row -> row.total(Part::sizeBytes))
                 .column(

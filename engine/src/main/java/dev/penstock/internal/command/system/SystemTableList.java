@@ -24,6 +24,7 @@ public final class SystemTableList {
         List<SystemTable> tables = new ArrayList<>(CatalogTables.of(environment.tables(), environment.parts()));
         tables.add(SkipIndexesTable.of(environment));
         tables.add(ProjectionsTable.table());
+        tables.add(ProjectionPartsTable.of(environment));
         tables.add(MergesTable.of(merger, clock));
         tables.addAll(DialectTables.all());
         tables.add(FunctionsTable.table());

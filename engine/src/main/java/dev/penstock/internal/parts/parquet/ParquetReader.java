@@ -34,7 +34,7 @@ public final class ParquetReader implements BlockSource {
     private @Nullable ZstdDecompressCtx decompressor;
     private List<ChunkReader> chunks = List.of();
 
-    private ParquetReader(Path path, List<Field> fields, ParquetSchema layout, List<RowGroup> groups) {
+    ParquetReader(Path path, List<Field> fields, ParquetSchema layout, List<RowGroup> groups) {
         this.path = path;
         this.fields = fields;
         this.layout = layout;
@@ -56,9 +56,17 @@ public final class ParquetReader implements BlockSource {
     }
 
     static FileMetaData footer(RandomAccessFile file) throws IOException {
-        file.seek(file.length() - TRAILER_BYTES);
-        int length = Integer.reverseBytes(file.readInt());
-        file.seek(file.length() - TRAILER_BYTES - length);
+        return footer(file, file.length());
+    }
+
+    /** Where the footer of a file that has the given end starts. */
+    static long footerStart(RandomAccessFile file, long end) throws IOException {
+        file.seek(end - TRAILER_BYTES);
+        return end - TRAILER_BYTES - Integer.reverseBytes(file.readInt());
+    }
+
+    static FileMetaData footer(RandomAccessFile file, long end) throws IOException {
+        file.seek(footerStart(file, end));
         return Util.readFileMetaData(new BufferedInputStream(Channels.newInputStream(file.getChannel())));
     }
 

@@ -67,14 +67,26 @@ public final class ParquetWriter implements AutoCloseable {
     private final List<RowGroup> groups = new ArrayList<>();
     private final RowGroupIndexer indexer;
     private final IndexDirectory indexes = new IndexDirectory();
+    private final int mostGroupRows;
     private int groupRows;
 
     public ParquetWriter(Path path, List<Field> fields) {
         this(path, fields, RowGroupIndexer.NONE, () -> Workers.NONE);
     }
 
+    /** For a file of which queries read few rows, so that its row groups should be smaller than a part's. */
+    public ParquetWriter(Path path, List<Field> fields, int groupRows, Supplier<Workers> workers) {
+        this(path, fields, RowGroupIndexer.NONE, Math.min(groupRows, GROUP_ROWS), workers);
+    }
+
     /** The workers encode the columns side by side. The file is the same with any number of them. */
     public ParquetWriter(Path path, List<Field> fields, RowGroupIndexer indexer, Supplier<Workers> workers) {
+        this(path, fields, indexer, GROUP_ROWS, workers);
+    }
+
+    private ParquetWriter(
+            Path path, List<Field> fields, RowGroupIndexer indexer, int mostGroupRows, Supplier<Workers> workers) {
+        this.mostGroupRows = mostGroupRows;
         this.workers = workers;
         this.indexer = indexer;
         this.path = path;
@@ -114,8 +126,8 @@ public final class ParquetWriter implements AutoCloseable {
                 (int) Math.min(PAGE_ROWS, 1 + (long) PAGE_BYTES * block.rowCount() / (1 + block.sizeBytes())));
         try {
             for (int from = 0; from < rows.length; ) {
-                int size =
-                        Math.min(rows.length - from, Math.min(pageRows - groupRows % pageRows, GROUP_ROWS - groupRows));
+                int size = Math.min(
+                        rows.length - from, Math.min(pageRows - groupRows % pageRows, mostGroupRows - groupRows));
                 // Sorting may bring a block's few large rows together.
                 while (size > 1 && sum(rowBytes, rows, from, from + size) > 2L * PAGE_BYTES) {
                     size /= 2;
@@ -146,7 +158,7 @@ public final class ParquetWriter implements AutoCloseable {
             }
         });
         groupRows += rows.length;
-        if (groupRows == GROUP_ROWS
+        if (groupRows == mostGroupRows
                 || groupBytes() >= GROUP_BYTES
                 || chunks.stream().mapToLong(ChunkWriter::bufferedBytes).sum() >= MemoryBudget.ROW_GROUP.bytes()) {
             endGroup();

@@ -19,6 +19,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
@@ -31,6 +33,7 @@ public final class PartFooter {
 
     private final List<ColumnFacts> columns = new ArrayList<>();
     private final IndexDirectory indexes;
+    private final Map<String, ProjectionFile.Location> projections;
 
     /** The facts of one column, for each row group. */
     private static final class ColumnFacts {
@@ -48,7 +51,7 @@ public final class PartFooter {
         }
     }
 
-    private PartFooter(FileMetaData footer, List<Field> fields) throws IOException {
+    PartFooter(FileMetaData footer, List<Field> fields) throws IOException {
         List<RowGroup> groups = footer.getRow_groups();
         firstRows = new long[groups.size() + 1];
         for (int group = 0; group < groups.size(); group++) {
@@ -72,6 +75,7 @@ public final class PartFooter {
             columns.add(facts);
         }
         indexes = IndexDirectory.of(footer);
+        projections = ProjectionFile.locations(footer);
     }
 
     /** The fields are all those of the file, with types that read its values as they are stored. */
@@ -156,6 +160,11 @@ public final class PartFooter {
                         requireNonNull(facts.bounds.get(2 * rowGroup + 1)))
                 : ValueRange.UNKNOWN;
         return values.withNulls(!facts.withoutNulls.get(rowGroup));
+    }
+
+    /** Empty if the part has no projection under this key. */
+    public Optional<ProjectionFile.Location> projection(String key) {
+        return Optional.ofNullable(projections.get(key));
     }
 
     public IndexDirectory indexes() {

@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.NO_REPLICA_HAS_PART;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Striped;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -14,6 +15,7 @@ import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.parts.disk.DamagedCopyException;
 import dev.penstock.internal.parts.disk.PartFiles;
 import dev.penstock.internal.parts.parquet.PartFooter;
+import dev.penstock.internal.parts.parquet.ProjectionFile;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
@@ -65,7 +67,10 @@ public final class LocalParts implements PartStore {
     private final InstantSource clock;
     private final Map<PartId, Verified> verified = new ConcurrentHashMap<>();
     private final Map<PartId, Problem> problems = new ConcurrentHashMap<>();
-    private final FooterCache footers = new FooterCache();
+    private final FooterCache<PartFooter> footers =
+            new FooterCache<>(MemoryBudget.PART_FOOTERS.bytes() / 4 * 3, PartFooter::sizeBytes);
+    private final FooterCache<ProjectionFile> projections =
+            new FooterCache<>(MemoryBudget.PART_FOOTERS.bytes() / 4, ProjectionFile::sizeBytes);
     private final Striped<Lock> locks = Striped.lazyWeakLock(LOCKS);
 
     public LocalParts(Committer committer, PartFiles files, Peers peers, PeerHealth health, InstantSource clock) {
@@ -138,7 +143,12 @@ public final class LocalParts implements PartStore {
 
     @Override
     public PartFooter footer(Part part, List<Field> fields) {
-        return footers.get(part, () -> PartFooter.read(open(part), fields));
+        return footers.get(part, 0, () -> PartFooter.read(open(part), fields));
+    }
+
+    @Override
+    public ProjectionFile projection(Part part, ProjectionFile.Location location, List<Field> fields) {
+        return projections.get(part, location.offset(), () -> ProjectionFile.open(open(part), location, fields));
     }
 
     boolean obtain(Part part, Snapshot snapshot) {

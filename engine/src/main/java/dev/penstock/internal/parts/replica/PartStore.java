@@ -3,6 +3,7 @@ package dev.penstock.internal.parts.replica;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.parts.parquet.PartFooter;
+import dev.penstock.internal.parts.parquet.ProjectionFile;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.PartId;
 import java.io.IOException;
@@ -35,6 +36,9 @@ public interface PartStore {
      * @param fields all those of the part's file
      */
     PartFooter footer(Part part, List<Field> fields);
+
+    /** A projection that the part's footer lists, mostly without a read. It fails as {@link #open} does. */
+    ProjectionFile projection(Part part, ProjectionFile.Location location, List<Field> fields);
 
     /** Where the part lies once it is here, for people to look at. */
     Path location(PartId id);

@@ -3,12 +3,14 @@ package dev.penstock.internal.sql.analyze;
 import static dev.penstock.spi.ErrorCode.SAMPLING_NOT_SUPPORTED;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.sql.plan.AggregateProjection;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.plan.ScanSampler;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.SampleClause;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
@@ -50,7 +52,12 @@ public interface TableInput extends VisibleColumns {
         Map<String, Variable> columns = prunableColumns();
         return columns.isEmpty()
                 ? relation()
-                : new Relation.PrunableScan(columns, isOrdered(), this::relation, sampler());
+                : new Relation.PrunableScan(
+                        columns, isOrdered(), this::relation, sampler(), this::aggregateProjections);
+    }
+
+    default List<AggregateProjection> aggregateProjections() {
+        return List.of();
     }
 
     default ScanSampler sampler() {

@@ -10,6 +10,7 @@ public final class Optimizer {
 
     public static Plan optimize(Plan plan, FunctionContext environment) {
         List<Rule> rules = List.of(
+                new UseAggregateProjections(environment),
                 new BoundTopN(environment),
                 new PruneScans(environment::evaluate),
                 new SkipByConditionCache(environment),

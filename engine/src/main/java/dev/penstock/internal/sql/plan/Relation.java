@@ -133,8 +133,17 @@ public sealed interface Relation {
             Map<String, Variable> columns,
             boolean isOrdered,
             Function<ScanCondition, Relation> reader,
-            ScanSampler sampler)
-            implements Relation {}
+            ScanSampler sampler,
+            Supplier<List<AggregateProjection>> projections)
+            implements Relation {
+        public PrunableScan(
+                Map<String, Variable> columns,
+                boolean isOrdered,
+                Function<ScanCondition, Relation> reader,
+                ScanSampler sampler) {
+            this(columns, isOrdered, reader, sampler, List::of);
+        }
+    }
 
     /** Passes on the rows of its input, and says which parts of which table they come from. */
     record TableRead(Relation input, ReadReport report) implements Unary {
@@ -217,9 +226,22 @@ public sealed interface Relation {
      * GROUP BY. With no keys it has one row, even for no input.
      *
      * @param sets the grouping sets, if any. A key whose term is not in a set is NULL in that set's rows
+     * @param calls for the variable of each aggregate that a query wrote, what it wrote
      */
-    record Aggregate(Relation input, List<Assignment> keys, List<Assignment> aggregates, List<List<Term>> sets)
+    record Aggregate(
+            Relation input,
+            List<Assignment> keys,
+            List<Assignment> aggregates,
+            List<List<Term>> sets,
+            Map<Variable, NamedCall> calls)
             implements Unary {
+        /** An aggregate function's name, with any parameters, and its arguments, which are variables or constants. */
+        public record NamedCall(String function, List<Term> arguments) {}
+
+        public Aggregate(Relation input, List<Assignment> keys, List<Assignment> aggregates, List<List<Term>> sets) {
+            this(input, keys, aggregates, sets, Map.of());
+        }
+
         public Aggregate(Relation input, List<Assignment> keys, List<Assignment> aggregates) {
             this(input, keys, aggregates, List.of());
         }
@@ -235,7 +257,8 @@ public sealed interface Relation {
                     children.apply(input),
                     Assignment.map(keys, terms),
                     Assignment.map(aggregates, terms),
-                    sets.stream().map(set -> set.stream().map(terms).toList()).toList());
+                    sets.stream().map(set -> set.stream().map(terms).toList()).toList(),
+                    calls);
         }
     }
 

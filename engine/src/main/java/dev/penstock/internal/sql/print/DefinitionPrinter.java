@@ -152,9 +152,7 @@ public final class DefinitionPrinter {
 
     private static String projection(ProjectionDeclaration projection, PrintStyle layout) {
         String body = projection.indexType() == null
-                ? layout.gap()
-                        + layout.parenthesize(
-                                QueryPrinter.printProjection(projection.query(), layout.inner()))
+                ? layout.gap() + layout.parenthesize(QueryPrinter.printProjection(projection.query(), layout.inner()))
                 : " INDEX " + ExpressionPrinter.oneLine(projection.sortingKey()) + " TYPE "
                         + ExpressionPrinter.oneLine(projection.indexType());
         return "PROJECTION " + SqlQuoting.name(projection.name()) + body

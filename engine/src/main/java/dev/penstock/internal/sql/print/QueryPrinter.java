@@ -51,14 +51,23 @@ public final class QueryPrinter {
     }
 
     /** The query of a projection, whose ORDER BY has no directions. */
-public static String printProjection(Select query, PrintStyle layout) {
- QueryPrinter printer = new QueryPrinter(layout, UnaryOperator.identity());
- List<String> clauses = new ArrayList<>(List.of(printer.print(Select.over(null, query.namedExpressions(), query.items(), query.where(), query.groupBy().keys(), OrderBy.NONE))));
- printer.expressionList(clauses, "ORDER BY", query.orderBy().keys().stream().map(Query.Ordering::expression).toList());
- return String.join(layout.gap(), clauses);
-}
+    public static String printProjection(Select query, PrintStyle layout) {
+        QueryPrinter printer = new QueryPrinter(layout, UnaryOperator.identity());
+        List<String> clauses = new ArrayList<>(List.of(printer.print(Select.over(
+                null,
+                query.namedExpressions(),
+                query.items(),
+                query.where(),
+                query.groupBy().keys(),
+                OrderBy.NONE))));
+        printer.expressionList(
+                clauses,
+                "ORDER BY",
+                query.orderBy().keys().stream().map(Query.Ordering::expression).toList());
+        return String.join(layout.gap(), clauses);
+    }
 
-String print(Query query) {
+    String print(Query query) {
         if (query instanceof SetOperation operation) {
             QueryPrinter later = seeing(operation.first());
             String quantifier =

@@ -30,6 +30,10 @@ public sealed interface Definition {
             return new TableDefinition(columns, indexes, constraints, projections, engine, comment);
         }
 
+        public TableDefinition withProjections(List<ProjectionDeclaration> projections) {
+            return new TableDefinition(columns, indexes, constraints, projections, engine, comment);
+        }
+
         public TableDefinition withEngine(EngineClause engine) {
             return new TableDefinition(columns, indexes, constraints, projections, engine, comment);
         }

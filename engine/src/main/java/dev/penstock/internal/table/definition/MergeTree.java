@@ -49,6 +49,8 @@ public record MergeTree(
 
     public static final Setting<Boolean> ALLOW_CLEANUP =
             SETTINGS.add(Setting.flag("allow_experimental_replacing_merge_with_cleanup", false));
+    public static final Setting<Boolean> PROJECTIONS_ON_INSERT =
+            SETTINGS.add(Setting.flag("materialize_projections_on_insert", true));
     private static final String PROJECTION_MODE = "deduplicate_merge_projection_mode";
 
     static {

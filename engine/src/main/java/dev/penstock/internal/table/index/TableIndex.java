@@ -100,8 +100,13 @@ public final class TableIndex {
      * not found. Empty if the files lack one of the columns.
      */
     public Optional<String> key(PartSchema schema) {
-        StringBuilder text = new StringBuilder(type.layout());
-        return describe(subject, schema, text)
+        return digest(type.layout(), List.of(subject), schema);
+    }
+
+    /** A key, as {@link #key} makes it, for anything that is computed from expressions and stored in some layout. */
+    public static Optional<String> digest(String layout, List<RowExpression> expressions, PartSchema schema) {
+        StringBuilder text = new StringBuilder(layout);
+        return expressions.stream().allMatch(expression -> describe(expression, schema, text))
                 ? Optional.of(
                         Hashing.sha256().hashString(text, UTF_8).toString().substring(0, 32))
                 : Optional.empty();

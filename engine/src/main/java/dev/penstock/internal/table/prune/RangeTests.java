@@ -11,7 +11,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** Answers a query's tests from the known ranges of columns and other expressions, through any monotonic functions of those. */
-final class RangeTests {
+public final class RangeTests {
     /** An expression that a test's subject is a monotonic function of, and how its range gives the subject's. */
     record Source(RowExpression expression, UnaryOperator<ValueRange> bounds) {}
 
@@ -33,7 +33,7 @@ final class RangeTests {
                                 range -> outer.bounds().apply(step.bounds().apply(range))))));
     }
 
-    boolean mayPass(Test test, Function<RowExpression, ValueRange> known) {
+    public boolean mayPass(Test test, Function<RowExpression, ValueRange> known) {
         for (Source source : sources(test)) {
             ValueRange range = source.expression() instanceof RowExpression.Value constant
                     ? ValueRange.of(constant.value())

@@ -2,6 +2,7 @@ package dev.penstock.internal.table.query;
 
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.plan.AggregateProjection;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.plan.ScanSampler;
@@ -70,6 +71,11 @@ record NarrowedInput(List<ColumnDeclaration> columns, TableInput target) impleme
     @Override
     public Relation relation(ScanCondition condition) {
         return target.relation(condition);
+    }
+
+    @Override
+    public List<AggregateProjection> aggregateProjections() {
+        return target.aggregateProjections();
     }
 
     @Override

@@ -9,6 +9,7 @@ import static dev.penstock.internal.sql.syntax.Operator.PLUS;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.LowCardinalityType;
@@ -18,7 +19,9 @@ import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.SchemaHistory;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.plan.AggregateProjection;
 import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.ProjectionColumn;
 import dev.penstock.internal.sql.plan.ReadReport;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
@@ -35,6 +38,7 @@ import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.SampleClause;
+import dev.penstock.internal.table.projection.TableProjection;
 import dev.penstock.internal.table.prune.PartPruner;
 import dev.penstock.internal.table.prune.RowGroups;
 import dev.penstock.internal.table.query.QueryContext;
@@ -52,6 +56,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of some parts of a table, under its present columns whichever ones they were written with. */
@@ -112,7 +117,67 @@ public final class PartsInput implements SequencedInput {
     @Override
     public Relation relation(ScanCondition condition) {
         PartPruner.Result pruned = prune(condition);
-        return read(pruned.kept(), pruned.steps());
+        return reordered(condition, pruned).orElseGet(() -> read(pruned.kept(), pruned.steps()));
+    }
+
+    /** Reads from the projection with ORDER BY that leaves the fewest rows, if one has all the columns and spares enough. */
+    private Optional<Relation> reordered(ScanCondition condition, PartPruner.Result pruned) {
+        if (sequence != null || variables.isEmpty() || condition.equals(ScanCondition.ALWAYS)) {
+            return Optional.empty();
+        }
+        Map<ProjectionColumn, Variable> wanted = new LinkedHashMap<>();
+        variables.forEach(
+                (name, variable) -> wanted.put(TableProjection.valuesOf(new Field(name, variable.type())), variable));
+        return projections(false)
+                .filter(projection -> projection.columns().containsAll(wanted.keySet()))
+                .map(projection -> new ProjectionRead(projection, pruned.kept(), condition, context.parts()))
+                .filter(ProjectionRead::isUseful)
+                .min(Comparator.comparingLong(ProjectionRead::rowCount))
+                .map(chosen -> {
+                    Map<Integer, Variable> byIndex = new TreeMap<>();
+                    wanted.forEach((column, variable) ->
+                            byIndex.put(chosen.projection().columns().indexOf(column), variable));
+                    List<Assignment> passedOn = variables.values().stream()
+                            .map(variable -> new Assignment(variable, variable))
+                            .toList();
+                    Project projected =
+                            new Project(chosen.relation(byIndex, table, parts.size(), pruned.steps()), passedOn);
+                    return chosen.others().isEmpty()
+                            ? projected
+                            : new UnionAll(
+                                    List.of(projected, new Project(read(chosen.others(), pruned.steps()), passedOn)));
+                });
+    }
+
+    @Override
+    public List<AggregateProjection> aggregateProjections() {
+        return projections(true)
+                .<AggregateProjection>map(projection -> new AggregateProjection() {
+                    @Override
+                    public List<ProjectionColumn> columns() {
+                        return projection.columns();
+                    }
+
+                    @Override
+                    public Optional<Split> read(ScanCondition condition, Map<Integer, Variable> columns) {
+                        PartPruner.Result pruned = prune(condition);
+                        return Optional.of(new ProjectionRead(projection, pruned.kept(), condition, context.parts()))
+                                .filter(ProjectionRead::isUseful)
+                                .map(chosen -> new Split(
+                                        chosen.relation(columns, table, parts.size(), pruned.steps()),
+                                        chosen.others().isEmpty()
+                                                ? Optional.empty()
+                                                : Optional.of(PartsInput.this.read(chosen.others(), pruned.steps()))));
+                    }
+                })
+                .toList();
+    }
+
+    private Stream<TableProjection> projections(boolean aggregating) {
+        return context.settings().get(QuerySettings.USE_PROJECTIONS)
+                ? TableProjection.allOf(table, context).stream()
+                        .filter(projection -> projection.declaration().aggregates() == aggregating)
+                : Stream.of();
     }
 
     @Override

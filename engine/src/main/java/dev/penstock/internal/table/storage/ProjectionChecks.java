@@ -5,41 +5,22 @@ import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_PROJECTION;
 import static dev.penstock.spi.ErrorCode.INCORRECT_QUERY;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
-import static java.util.Objects.requireNonNull;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.base.column.Column;
-import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.base.type.IntegerType;
-import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.sql.analyze.Analyzer;
-import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.plan.Plan;
-import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.ProjectionDeclaration;
-import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.definition.MergeTree;
-import dev.penstock.internal.table.query.BlockInput;
+import dev.penstock.internal.table.projection.ProjectionSource;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.SqlQuoting;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Checks the PROJECTION clauses of a MergeTree table. */
 record ProjectionChecks(MergeTree tree, QueryContext context) {
     private static final Set<String> INDEX_TYPES = Set.of("basic", "commit_order");
-
-    /** ClickHouse lets a projection name these. Such a projection is kept, and never built. */
-    private static final List<Field> VIRTUAL_COLUMNS = Stream.of(
-                    ProjectionDeclaration.PART_OFFSET, "_block_number", "_block_offset")
-            .map(name -> new Field(name, IntegerType.UINT64))
-            .toList();
 
     void checkAll() {
         Set<String> names = new HashSet<>();
@@ -75,16 +56,12 @@ record ProjectionChecks(MergeTree tree, QueryContext context) {
                 && projection.sortingKey().stream().anyMatch(Expression.Literal.class::isInstance)) {
             throw new PenstockException(ILLEGAL_COLUMN, "Its ORDER BY cannot have a constant");
         }
-        TableName table = tree.table().name();
-        Plan plan = Analyzer.view(
-                projection.over(table), context.withDefaultSettings().substituting(table, this::noRows), Map.of());
-        if (projection.aggregates() && !isAggregation(plan.relation())) {
+
+        Plan plan = new ProjectionSource(tree.table()).analyze(projection, context);
+        if (projection.aggregates()
+                && ProjectionSource.aggregation(plan.relation()).isEmpty()) {
             throw new PenstockException(BAD_ARGUMENTS, "It needs an ORDER BY, a GROUP BY or an aggregate function");
         }
-    }
-
-    private static boolean isAggregation(Relation node) {
-        return node instanceof Relation.Aggregate || node.children().stream().anyMatch(ProjectionChecks::isAggregation);
     }
 
     private static void refuseSubqueries(Expression expression) {
@@ -92,13 +69,5 @@ record ProjectionChecks(MergeTree tree, QueryContext context) {
             throw expression.place().error(NOT_IMPLEMENTED, "A subquery in a projection is not supported");
         }
         expression.children().forEach(ProjectionChecks::refuseSubqueries);
-    }
-
-    private TableInput noRows() {
-        Map<String, Type> types = new HashMap<>();
-        Stream.concat(VIRTUAL_COLUMNS.stream(), tree.table().storedFields().stream())
-                .forEach(field -> types.put(field.name(), field.type()));
-        return new BlockInput(
-                tree.table().readableColumns(), VIRTUAL_COLUMNS, 0, name -> Column.of(requireNonNull(types.get(name))));
     }
 }

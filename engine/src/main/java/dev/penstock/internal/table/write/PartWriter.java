@@ -13,6 +13,7 @@ import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.index.PartIndexer;
+import dev.penstock.internal.table.projection.ProjectionBuilder;
 import dev.penstock.internal.table.prune.PartBounds;
 import dev.penstock.internal.table.query.BlockInput;
 import dev.penstock.internal.table.query.PlanCache;
@@ -34,19 +35,31 @@ public final class PartWriter {
     private final QueryContext context;
     private final PartOrder order;
     private final Supplier<Workers> workers;
+    private final boolean buildsProjections;
     private final LongAdder rowsWritten = new LongAdder();
 
     /** For stored rows, whose rewriting gives way to consumers that are behind. */
     public PartWriter(MergeTree tree, QueryContext context) {
-        this(tree, new PlanCache(), context, context.environment()::spareWorkers);
+        this(tree, new PlanCache(), context, context.environment()::spareWorkers, true);
     }
 
     /** For new rows. */
     PartWriter(MergeTree tree, PlanCache plans, QueryContext context) {
-        this(tree, plans, context, context.environment()::writingWorkers);
+        this(
+                tree,
+                plans,
+                context,
+                context.environment()::writingWorkers,
+                tree.settings().get(MergeTree.PROJECTIONS_ON_INSERT));
     }
 
-    private PartWriter(MergeTree tree, PlanCache plans, QueryContext context, Supplier<Workers> workers) {
+    private PartWriter(
+            MergeTree tree,
+            PlanCache plans,
+            QueryContext context,
+            Supplier<Workers> workers,
+            boolean buildsProjections) {
+        this.buildsProjections = buildsProjections;
         this.workers = workers;
         this.tree = tree;
         this.context = context;
@@ -98,17 +111,19 @@ public final class PartWriter {
                 (expression, block) -> context.executor()
                         .collect(order.key(List.of(expression), block))
                         .column(0));
-        try (ParquetWriter file =
-                new ParquetWriter(files.create(id), tree.table().storedFields(), indexer, workers)) {
-            rows.accept(new Output(file));
-            long rowCount = file.finish();
-            return new NewPart(
-                    id,
-                    tree.table().schemas().version(),
-                    partition,
-                    rowCount,
-                    files.measure(id),
-                    PartBounds.of(tree, file));
+        try {
+            long rowCount;
+            List<Part.Bounds> bounds;
+            try (ParquetWriter file =
+                    new ParquetWriter(files.create(id), tree.table().storedFields(), indexer, workers)) {
+                rows.accept(new Output(file));
+                rowCount = file.finish();
+                bounds = PartBounds.of(tree, file);
+            }
+            if (buildsProjections) {
+                id = new ProjectionBuilder(tree, context, workers).addTo(id, rowCount);
+            }
+            return new NewPart(id, tree.table().schemas().version(), partition, rowCount, files.measure(id), bounds);
         } catch (RuntimeException | Error e) {
             files.delete(id);
             throw e;

@@ -21,6 +21,7 @@ import dev.penstock.internal.sql.plan.Relation.JoinType;
 import dev.penstock.internal.sql.plan.Relation.Project;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.syntax.Query.Subtotals;
 import java.util.ArrayList;
@@ -50,6 +51,7 @@ public final class GroupByCollector {
     private final Map<String, Assignment> keys = new LinkedHashMap<>();
     private final List<List<Term>> sets = new ArrayList<>();
     private final Assignments aggregates = new Assignments();
+    private final Map<Variable, Aggregate.NamedCall> calls = new HashMap<>();
     private final Map<Term, Term> inTotals = new HashMap<>();
     private @Nullable Term anyRows;
 
@@ -118,9 +120,11 @@ public final class GroupByCollector {
     /** The binder gets the arguments as variables or constants. */
     public ResolvedExpression addAggregate(
             String name, List<ResolvedExpression> arguments, Function<List<Term>, Term> binder) {
-        ResolvedExpression aggregate = ResolvedExpression.of(
-                binder.apply(arguments.stream().map(inputs::operand).toList()), name, arguments);
-        return new ResolvedExpression(aggregates.add(aggregate), aggregate.identity(), null);
+        List<Term> operands = arguments.stream().map(inputs::operand).toList();
+        ResolvedExpression aggregate = ResolvedExpression.of(binder.apply(operands), name, arguments);
+        Variable result = aggregates.add(aggregate);
+        calls.put(result, new Aggregate.NamedCall(name, operands));
+        return new ResolvedExpression(result, aggregate.identity(), null);
     }
 
     /** Function grouping: a bit for each key, set where a subtotal leaves that key out. */
@@ -166,7 +170,8 @@ public final class GroupByCollector {
                 new Project(rows.get(), inputs.list()),
                 List.copyOf(keys.values()),
                 aggregates.list(),
-                subtotals == Subtotals.NONE ? List.of() : sets);
+                subtotals == Subtotals.NONE ? List.of() : sets,
+                Map.copyOf(calls));
         return anyRows == null ? groups : new Filter(groups, anyRows);
     }
 
