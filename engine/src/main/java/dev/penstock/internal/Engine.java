@@ -15,15 +15,18 @@ import dev.penstock.internal.command.cluster.NodeStartup;
 import dev.penstock.internal.command.cluster.ReplicaBootstrap;
 import dev.penstock.internal.command.cluster.Sealing;
 import dev.penstock.internal.command.cluster.StoreMigration;
+import dev.penstock.internal.command.refresh.RefreshScheduler;
 import dev.penstock.internal.command.statement.CommandRunner;
 import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.internal.command.statement.StatementDispatcher;
 import dev.penstock.internal.command.statement.StatementExecutor;
 import dev.penstock.internal.command.statement.StatementFormats;
+import dev.penstock.internal.command.statement.TemporaryTables;
 import dev.penstock.internal.command.system.ClusterTables;
 import dev.penstock.internal.command.system.RunningStatement;
 import dev.penstock.internal.command.system.SystemTableList;
+import dev.penstock.internal.command.system.ViewRefreshesTable;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.exec.duckdb.SpillDirectory;
 import dev.penstock.internal.exec.job.DiskReserve;
@@ -66,9 +69,11 @@ import dev.penstock.internal.table.query.SystemTable;
 import dev.penstock.internal.table.query.SystemTables;
 import dev.penstock.internal.table.query.Tables;
 import dev.penstock.internal.table.query.Transactions;
+import dev.penstock.internal.table.storage.BufferStorage;
 import dev.penstock.internal.table.storage.DistributedStorage;
 import dev.penstock.internal.table.storage.KeeperMapStorage;
 import dev.penstock.internal.table.storage.LogStorage;
+import dev.penstock.internal.table.storage.MergeStorage;
 import dev.penstock.internal.table.storage.MergeTreeStorage;
 import dev.penstock.internal.table.storage.NullStorage;
 import dev.penstock.spi.KeeperAddress;
@@ -175,7 +180,10 @@ public final class Engine implements AutoCloseable {
         new ClusterTables(transactions, localParts, copies, health, clock)
                 .all(() -> keeper.map(Znode::all).orElse(List.of()))
                 .forEach(tables.systemTables()::add);
-        CommandRunner commands = new CommandRunner(merger, streams, copies);
+        RefreshScheduler refreshes = new RefreshScheduler(background.using(queries), jobs);
+        tables.systemTables().add(ViewRefreshesTable.of(background, refreshes));
+        TemporaryTables temporaryTables = new TemporaryTables();
+        CommandRunner commands = new CommandRunner(merger, streams, copies, refreshes);
         statements = new StatementExecutor(
                 background.using(queries),
                 new StatementDispatcher(
@@ -183,7 +191,8 @@ public final class Engine implements AutoCloseable {
                         new BackupCommands(options.backupDirectory(), new LocalDisk()),
                         new StatementFormats(directory.transferDirectory()),
                         jobs,
-                        copies),
+                        copies,
+                        temporaryTables),
                 jobs);
 
         closers.push(new BackgroundMerges(background, merger, cores)::close);
@@ -195,6 +204,9 @@ public final class Engine implements AutoCloseable {
             transactions.locks().leases().removeEnded();
         });
         startTasks(background.using(queries), commands, jobs);
+        start("penstock-temporary", () -> temporaryTables.dropAbandoned(background));
+        closers.push(refreshes::close);
+        committer.snapshots().listen(start("penstock-refreshes", refreshes::startDue)::wake);
         start("penstock-producers", () -> producers.retain(transactions.latest().catalog()));
         closers.push(streams::close);
         streams.follow();
@@ -206,6 +218,8 @@ public final class Engine implements AutoCloseable {
         Storages storages = new Storages(
                 new MergeTreeStorage(),
                 new NullStorage(),
+                new MergeStorage(),
+                new BufferStorage(),
                 new LogStorage(),
                 kafka,
                 new KeeperMapStorage(),
@@ -295,7 +309,7 @@ public final class Engine implements AutoCloseable {
     /** A system table's rows by column name, read without a query, so that no limit on queries applies. */
     public List<Map<String, @Nullable Object>> systemTable(String name) {
         SystemTable table = tables.systemTables().table(new TableName(Database.SYSTEM, name));
-        return table.namedRows(transactions.latest());
+        return table.namedRows(transactions.latest().withoutTemporaryTables());
     }
 
     /** Why this node could not run a statement or commit now. */

@@ -12,6 +12,7 @@ import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.analyze.KafkaTableFunction;
 import dev.penstock.internal.sql.analyze.PlanInput;
 import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.analyze.TablePattern;
 import dev.penstock.internal.sql.function.Dictionary;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Plan;
@@ -71,6 +72,11 @@ final class Typer implements AnalysisContext, AutoCloseable {
     @Override
     public Dictionary dictionary(String name) {
         throw PenstockException.unsupported("A dictionary in a random expression");
+    }
+
+    @Override
+    public TableInput openMerge(TablePattern pattern) {
+        throw PenstockException.unsupported("A table in a random expression");
     }
 
     @Override

@@ -5,12 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.command.backup.BackupCommands;
+import dev.penstock.internal.command.refresh.RefreshScheduler;
 import dev.penstock.internal.command.statement.CommandRunner;
 import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.internal.command.statement.StatementDispatcher;
 import dev.penstock.internal.command.statement.StatementExecutor;
 import dev.penstock.internal.command.statement.StatementFormats;
+import dev.penstock.internal.command.statement.TemporaryTables;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.exec.job.QueryQueue;
 import dev.penstock.internal.exec.job.RunningQueries;
@@ -136,11 +138,13 @@ class LaggingReplicaTest {
                 KafkaStreams streams =
                         new KafkaStreams(node.environment(), table -> new SimulatedKafka(new Faults()))) {
             StatementDispatcher dispatch = new StatementDispatcher(
-                    new CommandRunner(node.merger(), streams, node.copies()),
+                    new CommandRunner(
+                            node.merger(), streams, node.copies(), new RefreshScheduler(node.environment(), jobs)),
                     new BackupCommands(Optional.empty(), new LocalDisk()),
                     new StatementFormats(directory),
                     jobs,
-                    node.copies());
+                    node.copies(),
+                    new TemporaryTables());
             ByteArrayOutputStream output = new ByteArrayOutputStream();
             StatementRequest request = new StatementRequest(
                     new ByteArrayInputStream(statement.getBytes(UTF_8)),

@@ -74,16 +74,20 @@ final class SessionRegistry {
         Idle found = idle.remove(id);
         Session session =
                 found != null && found.expiry().isAfter(clock.instant()) ? found.session() : create(id, options);
+        session.expireAt(Instant.MAX);
         busy.add(id);
         return session;
     }
 
     synchronized void release(SessionOptions options, Session session) {
         Id id = options.id();
+        Instant expiry =
+                id == null || options.closes() ? Instant.MIN : clock.instant().plus(options.timeout());
+        session.expireAt(expiry);
         if (id != null) {
             busy.remove(id);
             if (!options.closes()) {
-                idle.put(id, new Idle(session, clock.instant().plus(options.timeout())));
+                idle.put(id, new Idle(session, expiry));
             }
         }
     }

@@ -58,6 +58,9 @@ public record AlterCommands(Merger merger, QueryContext context) {
                 .allMatch(
                         command -> command instanceof Alteration.DeleteRows || command instanceof Alteration.ModifyTtl);
         Table named = onlyDiscards ? evenIfBuiltIn(alter.table()) : table(alter.table());
+        if (commands.stream().anyMatch(Alteration.ModifyRefresh.class::isInstance)) {
+            named.requireRefresh();
+        }
         Optional<Storage.Mutations> own = ownMutations(named);
         if (own.isPresent()) {
             own.get().alter(commands);
@@ -91,6 +94,9 @@ public record AlterCommands(Merger merger, QueryContext context) {
                                 + named.target().get());
             }
             Table table = storage(named, "TRUNCATE");
+            if (context.storages().has(table, Storage.Feature.PROXY)) {
+                throw PenstockException.unsupported("TRUNCATE for engine " + table.engineName());
+            }
             PartitionCommand dropAll = new PartitionCommand(PartAction.DROP, new Alteration.Parts.All(), null);
             ownMutations(table).ifPresentOrElse(Storage.Mutations::truncate, () -> moveParts(table, List.of(dropAll)));
         }
@@ -98,6 +104,9 @@ public record AlterCommands(Merger merger, QueryContext context) {
 
     public void optimize(Optimize optimize) {
         Table table = storage(table(optimize.table()), "OPTIMIZE");
+        if (context.storages().has(table, Storage.Feature.FLUSHED)) {
+            return;
+        }
         if (!context.storages().has(table, Storage.Feature.SORTED_PARTS)) {
             throw PenstockException.unsupported("OPTIMIZE for engine " + table.engineName());
         }
@@ -164,8 +173,9 @@ public record AlterCommands(Merger merger, QueryContext context) {
             if (command instanceof ModifyQuery modify) {
                 view = new ViewBuilder(context).withQuery(view, modify.query());
             } else if (command instanceof ModifyComment modify) {
-                view = view.withDefinition(
-                        new ViewDefinition(old.columns(), old.target(), old.engine(), old.query(), modify.comment()));
+                view = view.withDefinition(old.withComment(modify.comment()));
+            } else if (command instanceof Alteration.ModifyRefresh modify) {
+                view = new ViewBuilder(context).withRefresh(view, modify.refresh());
             } else {
                 throw new PenstockException(
                         NOT_IMPLEMENTED,
@@ -210,7 +220,7 @@ public record AlterCommands(Merger merger, QueryContext context) {
     }
 
     private Table table(TableName name) {
-        return context.catalog().table(Database.requireWritable(name.in(context.currentDatabase())));
+        return context.catalog().table(Database.requireWritable(context.resolve(name)));
     }
 
     /** The rows of a system table that stores them may be thrown away. */

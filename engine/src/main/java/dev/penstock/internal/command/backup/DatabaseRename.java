@@ -15,7 +15,7 @@ import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Statement;
-import dev.penstock.internal.table.storage.DistributedStorage;
+import dev.penstock.internal.table.storage.TableArguments;
 import dev.penstock.spi.SqlQuoting;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
@@ -60,19 +60,17 @@ final class DatabaseRename {
                     dictionary.comment());
         }
         if (definition instanceof Definition.TableDefinition stored) {
-            return stored.withEngine(DistributedStorage.inDatabase(stored.engine(), from, to));
+            return stored.withEngine(TableArguments.inDatabase(stored.engine(), from, to));
         }
         if (definition instanceof Definition.ViewDefinition view) {
-            return new Definition.ViewDefinition(
-                    view.columns(),
-                    view.target(),
-                    view.engine(),
-                    keepingNames(table.query().orElseThrow(), view.query()),
-                    view.comment());
+            return view.withQuery(view.columns(), keepingNames(table.query().orElseThrow(), view.query()));
         }
         return definition instanceof Definition.PlainViewDefinition view
                 ? new Definition.PlainViewDefinition(
-                        view.columns(), keepingNames(table.query().orElseThrow(), view.query()), view.comment())
+                        view.columns(),
+                        keepingNames(table.query().orElseThrow(), view.query()),
+                        view.comment(),
+                        view.security())
                 : definition;
     }
 
@@ -150,6 +148,10 @@ final class DatabaseRename {
                 && near.apply(-2).text().startsWith("dict")) {
             return Optional.of(SqlQuoting.string(to + token.text().substring(from.length())));
         }
-        return Optional.empty();
+        boolean namesMerged = token.text().equals(from)
+                && near.apply(-2).is("merge")
+                && near.apply(-1).is("(")
+                && near.apply(1).is(",");
+        return Optional.of(SqlQuoting.string(to)).filter(unused -> namesMerged);
     }
 }

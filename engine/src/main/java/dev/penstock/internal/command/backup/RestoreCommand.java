@@ -18,6 +18,7 @@ import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.KeeperPlacement;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.RefreshState;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
@@ -239,6 +240,9 @@ final class RestoreCommand {
         for (BackupManifest.SavedTable saved : inventory.tables()) {
             Table table = placed(saved, before);
             transaction.put(table);
+            if (table.refresh().isPresent()) {
+                transaction.put(StoreKey.REFRESHES.child(table.id()), RefreshState.idleFrom(context.now()));
+            }
             if (!statement.structureOnly()) {
                 fill(table, saved, transaction);
             }

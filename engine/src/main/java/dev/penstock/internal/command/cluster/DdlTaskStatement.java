@@ -11,6 +11,7 @@ import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.print.SecretMasking;
 import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.Caller;
 import dev.penstock.spi.ClientConnection;
 import dev.penstock.spi.User;
@@ -24,6 +25,11 @@ public record DdlTaskStatement(DdlTask task) {
     public Statement parse() {
         return Parser.statement(new Bytes(bytes()), false, QuerySettings.parameters(settings()))
                 .statement();
+    }
+
+    /** As it is run: with the functions of users expanded. */
+    Statement parse(QueryContext context) {
+        return context.withFunctionsExpanded(parse(), bytes());
     }
 
     /** A job under the sender's name, query id and limits. */

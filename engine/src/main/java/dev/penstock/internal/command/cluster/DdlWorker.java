@@ -187,7 +187,8 @@ public final class DdlWorker {
 
     private boolean attempt(DdlTask task, Host host, QueryJob job) {
         Settings given = new DdlTaskStatement(task).settings();
-        Statement statement = new DdlTaskStatement(task).parse();
+        Statement statement =
+                new DdlTaskStatement(task).parse(environment.context(transactions.latest(), task.database(), given));
         QueryEnvironment ddlTask = environment
                 .serving(job)
                 .on(new DdlTaskContext(

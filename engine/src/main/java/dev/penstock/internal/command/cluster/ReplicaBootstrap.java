@@ -97,6 +97,7 @@ public record ReplicaBootstrap(Transactions transactions, Storages storages, Ins
         Snapshot snapshot = transaction.snapshot();
         for (Database theirs : snapshot.below(StoreKey.DATABASES).values()) {
             if (theirs.host().equals(model.id())
+                    && !theirs.isTemporary()
                     && snapshot.catalog().databaseEvenIfDetached(theirs.name()).isEmpty()) {
                 transaction.createDatabase(theirs.name(), theirs.comment(), theirs.detached());
             }

@@ -6,7 +6,9 @@ import static dev.penstock.spi.ErrorCode.TABLE_ALREADY_EXISTS;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.meta.catalog.Catalog;
+import dev.penstock.internal.meta.catalog.RefreshState;
 import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Transaction;
@@ -77,6 +79,12 @@ public final class CreateCommand {
         catalog.find(name).ifPresent(replaced -> DdlCommands.drop(replaced, transaction, context.storages()));
         placed.forEach(transaction::put);
         placed.forEach(table -> DdlCommands.requireConnected(table, context, transaction));
+        if (create.definition() instanceof ViewDefinition view
+                && view.refresh() != null
+                && view.refresh().startsEmpty()) {
+            transaction.put(
+                    StoreKey.REFRESHES.child(placed.get(placed.size() - 1).id()), RefreshState.idleFrom(context.now()));
+        }
         DdlCommands.recordReaders(transaction);
         return true;
     }

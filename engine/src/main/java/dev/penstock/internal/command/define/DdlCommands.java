@@ -70,6 +70,7 @@ public final class DdlCommands {
             }
         }
         ViewBuilder.requireNoLoop(view, catalog);
+        ViewBuilder.requireSoleReplacer(view, catalog);
     }
 
     private void apply(DdlStatement statement) {
@@ -79,12 +80,17 @@ public final class DdlCommands {
             changeDatabase(change);
         } else if (statement instanceof Statement.ChangeCollection change) {
             new NamedCollectionCommand(change, KafkaStorage.config(context), transaction, context).apply();
+        } else if (statement instanceof Statement.ChangeFunction change) {
+            new UserFunctionCommand(change, transaction, context).apply();
         } else if (statement instanceof Rename rename) {
             new RenameCommand(transaction, context).apply(rename);
         } else if (statement instanceof SetStopped change) {
             setStopped(change);
         } else {
-            changeTable((ChangeTable) statement);
+            ChangeTable change = (ChangeTable) statement;
+            for (TableName name : change.names()) {
+                new DdlCommands(transaction, context.over(transaction.snapshot())).changeTable(change, writable(name));
+            }
         }
         recordReaders(transaction);
     }
@@ -127,8 +133,7 @@ public final class DdlCommands {
         }
     }
 
-    private void changeTable(ChangeTable change) {
-        TableName name = writable(change.name());
+    private void changeTable(ChangeTable change, TableName name) {
         Catalog catalog = context.catalog();
         boolean attached = catalog.find(name).isPresent();
         if (change.action() == Action.ATTACH) {
@@ -204,7 +209,7 @@ public final class DdlCommands {
     }
 
     private TableName writable(TableName given) {
-        return Database.requireWritable(given.in(context.currentDatabase()));
+        return Database.requireWritable(context.resolve(given));
     }
 
     /** Returns the name, if a statement may give it to a table or take it from one. */

@@ -31,9 +31,17 @@ record RenameCommand(Transaction transaction, QueryContext context) {
     void apply(Rename rename) {
         for (Renaming pair : rename.pairs()) {
             Catalog catalog = transaction.snapshot().catalog();
-            Table table = catalog.table(DdlCommands.requireOwnName(pair.from().in(context.currentDatabase())));
-            TableName name = DdlCommands.requireOwnName(pair.to().in(context.currentDatabase()));
+            TableName from = DdlCommands.requireOwnName(context.resolve(pair.from()));
+            if (pair.lenient() && catalog.find(from).isEmpty()) {
+                continue;
+            }
+            Table table = catalog.table(from);
+            TableName name = DdlCommands.requireOwnName(
+                    rename.exchanges() ? context.resolve(pair.to()) : pair.to().in(context.currentDatabase()));
             catalog.database(name.requireDatabase());
+            if (catalog.isTemporary(from) || catalog.isTemporary(name)) {
+                throw PenstockException.unsupported("Renaming a temporary table");
+            }
             if (rename.exchanges()) {
                 move(catalog.table(name), table.name(), catalog);
             } else {
@@ -73,8 +81,7 @@ record RenameCommand(Transaction transaction, QueryContext context) {
             if (view.definition() instanceof ViewDefinition old && view.source().equals(Optional.of(before.name()))) {
                 String text = QueryPrinter.printRenaming(old.query(), before.name(), name);
                 Query query = ((SelectStatement) Parser.statement(text).statement()).query();
-                Table moved = view.withDefinition(
-                        new ViewDefinition(old.columns(), old.target(), old.engine(), query, old.comment()));
+                Table moved = view.withDefinition(old.withQuery(old.columns(), query));
                 Table source = transaction.snapshot().table(before.id()).orElseThrow();
                 Analyzer.query(
                         query,

@@ -42,7 +42,8 @@ public record TableBuilder(QueryContext context) {
         EngineClause clause = storage.canonical(named, context);
         Table table = redefine(
                 new Table(UUID.randomUUID(), name, given, context.now()),
-                given.withEngine(clause.isReplicated() ? Placements.canonical(clause, name) : clause));
+                given.withColumns(given.columns().isEmpty() ? storage.inferColumns(clause, context) : given.columns())
+                        .withEngine(clause.isReplicated() ? Placements.canonical(clause, name) : clause));
         storage.checkNew(table, context);
         return table;
     }

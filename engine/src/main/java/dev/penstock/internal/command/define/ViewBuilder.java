@@ -1,5 +1,6 @@
 package dev.penstock.internal.command.define;
 
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.INFINITE_LOOP;
 import static dev.penstock.spi.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 import static dev.penstock.spi.ErrorCode.UNKNOWN_QUERY_PARAMETER;
@@ -19,8 +20,9 @@ import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
-import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.Refresh;
+import dev.penstock.internal.sql.syntax.SqlSecurity;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
@@ -32,6 +34,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Makes views from their definitions. */
 public record ViewBuilder(QueryContext context) {
@@ -44,11 +48,16 @@ public record ViewBuilder(QueryContext context) {
                 throw e;
             }
             // The types of its columns can depend on the values, so it has none until it is read.
-            return view(name, new PlainViewDefinition(List.of(), qualified(given.query()), given.comment()))
+            return view(
+                            name,
+                            new PlainViewDefinition(
+                                    List.of(), qualified(given.query()), given.comment(), owned(given.security())))
                     .asRestored();
         }
         List<ColumnDeclaration> columns = columns(given.columns(), selected);
-        Table view = view(name, new PlainViewDefinition(columns, qualified(given.query()), given.comment()));
+        Table view = view(
+                name,
+                new PlainViewDefinition(columns, qualified(given.query()), given.comment(), owned(given.security())));
         // Reading it finds a column that the query lacks, and a view that would read itself once it has replaced
         // another.
         TableInput rows = context.assuming(List.of(view)).open(name, false);
@@ -58,18 +67,20 @@ public record ViewBuilder(QueryContext context) {
 
     /** The view comes last, after its inner table if it names no target. */
     List<Table> build(TableName name, ViewDefinition given) {
-        List<ColumnDeclaration> columns = columns(given.columns(), asStored(given.query(), this::selected));
+        List<ColumnDeclaration> columns = columns(given.columns(), selected(given, given.query()));
         Query query = qualified(given.query());
         TableName target = given.target() == null
                 ? null
                 : Database.requireWritable(given.target().in(context.currentDatabase()));
-        Table view = view(name, new ViewDefinition(columns, target, given.engine(), query, given.comment()));
+        Refresh refresh = given.refresh() == null ? null : given.refresh().in(context.currentDatabase());
+        ViewDefinition definition = new ViewDefinition(
+                columns, target, given.engine(), query, given.comment(), owned(given.security()), refresh);
+        Table view = view(name, definition);
         List<Table> created = new ArrayList<>();
         if (given.engine() != null) {
             Table inner = new TableBuilder(context)
                     .build(view.target().orElseThrow(), new TableDefinition(columns, given.engine(), ""));
-            EngineClause engine = inner.engine();
-            view = view.withDefinition(new ViewDefinition(columns, null, engine, query, given.comment()));
+            view = view.withDefinition(definition.withEngine(inner.engine()));
             created.add(inner);
         }
         created.add(view.asRestored());
@@ -84,19 +95,33 @@ public record ViewBuilder(QueryContext context) {
     /** A materialized view with another query. One that has an inner table keeps its columns. */
     public Table withQuery(Table before, Query query) {
         ViewDefinition old = (ViewDefinition) before.definition();
-        Plan selected = asStored(query, this::selected);
-        Table view = before.withDefinition(new ViewDefinition(
-                old.target() == null ? old.columns() : columns(List.of(), selected),
-                old.target(),
-                old.engine(),
-                qualified(query),
-                old.comment()));
+        Plan selected = selected(old, query);
+        Table view = before.withDefinition(
+                old.withQuery(old.target() == null ? old.columns() : columns(List.of(), selected), qualified(query)));
         check(view, context.assuming(List.of(view)));
         return view.asRestored();
     }
 
+    /** A refreshable view with another schedule. */
+    public Table withRefresh(Table before, Refresh refresh) {
+        if (before.requireRefresh().appends() != refresh.appends()) {
+            throw PenstockException.unsupported("Adding or removing APPEND");
+        }
+        ViewDefinition old = (ViewDefinition) before.definition();
+        return before.withDefinition(old.withRefresh(refresh.in(context.currentDatabase())))
+                .asRestored();
+    }
+
+    private @Nullable SqlSecurity owned(@Nullable SqlSecurity given) {
+        return given == null ? null : given.createdBy(context.caller().user().name());
+    }
+
     /** Fails unless a materialized view can take rows from its source to its target. */
     public static void check(Table view, QueryContext context) {
+        if (view.refresh().isPresent()) {
+            MaterializedViews.planRefresh(view, context);
+            return;
+        }
         Table source = context.catalog().table(view.source().orElseThrow());
         Table target = ViewPipeline.target(view, context);
         requireNoLoop(view, context.catalog());
@@ -112,7 +137,30 @@ public record ViewBuilder(QueryContext context) {
         view.source().ifPresent(source -> requireNoLoop(source, view.target().orElseThrow(), catalog, new HashSet<>()));
     }
 
-    private Plan selected(Query query) {
+    /** Two views that each replace all rows of one table would undo each other's work. */
+    static void requireSoleReplacer(Table view, Catalog catalog) {
+        Predicate<Table> replaces =
+                table -> table.refresh().filter(refresh -> !refresh.appends()).isPresent();
+        if (!replaces.test(view)) {
+            return;
+        }
+        for (Table other : catalog.tables()) {
+            if (replaces.test(other)
+                    && other.target().equals(view.target())
+                    && !other.id().equals(view.id())) {
+                throw new PenstockException(
+                        BAD_ARGUMENTS,
+                        "View %s already replaces the rows of %s. Drop it, or use APPEND"
+                                .formatted(other.name(), view.target().orElseThrow()));
+            }
+        }
+    }
+
+    private Plan selected(ViewDefinition view, Query query) {
+        return asStored(query, view.refresh() == null ? this::overNewRows : whole -> Analyzer.query(whole, context));
+    }
+
+    private Plan overNewRows(Query query) {
         Table source = query.firstTable()
                 .map(table -> table.in(context.currentDatabase()))
                 .filter(table -> !Database.SYSTEM.equals(table.database()))

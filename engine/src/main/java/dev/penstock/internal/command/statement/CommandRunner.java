@@ -1,6 +1,8 @@
 package dev.penstock.internal.command.statement;
 
 import dev.penstock.internal.command.backup.RestoredStart;
+import dev.penstock.internal.command.refresh.RefreshCommands;
+import dev.penstock.internal.command.refresh.RefreshScheduler;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Catalog;
@@ -11,7 +13,7 @@ import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryContext;
 
 /** Runs the statements that take no data and give no rows. Any of them may come through ON CLUSTER. */
-public record CommandRunner(Merger merger, KafkaStreams streams, PartCopier copier) {
+public record CommandRunner(Merger merger, KafkaStreams streams, PartCopier copier, RefreshScheduler refreshes) {
     public void run(Statement statement, QueryContext context) {
         if (statement instanceof Statement.SetStopped change && !change.stopped()) {
             context.find(change.table())
@@ -19,7 +21,12 @@ public record CommandRunner(Merger merger, KafkaStreams streams, PartCopier copi
                     .map(table -> KafkaStorage.table(table, context))
                     .ifPresent(table -> streams.withBroker(table, broker -> RestoredStart.check(table, broker)));
         }
-        if (TableCommands.covers(statement)) {
+        RefreshCommands views = new RefreshCommands(refreshes, context);
+        if (statement instanceof Statement.ControlView control) {
+            views.run(control);
+        } else if (statement instanceof Statement.SetStopped change && views.namesAllViews(change)) {
+            views.setAllStopped(change.stopped());
+        } else if (TableCommands.covers(statement)) {
             Catalog before = streams.catalog();
             new TableCommands(merger, copier).run(statement, context);
             streams.followChangeFrom(before);

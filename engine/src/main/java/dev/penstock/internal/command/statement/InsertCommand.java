@@ -78,7 +78,7 @@ final class InsertCommand implements AutoCloseable {
     }
 
     static InsertCommand into(TableName name, List<String> columnNames, QueryContext context) {
-        Table named = context.catalog().table(Database.requireWritable(name.in(context.currentDatabase())));
+        Table named = context.catalog().table(Database.requireWritable(context.resolve(name)));
         Table table = named.target().isPresent() ? ViewPipeline.target(named, context) : named;
         if (!(table.definition() instanceof TableDefinition)) {
             throw PenstockException.unsupported("INSERT into a " + table.engineName() + " table");

@@ -1,7 +1,9 @@
 package dev.penstock.internal.command.statement;
 
 import static dev.penstock.internal.base.type.IntegerType.UINT8;
+import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.setting.QuerySettings;
@@ -21,6 +23,7 @@ import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
 import dev.penstock.internal.sql.syntax.Query.Select;
+import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.Statement.Describe;
 import dev.penstock.internal.sql.syntax.Statement.ExistsDatabase;
 import dev.penstock.internal.sql.syntax.Statement.ExistsTable;
@@ -67,6 +70,13 @@ final class ReadPlanner {
         if (statement instanceof ShowTables show) {
             return showTables(show.withEngines() ? "name, engine" : "name", show.database(), test(show.filter()));
         }
+        if (statement instanceof Statement.ShowTemporaryTables) {
+            String database = Database.temporaryName(context.job().session().orElseThrow());
+            return texts(
+                    List.of("name"),
+                    context.catalog().tablesEvenIfDetached(database).stream()
+                            .map(table -> Stream.of(table.name().table())));
+        }
         if (statement instanceof ShowDictionaries show) {
             return showTables("name", show.database(), "engine = 'Dictionary' AND " + test(show.filter()));
         }
@@ -85,17 +95,25 @@ final class ReadPlanner {
         }
         if (statement instanceof ShowCreateTable show) {
             Table table = table(show.name());
+            String text = LegacyLayouts.shown(
+                    DefinitionPrinter.print(table.name(), table.definition(), PrintStyle.LINES.hidingSecrets()));
             return value(
                     "statement",
-                    Constant.of(LegacyLayouts.shown(DefinitionPrinter.print(
-                            table.name(), table.definition(), PrintStyle.LINES.hidingSecrets()))));
+                    Constant.of(
+                            context.catalog().isTemporary(table.name())
+                                    ? text.replace(
+                                            "CREATE TABLE " + table.name(),
+                                            "CREATE TEMPORARY TABLE "
+                                                    + SqlQuoting.name(
+                                                            table.name().table()))
+                                    : text));
         }
         if (statement instanceof ExistsDatabase exists) {
             return truth(exists.name().equals(Database.SYSTEM)
                     || context.catalog().findDatabase(exists.name()).isPresent());
         }
         if (statement instanceof ExistsTable exists) {
-            TableName name = exists.name().in(context.currentDatabase());
+            TableName name = context.resolve(exists.name());
             Optional<Table> table = context.catalog()
                     .find(name)
                     .or(() -> context.tables().systemTables().find(name).map(SystemTable::asTable));
@@ -146,6 +164,10 @@ final class ReadPlanner {
 
     private Plan showColumns(ShowColumns show) {
         TableName name = table(show.table()).name();
+        if (context.catalog().isTemporary(name)) {
+            throw new PenstockException(
+                    NOT_IMPLEMENTED, "SHOW COLUMNS of a temporary table is not supported. Use DESCRIBE");
+        }
         return select("""
                 SELECT name AS field, type, \
                 if(like(type, 'Nullable%%') OR like(type, 'LowCardinality(Nullable%%'), 'YES', 'NO') AS `null`, \
@@ -170,7 +192,7 @@ final class ReadPlanner {
     }
 
     private Table table(TableName given) {
-        TableName name = given.in(context.currentDatabase());
+        TableName name = context.resolve(given);
         return Database.SYSTEM.equals(name.database())
                         && context.catalog().find(name).isEmpty()
                 ? context.tables().systemTables().table(name).asTable()

@@ -14,6 +14,7 @@ import dev.penstock.internal.sql.syntax.Statement.InsertSelect;
 import dev.penstock.internal.sql.syntax.Statement.ReadStatement;
 import dev.penstock.internal.sql.syntax.Statement.SetSettings;
 import dev.penstock.internal.sql.syntax.Statement.Use;
+import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.StatementRequest;
 import java.io.ByteArrayInputStream;
@@ -30,7 +31,8 @@ public record StatementDispatcher(
         BackupCommands backups,
         StatementFormats formats,
         RunningQueries jobs,
-        PartCopier copier) {
+        PartCopier copier,
+        TemporaryTables temporaryTables) {
     void run(
             ParsedStatement parsed,
             byte[] head,
@@ -77,7 +79,13 @@ public record StatementDispatcher(
         } else if (statement instanceof SetSettings set) {
             session.set(set.settings());
         } else {
-            commands.run(statement, context);
+            Statement expanded = context.withFunctionsExpanded(statement, head);
+            if (expanded instanceof Statement.Create create
+                    && TableName.TEMPORARY.equals(create.name().database())) {
+                temporaryTables.create(create, session, context, commands::run);
+            } else {
+                commands.run(expanded, context);
+            }
             if (settings.get(QuerySettings.ALTER_SYNC) > 1 || settings.get(QuerySettings.MUTATIONS_SYNC) > 1) {
                 copier.awaitPeers(context.transactions().latest());
             }

@@ -68,6 +68,7 @@ public record StatementExecutor(QueryEnvironment environment, StatementDispatche
                 session.database(request.database()),
                 settings,
                 statement instanceof ReadStatement);
+        job.runsIn(session.id());
         RunningStatement.target(statement, job.database()).ifPresent(job::mutates);
         jobs.admit(job, sparePlaces(statement));
         try {

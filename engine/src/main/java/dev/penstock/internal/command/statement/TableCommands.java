@@ -77,7 +77,9 @@ public record TableCommands(Merger merger, PartCopier copier) {
             return catalog.tablesEvenIfDetached(change.name()).stream().filter(table -> !table.isBuiltIn());
         }
         return statement instanceof ChangeTable change && change.action() == Action.DROP
-                ? context.find(change.name()).map(catalog::storage).stream()
+                ? change.names().stream()
+                        .flatMap(name -> context.find(name).stream())
+                        .map(catalog::storage)
                 : Stream.of();
     }
 }

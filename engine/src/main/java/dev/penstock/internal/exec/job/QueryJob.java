@@ -39,6 +39,7 @@ public final class QueryJob implements QueryProgress {
     private RowsAndBytes written = RowsAndBytes.NONE;
     private volatile @Nullable Cancellation cancellation;
     private volatile @Nullable UUID task;
+    private volatile @Nullable UUID session;
     private volatile @Nullable Target target;
     private volatile boolean caughtUp;
 
@@ -81,6 +82,15 @@ public final class QueryJob implements QueryProgress {
 
     public Optional<UUID> task() {
         return Optional.ofNullable(task);
+    }
+
+    /** Gives the statement the temporary tables of a session. */
+    public void runsIn(UUID session) {
+        this.session = session;
+    }
+
+    public Optional<UUID> session() {
+        return Optional.ofNullable(session);
     }
 
     public void mutates(Target target) {

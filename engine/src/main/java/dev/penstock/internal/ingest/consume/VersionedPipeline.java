@@ -14,7 +14,7 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
-import dev.penstock.internal.table.storage.DistributedStorage;
+import dev.penstock.internal.table.storage.TableArguments;
 import dev.penstock.internal.table.write.MaterializedViews;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.spi.ErrorCode;
@@ -104,7 +104,7 @@ record VersionedPipeline(
         return !isCurrentIn(snapshot)
                 || referencedTables.stream()
                         .anyMatch(table -> table.query().isPresent()
-                                || DistributedStorage.localName(table).isPresent()
+                                || TableArguments.namesTables(table)
                                 || !snapshot.catalog().find(table.name()).equals(Optional.of(table)));
     }
 

@@ -88,6 +88,11 @@ public final class Catalog {
     /** The name has its database. */
     public Table table(TableName name) {
         return find(name).orElseThrow(() -> {
+            if (name.requireDatabase().startsWith(Database.TEMPORARY_PREFIX)) {
+                return new PenstockException(
+                        UNKNOWN_TABLE,
+                        "Temporary table " + SqlQuoting.name(name.table()) + " does not exist in this session");
+            }
             String database = database(name.requireDatabase()).name();
             List<String> neighbours = tables().stream()
                     .map(Table::name)
@@ -101,6 +106,12 @@ public final class Catalog {
                                     ? " is detached. Use ATTACH TABLE"
                                     : " does not exist" + Suggestions.hint(name.table(), neighbours)));
         });
+    }
+
+    public boolean isTemporary(TableName name) {
+        return findDatabase(name.requireDatabase())
+                .filter(Database::isTemporary)
+                .isPresent();
     }
 
     /** The materialized views that receive a table's new rows. */

@@ -10,6 +10,18 @@ public record Database(UUID id, UUID host, String name, String comment, boolean 
     public static final String DEFAULT = "default";
     public static final String SYSTEM = "system";
 
+    static final String TEMPORARY_PREFIX = ".temporary.";
+
+    /** The name of the hidden database that holds a session's temporary tables, and has the session's id. */
+    public static String temporaryName(UUID session) {
+        return TEMPORARY_PREFIX + session;
+    }
+
+    /** No statement chooses a database's id, so a user's database cannot pass for one. */
+    public boolean isTemporary() {
+        return name.startsWith(TEMPORARY_PREFIX) && name.equals(temporaryName(id));
+    }
+
     public Database withDetached(boolean detached) {
         return new Database(id, host, name, comment, detached);
     }

@@ -2,6 +2,7 @@ package dev.penstock.internal.meta.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import dev.penstock.internal.meta.store.StoreEntry;
 import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.spi.Host;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
@@ -129,6 +131,22 @@ public final class Snapshot {
         return below(StoreKey.COLLECTIONS).values().stream()
                 .filter(collection -> collection.host().equals(hostId))
                 .collect(Collectors.toMap(NamedCollection::name, collection -> collection));
+    }
+
+    /** The lambdas of CREATE FUNCTION, by name. */
+    public Map<String, String> functions() {
+        Map<String, String> functions = new TreeMap<>();
+        below(StoreKey.FUNCTIONS).forEach((key, lambda) -> functions.put(Iterables.getLast(key.names()), lambda));
+        return functions;
+    }
+
+    /** As if no session had temporary tables. */
+    public Snapshot withoutTemporaryTables() {
+        Snapshot shown = this;
+        for (Database database : catalog().databases()) {
+            shown = database.isTemporary() ? shown.without(StoreKey.of(database).path()) : shown;
+        }
+        return shown;
     }
 
     /** The same object for as long as no database, table or named collection changes. */

@@ -26,6 +26,12 @@ public record StoreKey<T>(String path, Class<T> type) {
     public static final StoreKey<Host> HOSTS = new StoreKey<>("/hosts", Host.class);
     public static final StoreKey<Database> DATABASES = new StoreKey<>("/databases", Database.class);
     public static final StoreKey<NamedCollection> COLLECTIONS = new StoreKey<>("/collections", NamedCollection.class);
+    /** The lambdas of CREATE FUNCTION, by name. All nodes share them, and no commit checks their versions. */
+    public static final StoreKey<String> FUNCTIONS = new StoreKey<>("/functions", String.class);
+
+    /** By the id of a refreshable view. */
+    public static final StoreKey<RefreshState> REFRESHES = new StoreKey<>("/refreshes", RefreshState.class);
+
     public static final StoreKey<TableReplicas> TABLES = new StoreKey<>("/tables", TableReplicas.class);
     public static final StoreKey<TableLease> LEASES = new StoreKey<>("/holds", TableLease.class);
     public static final StoreKey<DdlTask> TASKS = new StoreKey<>("/tasks", DdlTask.class);
@@ -51,6 +57,8 @@ public record StoreKey<T>(String path, Class<T> type) {
             HOSTS,
             DATABASES,
             COLLECTIONS,
+            FUNCTIONS,
+            REFRESHES,
             TABLES,
             LEASES,
             TASKS,

@@ -1,5 +1,6 @@
 package dev.penstock.internal.meta.catalog;
 
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.NO_SUCH_COLUMN_IN_TABLE;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
@@ -22,6 +23,7 @@ import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.Refresh;
 import dev.penstock.internal.sql.syntax.Statement.Create;
 import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
 import dev.penstock.internal.sql.syntax.TableName;
@@ -246,8 +248,21 @@ public record Table(
         return new TableName(view.database(), INNER_PREFIX + id);
     }
 
-    /** Present for a materialized view: the table whose new rows it receives. */
+    /** Present for a refreshable materialized view. */
+    public Optional<Refresh> refresh() {
+        return definition instanceof ViewDefinition view ? Optional.ofNullable(view.refresh()) : Optional.empty();
+    }
+
+    public Refresh requireRefresh() {
+        return refresh()
+                .orElseThrow(
+                        () -> new PenstockException(BAD_ARGUMENTS, name + " is not a materialized view with REFRESH"));
+    }
+
+    /** Present for a materialized view without REFRESH: the table whose new rows it receives. */
     public Optional<TableName> source() {
-        return definition instanceof ViewDefinition view ? view.query().firstTable() : Optional.empty();
+        return definition instanceof ViewDefinition view && view.refresh() == null
+                ? view.query().firstTable()
+                : Optional.empty();
     }
 }

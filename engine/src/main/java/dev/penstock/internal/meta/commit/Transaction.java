@@ -198,6 +198,7 @@ public final class Transaction {
         Stream.of(
                         StoreKey.lastBlock(table.id()),
                         StoreKey.started(table.id()),
+                        StoreKey.REFRESHES.child(table.id()),
                         StoreKey.LEASES.child(table.id()),
                         StoreKey.of(table))
                 .forEach(this::remove);

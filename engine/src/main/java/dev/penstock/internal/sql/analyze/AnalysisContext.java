@@ -18,5 +18,17 @@ public interface AnalysisContext extends FunctionContext {
 
     TableInput openTopic(KafkaTableFunction call);
 
+    TableInput openMerge(TablePattern pattern);
+
+    /** The name with its database. Only a session's own statement can mean a temporary table. */
+    default TableName resolve(TableName name) {
+        return name.in(currentDatabase());
+    }
+
+    /** The functions of CREATE FUNCTION. A stored definition needs none, since it has their bodies in place of the calls. */
+    default UserFunctions userFunctions() {
+        return new UserFunctions(name -> Optional.empty());
+    }
+
     AnalysisContext with(SettingsClause settings);
 }

@@ -107,7 +107,12 @@ final class ExpressionResolver {
             return resolve(aliased.expression(), scope.expanding(aliased.alias(), true));
         }
         if (expression instanceof FunctionCall invocation) {
-            return invocation.place().locating(() -> invocation(invocation, scope));
+            return invocation.place().locating(() -> {
+                Expression expanded = named(invocation.name()).orElse(null) instanceof LambdaExpression
+                        ? invocation
+                        : surroundings.context().userFunctions().expand(invocation);
+                return expanded instanceof FunctionCall call ? invocation(call, scope) : dispatch(expanded, scope);
+            });
         }
         if (expression instanceof WindowedCall windowed) {
             return windowed.place().locating(() -> windowed(windowed, scope));

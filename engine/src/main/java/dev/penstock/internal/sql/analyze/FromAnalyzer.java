@@ -34,7 +34,7 @@ record FromAnalyzer(OuterScope surroundings, Aliases aliases) {
         }
         TableInput input;
         if (source instanceof NamedSource named) {
-            TableName name = named.name().in(surroundings.context().currentDatabase());
+            TableName name = surroundings.context().resolve(named.name());
             qualifiers.addAll(List.of(List.of(name.table()), List.of(name.requireDatabase(), name.table())));
             input = named.place().locating(() -> table(named, name));
         } else if (source instanceof QuerySource nested) {

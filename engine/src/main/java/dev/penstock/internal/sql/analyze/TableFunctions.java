@@ -46,7 +46,7 @@ import java.util.stream.Stream;
 
 /** One call of a table function. */
 record TableFunctions(FunctionCall call, OuterScope surroundings) {
-    private static final List<String> NAMES = List.of("numbers", "zeros", "generateSeries", "values", "kafka");
+    private static final List<String> NAMES = List.of("numbers", "zeros", "generateSeries", "values", "merge", "kafka");
 
     /** The endless system tables, such as system.numbers. */
     static Optional<TableInput> systemTable(TableName name) {
@@ -74,6 +74,11 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
             case "values" ->
                 values(call.arguments().size() > 1 ? structure(call.arguments().get(0)) : Optional.empty());
             case "sqlstandardvalues" -> values(Optional.empty());
+            case "merge" ->
+                surroundings
+                        .context()
+                        .openMerge(TablePattern.of(
+                                call.arguments(), surroundings.context().currentDatabase(), this::text));
             case "kafka" -> surroundings.context().openTopic(topicCall());
             default ->
                 surroundings

@@ -99,10 +99,11 @@ final class AlterParser {
     }
 
     Statement truncate() {
-        tokens.refuse("DATABASE", "ALL TABLES", "TEMPORARY");
+        tokens.refuse("DATABASE", "ALL TABLES");
+        boolean isTemporary = tokens.acceptTemporary();
         tokens.accept("TABLE");
         boolean lenient = tokens.accept("IF EXISTS");
-        Statement truncate = new Truncate(table(), lenient);
+        Statement truncate = new Truncate(isTemporary ? tokens.tableName(true) : table(), lenient);
         tokens.acceptAny("SYNC", "NO DELAY");
         return truncate;
     }
@@ -168,6 +169,7 @@ final class AlterParser {
             case "MODIFY TTL" -> new ModifyTtl(elements.ttl());
             case "REMOVE TTL" -> new ModifyTtl(List.of());
             case "MATERIALIZE TTL" -> new MaterializeTtl(inPartition());
+            case "MODIFY REFRESH" -> new Alteration.ModifyRefresh(new RefreshParser(tokens, queries).refresh());
             case "MODIFY QUERY" -> new ModifyQuery(queries.query());
             default -> throw unsupported(command, place);
         };

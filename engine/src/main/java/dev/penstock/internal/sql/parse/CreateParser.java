@@ -1,6 +1,8 @@
 package dev.penstock.internal.sql.parse;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.INCORRECT_QUERY;
+import static dev.penstock.spi.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
 import static dev.penstock.spi.ErrorCode.UNKNOWN_DATABASE_ENGINE;
 
@@ -20,8 +22,10 @@ import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
 import dev.penstock.internal.sql.syntax.FromSource.QuerySource;
 import dev.penstock.internal.sql.syntax.ProjectionDeclaration;
+import dev.penstock.internal.sql.syntax.Refresh;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.SourcePosition;
+import dev.penstock.internal.sql.syntax.SqlSecurity;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.Statement.Create;
 import dev.penstock.internal.sql.syntax.Statement.CreateDatabase;
@@ -32,10 +36,14 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what follows CREATE. */
 final class CreateParser {
+    /** These take their columns from the tables that they name. */
+    private static final Set<String> INFERRING_ENGINES = Set.of("Merge", "Buffer");
+
     private final TokenStream tokens;
     private final QueryParser queries;
     private final ExpressionParser expressions;
@@ -46,6 +54,8 @@ final class CreateParser {
     private final List<ProjectionDeclaration> projections = new ArrayList<>();
     private final List<Expression> keyColumns = new ArrayList<>();
     private final Map<String, Expression> keys = new HashMap<>();
+
+    private @Nullable SqlSecurity security;
 
     CreateParser(TokenStream tokens, QueryParser queries) {
         this.tokens = tokens;
@@ -61,13 +71,24 @@ final class CreateParser {
     }
 
     Statement create(IfExists given) {
+        if (tokens.accept("FUNCTION")) {
+            return new UserFunctionParser(tokens, expressions).create(given);
+        }
+        if (tokens.accept("TEMPORARY TABLE")) {
+            return temporaryTable(given == IfExists.FAIL && tokens.accept("IF NOT EXISTS") ? IfExists.KEEP : given);
+        }
+        tokens.refuse("TEMPORARY VIEW");
+        readSecurity();
+        if (security != null && !tokens.at("VIEW") && !tokens.at("MATERIALIZED VIEW")) {
+            throw tokens.expected("VIEW or MATERIALIZED VIEW");
+        }
         String kind = tokens.acceptOneOf("TABLE", "MATERIALIZED VIEW", "VIEW", "DICTIONARY")
                 .orElseThrow(
                         () -> tokens.unknownAfter("CREATE", "DATABASE, TABLE, VIEW, MATERIALIZED VIEW or DICTIONARY"));
         IfExists ifExists = given == IfExists.FAIL && tokens.accept("IF NOT EXISTS") ? IfExists.KEEP : given;
         TableName name = tokens.tableName();
         tokens.acceptCluster();
-        tokens.refuse("UUID", "REFRESH", "CLONE");
+        tokens.refuse("UUID", "CLONE");
         return switch (kind) {
             case "TABLE" -> table(name, ifExists);
             case "VIEW" -> new Create(name, ifExists, plainView(), null, false);
@@ -92,7 +113,25 @@ final class CreateParser {
         return new CreateDatabase(name, ifNotExists, elements.comment());
     }
 
-    private Statement table(TableName name, IfExists ifExists) {
+    private Create temporaryTable(IfExists ifExists) {
+        TableName name = tokens.tableName(true);
+        if (tokens.at("ON CLUSTER")) {
+            throw tokens.place()
+                    .error(INCORRECT_QUERY, "A temporary table belongs to one session. Leave out ON CLUSTER");
+        }
+        Create create = table(name, ifExists);
+        TableDefinition given = (TableDefinition) create.definition();
+        return given.engine().name().isEmpty()
+                ? new Create(
+                        name,
+                        ifExists,
+                        given.withEngine(given.engine().withName("Memory")),
+                        create.origin(),
+                        create.populates())
+                : create;
+    }
+
+    private Create table(TableName name, IfExists ifExists) {
         elementList();
         FromSource model = columns.isEmpty() ? model() : null;
         EngineClause engine = engine();
@@ -101,7 +140,7 @@ final class CreateParser {
         boolean empty = tokens.accept("EMPTY AS");
         FromSource origin =
                 model == null && (empty || tokens.accept("AS")) ? new QuerySource(queries.query(), null) : model;
-        if (columns.isEmpty() && origin == null) {
+        if (columns.isEmpty() && origin == null && !INFERRING_ENGINES.contains(engine.name())) {
             throw tokens.expected("a list of columns, or AS");
         }
         Definition definition = new TableDefinition(
@@ -127,6 +166,7 @@ final class CreateParser {
     }
 
     private Statement materializedView(TableName name, IfExists ifExists) {
+        Refresh refresh = tokens.accept("REFRESH") ? new RefreshParser(tokens, queries).refresh() : null;
         TableName target = tokens.accept("TO") ? tokens.tableName() : null;
         viewColumns();
         EngineClause engine = target == null ? engine() : null;
@@ -134,12 +174,23 @@ final class CreateParser {
             throw tokens.place()
                     .error(SYNTAX_ERROR, "A view with TO cannot have POPULATE. Fill its target with INSERT SELECT");
         }
+        if (refresh != null && tokens.at("POPULATE")) {
+            throw tokens.place().error(SYNTAX_ERROR, "A view with REFRESH fills itself. Leave out POPULATE");
+        }
+        if (refresh != null && tokens.accept("EMPTY")) {
+            refresh = refresh.startingEmpty();
+        }
         boolean populates = tokens.accept("POPULATE");
         PlainViewDefinition view = viewQuery();
+        if (security != null && security.rights() == SqlSecurity.Rights.INVOKER) {
+            throw new PenstockException(
+                    QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW,
+                    "A materialized view has no invoker. Use SQL SECURITY DEFINER or NONE");
+        }
         return new Create(
                 name,
                 ifExists,
-                new ViewDefinition(view.columns(), target, engine, view.query(), view.comment()),
+                new ViewDefinition(view.columns(), target, engine, view.query(), view.comment(), security, refresh),
                 null,
                 populates);
     }
@@ -157,12 +208,30 @@ final class CreateParser {
         }
     }
 
+    /** DEFINER and SQL SECURITY come in either order, before the word VIEW or before the query. */
+    private void readSecurity() {
+        while (tokens.at("DEFINER") || tokens.at("SQL SECURITY")) {
+            SqlSecurity.Rights rights = security == null ? SqlSecurity.Rights.DEFINER : security.rights();
+            String definer = security == null ? null : security.definer();
+            if (tokens.accept("DEFINER")) {
+                tokens.accept("=");
+                definer =
+                        tokens.accept("CURRENT_USER") ? null : tokens.peek().isName() ? tokens.name() : tokens.string();
+            } else {
+                tokens.expect("SQL SECURITY");
+                rights = tokens.acceptOneOf(SqlSecurity.Rights.values())
+                        .orElseThrow(() -> tokens.expected("DEFINER, INVOKER or NONE"));
+            }
+            security = new SqlSecurity(rights, "".equals(definer) ? null : definer);
+        }
+    }
+
     private PlainViewDefinition viewQuery() {
-        tokens.refuse("DEFINER", "SQL SECURITY");
+        readSecurity();
         String comment = elements.comment();
         tokens.expect("AS");
         return new PlainViewDefinition(
-                List.copyOf(columns), queries.query(), comment.isEmpty() ? elements.comment() : comment);
+                List.copyOf(columns), queries.query(), comment.isEmpty() ? elements.comment() : comment, security);
     }
 
     private void elementList() {

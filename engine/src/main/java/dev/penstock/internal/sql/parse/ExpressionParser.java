@@ -171,6 +171,9 @@ final class ExpressionParser {
     }
 
     private boolean atArrow() {
+        if (tokens.at("( ) ->")) {
+            return true;
+        }
         if (!tokens.at("(")) {
             return tokens.peek().isName() && tokens.peek(1).is("->");
         }

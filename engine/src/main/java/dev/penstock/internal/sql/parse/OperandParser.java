@@ -172,7 +172,9 @@ final class OperandParser {
             tokens.expect(")");
         }
         FunctionCall invocation = new FunctionCall(function, parameters, arguments, place);
-        return tokens.accept("OVER") ? new WindowedCall(invocation, queries.window(), place) : invocation;
+        return tokens.accept("OVER")
+                ? new WindowedCall(invocation, queries.window(), place)
+                : tokens.expanded(invocation);
     }
 
     /** The arguments and the closing parenthesis. SQL separates those of two functions with keywords. */

@@ -28,6 +28,14 @@ public final class Parser {
         return new StatementParser(new TokenStream(text, truncated, parameters)).parse();
     }
 
+    /** A whole statement, in which each call is replaced by its expansion. */
+    public static ParsedStatement statement(
+            Bytes text, Map<String, String> parameters, Function<Expression.FunctionCall, Expression> expansion) {
+        TokenStream tokens = new TokenStream(text, false, parameters);
+        tokens.expandCalls(expansion);
+        return new StatementParser(tokens).parse();
+    }
+
     public static ParsedStatement statement(String text) {
         return statement(Bytes.of(text), false, Map.of());
     }

@@ -163,15 +163,20 @@ final class StatementParser {
     }
 
     private Statement change(Action action) {
+        if (action == Action.DROP && tokens.accept("FUNCTION")) {
+            return new UserFunctionParser(tokens, queries.expressions()).drop();
+        }
+        boolean isTemporary = action == Action.DROP && tokens.acceptTemporary();
         boolean isDatabase = tokens.accept("DATABASE");
         ObjectKind subject = isDatabase
                 ? ObjectKind.TABLE
                 : subject()
                         .orElseThrow(() -> tokens.unknownAfter(action.name(), "DATABASE, TABLE, VIEW or DICTIONARY"));
         boolean lenient = tokens.accept(action == Action.ATTACH ? "IF NOT EXISTS" : "IF EXISTS");
+        tokens.refuse("IF EMPTY");
         Statement statement = isDatabase
                 ? new ChangeDatabase(action, tokens.name(), lenient)
-                : new ChangeTable(action, tokens.tableName(), subject, lenient);
+                : new ChangeTable(action, tokens.commaSeparated(() -> tokens.tableName(isTemporary)), subject, lenient);
         tokens.acceptCluster();
         // These modifiers are ignored: every change is durable and complete when the statement returns.
         tokens.accept("PERMANENTLY");
@@ -191,9 +196,10 @@ final class StatementParser {
             throw tokens.expected(exchanges ? "TABLES" : "TABLE");
         }
         List<Renaming> pairs = tokens.commaSeparated(() -> {
+            boolean lenient = !exchanges && tokens.accept("IF EXISTS");
             TableName from = tokens.tableName();
             tokens.expect(exchanges ? "AND" : "TO");
-            return new Renaming(from, tokens.tableName());
+            return new Renaming(from, tokens.tableName(), lenient);
         });
         tokens.acceptCluster();
         return new Rename(pairs, exchanges);
@@ -227,6 +233,12 @@ final class StatementParser {
         if (tokens.accept("CLUSTERS")) {
             return Parser.statement("SELECT DISTINCT cluster FROM system.clusters")
                     .statement();
+        }
+        if (tokens.accept("TEMPORARY TABLES")) {
+            return new Statement.ShowTemporaryTables();
+        }
+        if (tokens.accept("CREATE TEMPORARY TABLE")) {
+            return new ShowCreateTable(tokens.tableName(true));
         }
         boolean full = tokens.accept("FULL");
         if (tokens.accept("TABLES")) {
@@ -294,7 +306,8 @@ final class StatementParser {
     }
 
     private Statement existsTable() {
+        boolean isTemporary = tokens.acceptTemporary();
         ObjectKind subject = subject().orElse(ObjectKind.TABLE);
-        return new ExistsTable(tokens.tableName(), subject);
+        return new ExistsTable(tokens.tableName(isTemporary), subject);
     }
 }

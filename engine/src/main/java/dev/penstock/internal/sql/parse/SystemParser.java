@@ -7,6 +7,7 @@ import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.Statement.ControlView;
 import dev.penstock.internal.sql.syntax.Statement.DropReplica;
 import dev.penstock.internal.sql.syntax.Statement.NoOp;
 import dev.penstock.internal.sql.syntax.Statement.ReloadDictionaries;
@@ -17,6 +18,7 @@ import dev.penstock.internal.sql.syntax.Statement.SyncKafka;
 import dev.penstock.internal.sql.syntax.Statement.SyncReplica;
 import dev.penstock.internal.sql.syntax.TableName;
 import java.math.BigInteger;
+import java.util.List;
 
 /** Reads what follows SYSTEM. */
 final class SystemParser {
@@ -32,6 +34,14 @@ final class SystemParser {
         if (tokens.accept("SEEK KAFKA")) {
             return seek(sharedTable());
         }
+        for (ControlView.Verb verb : List.of(ControlView.Verb.REFRESH, ControlView.Verb.WAIT)) {
+            if (tokens.accept(verb + " VIEW")) {
+                tokens.refuseAfter("SYSTEM " + verb + " VIEW ", "ON CLUSTER");
+                TableName view = tokens.tableName();
+                tokens.refuseAfter("SYSTEM " + verb + " VIEW ", "ON CLUSTER");
+                return new ControlView(verb, view);
+            }
+        }
         if (tokens.accept("SKIP KAFKA")) {
             return new Statement.SkipKafka(sharedTable());
         }
@@ -44,6 +54,9 @@ final class SystemParser {
     }
 
     private Statement command() {
+        if (tokens.accept("CANCEL VIEW")) {
+            return new ControlView(ControlView.Verb.CANCEL, table());
+        }
         if (tokens.accept("SYNC KAFKA")) {
             return new SyncKafka(table());
         }
@@ -92,8 +105,12 @@ final class SystemParser {
                 "ALL",
                 "FETCHES",
                 "REPLICATED SENDS",
+                "REPLICATED VIEW",
                 "REPLICATION QUEUES",
                 "DISTRIBUTED SENDS");
+        if (tokens.peek(1).isName() && tokens.accept("VIEW")) {
+            return new ControlView(stopped ? ControlView.Verb.STOP : ControlView.Verb.START, table());
+        }
         boolean ttlOnly = tokens.accept("TTL MERGES");
         if (ttlOnly || tokens.accept("MERGES")) {
             tokens.acceptCluster();

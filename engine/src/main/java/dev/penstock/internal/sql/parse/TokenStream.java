@@ -1,5 +1,6 @@
 package dev.penstock.internal.sql.parse;
 
+import static dev.penstock.spi.ErrorCode.BAD_DATABASE_FOR_TEMPORARY_TABLE;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
 import static dev.penstock.spi.ErrorCode.TOO_BIG_AST;
@@ -20,6 +21,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -53,6 +55,7 @@ final class TokenStream {
     private final Map<String, String> parameters;
     private final List<Token> read = new ArrayList<>();
     private boolean keepsPlaceholders;
+    private Function<Expression.FunctionCall, Expression> expansion = call -> call;
     private @Nullable String cluster;
     private int position;
     private int depth;
@@ -102,6 +105,15 @@ final class TokenStream {
     /** From here on, parameters stay in the statement and take no values. */
     void keepPlaceholders() {
         keepsPlaceholders = true;
+    }
+
+    /** From here on, each call that is written with its name is replaced by what the function makes of it. */
+    void expandCalls(Function<Expression.FunctionCall, Expression> expansion) {
+        this.expansion = expansion;
+    }
+
+    Expression expanded(Expression.FunctionCall call) {
+        return expansion.apply(call);
     }
 
     boolean keepsPlaceholders() {
@@ -283,6 +295,20 @@ final class TokenStream {
     TableName tableName() {
         String first = name();
         return accept(".") ? new TableName(first, name()) : new TableName(null, first);
+    }
+
+    /** Takes the word TEMPORARY, if TABLE follows it. */
+    boolean acceptTemporary() {
+        return at("TEMPORARY TABLE") && accept("TEMPORARY");
+    }
+
+    TableName tableName(boolean isTemporary) {
+        SourcePosition place = place();
+        TableName name = tableName();
+        if (isTemporary && name.database() != null) {
+            throw place.error(BAD_DATABASE_FOR_TEMPORARY_TABLE, "A temporary table is in no database. Leave that out");
+        }
+        return isTemporary ? name.in(TableName.TEMPORARY) : name;
     }
 
     String string() {

@@ -28,16 +28,24 @@ public final class DefinitionPrinter {
         List<String> clauses = new ArrayList<>();
         Query query = null;
         if (definition instanceof ViewDefinition view) {
-            clauses.add("CREATE MATERIALIZED VIEW " + name + (view.target() == null ? "" : " TO " + view.target()));
+            clauses.add("CREATE MATERIALIZED VIEW " + name
+                    + (view.refresh() == null ? "" : layout.gap() + RefreshPrinter.print(view.refresh()))
+                    + (view.target() == null ? "" : " TO " + view.target()));
             clauses.add(elements(definition, layout));
             if (view.engine() != null) {
                 clauses.add("ENGINE = " + engine(view.engine(), layout));
+            }
+            if (view.security() != null) {
+                clauses.add(view.security().toString());
             }
             query = view.query();
         } else if (definition instanceof PlainViewDefinition view) {
             clauses.add("CREATE VIEW " + name);
             if (!view.columns().isEmpty()) {
                 clauses.add(elements(definition, layout));
+            }
+            if (view.security() != null) {
+                clauses.add(view.security().toString());
             }
             query = view.query();
         } else if (definition instanceof DictionaryDefinition dictionary) {

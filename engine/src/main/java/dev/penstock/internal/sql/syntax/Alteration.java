@@ -102,6 +102,8 @@ public sealed interface Alteration {
 
     record ModifyQuery(Query query) implements DefinitionCommand {}
 
+    record ModifyRefresh(Refresh refresh) implements DefinitionCommand {}
+
     record DeleteRows(Parts parts, Expression where) implements MutationCommand {}
 
     record UpdateRows(Map<String, Expression> values, Parts parts, Expression where) implements MutationCommand {}

@@ -51,11 +51,33 @@ public sealed interface Definition {
             @Nullable TableName target,
             @Nullable EngineClause engine,
             Query query,
-            String comment)
-            implements Definition {}
+            String comment,
+            @Nullable SqlSecurity security,
+            @Nullable Refresh refresh)
+            implements Definition {
+        public ViewDefinition withQuery(List<ColumnDeclaration> columns, Query query) {
+            return new ViewDefinition(columns, target, engine, query, comment, security, refresh);
+        }
+
+        public ViewDefinition withEngine(EngineClause engine) {
+            return new ViewDefinition(columns, target, engine, query, comment, security, refresh);
+        }
+
+        public ViewDefinition withComment(String comment) {
+            return new ViewDefinition(columns, target, engine, query, comment, security, refresh);
+        }
+
+        public ViewDefinition withRefresh(Refresh refresh) {
+            return new ViewDefinition(columns, target, engine, query, comment, security, refresh);
+        }
+    }
 
     /** A view that stores nothing, and runs its query when it is read. */
-    record PlainViewDefinition(List<ColumnDeclaration> columns, Query query, String comment) implements Definition {}
+    record PlainViewDefinition(
+            List<ColumnDeclaration> columns,
+            Query query,
+            String comment,
+            @Nullable SqlSecurity security) implements Definition {}
 
     /**
      * A dictionary over local tables.

@@ -32,6 +32,8 @@ public sealed interface Statement {
     record ShowColumns(
             TableName table, boolean full, @Nullable NameFilter filter) implements ReadStatement {}
 
+    record ShowTemporaryTables() implements ReadStatement {}
+
     record ShowCreateDatabase(String name) implements ReadStatement {}
 
     record ShowCreateTable(TableName name) implements ReadStatement {}
@@ -59,6 +61,10 @@ public sealed interface Statement {
             SettingsClause values,
             Map<String, Boolean> overridable,
             List<String> deleted)
+            implements DdlStatement {}
+
+    /** CREATE FUNCTION, or DROP FUNCTION if there is no lambda. KEEP stands for IF NOT EXISTS and for IF EXISTS. */
+    record ChangeFunction(String name, Expression.@Nullable LambdaExpression lambda, IfExists ifExists)
             implements DdlStatement {}
 
     enum CollectionAction {
@@ -89,7 +95,8 @@ public sealed interface Statement {
     /** The pairs apply in order. An exchange gives each table of a pair the other's name. */
     record Rename(List<Renaming> pairs, boolean exchanges) implements DdlStatement {}
 
-    record Renaming(TableName from, TableName to) {}
+    /** A lenient pair has IF EXISTS. */
+    record Renaming(TableName from, TableName to, boolean lenient) {}
 
     enum Action {
         DROP,
@@ -100,7 +107,8 @@ public sealed interface Statement {
     /** A lenient statement has IF EXISTS or IF NOT EXISTS, and does nothing where it would otherwise fail. */
     record ChangeDatabase(Action action, String name, boolean lenient) implements DdlStatement {}
 
-    record ChangeTable(Action action, TableName name, ObjectKind subject, boolean lenient) implements DdlStatement {}
+    record ChangeTable(Action action, List<TableName> names, ObjectKind subject, boolean lenient)
+            implements DdlStatement {}
 
     /** INSERT ... SELECT. An empty list of columns means all ordinary columns. */
     record InsertSelect(TableName table, List<String> columns, Query query) implements Statement {}
@@ -163,6 +171,17 @@ public sealed interface Statement {
 
     /** SYSTEM STOP and SYSTEM START. */
     record SetStopped(TableName table, boolean stopped) implements DdlStatement {}
+
+    /** SYSTEM REFRESH VIEW and its siblings. */
+    record ControlView(Verb verb, TableName view) implements Statement {
+        public enum Verb {
+            REFRESH,
+            WAIT,
+            CANCEL,
+            START,
+            STOP
+        }
+    }
 
     record SyncKafka(TableName table) implements Statement {}
 

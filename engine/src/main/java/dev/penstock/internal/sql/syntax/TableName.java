@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The name of a table. Without a database, it is in the current one. */
 public record TableName(@Nullable String database, String table) {
+    /** The database of a name that follows TEMPORARY TABLE. No statement can write an empty name. */
+    public static final String TEMPORARY = "";
+
     /** A name that is given as a string, as that of a dictionary is. */
     public static TableName ofDotted(String text) {
         int dot = text.indexOf('.');

@@ -4,6 +4,7 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.sql.analyze.AnalysisContext;
 import dev.penstock.internal.sql.analyze.KafkaTableFunction;
 import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.analyze.TablePattern;
 import dev.penstock.internal.sql.function.Dictionary;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.SettingsClause;
@@ -79,6 +80,12 @@ public final class PlanDependencies {
             Optional<TableInput> input = context.openView(view, parameters);
             input.ifPresent(unused -> tables.add(view));
             return input;
+        }
+
+        @Override
+        public TableInput openMerge(TablePattern pattern) {
+            hasChangingConstant = true;
+            return context.openMerge(pattern);
         }
 
         @Override

@@ -1,11 +1,13 @@
 package dev.penstock.internal.table.query;
 
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.meta.catalog.Catalog;
+import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
@@ -13,13 +15,17 @@ import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.analyze.AnalysisContext;
 import dev.penstock.internal.sql.analyze.KafkaTableFunction;
 import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.analyze.TablePattern;
+import dev.penstock.internal.sql.analyze.UserFunctions;
 import dev.penstock.internal.sql.function.Dictionary;
+import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Limit;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.Caller;
 import java.time.Instant;
@@ -54,11 +60,41 @@ public record QueryContext(
 
     /** The table that a statement names, in the current database unless it names another. */
     public Table table(TableName name) {
-        return catalog().table(name.in(currentDatabase));
+        return catalog().table(resolve(name));
     }
 
     public Optional<Table> find(TableName name) {
-        return catalog().find(name.in(currentDatabase));
+        return catalog().find(resolve(name));
+    }
+
+    /** A temporary table hides the one of its name in the current database, except from the query of a view. */
+    @Override
+    public TableName resolve(TableName name) {
+        boolean isNamedTemporary = TableName.TEMPORARY.equals(name.database());
+        return job().session()
+                .map(session -> new TableName(Database.temporaryName(session), name.table()))
+                .filter(temporary -> isNamedTemporary
+                        || (name.database() == null
+                                && nesting.path().isEmpty()
+                                && catalog().find(temporary).isPresent()))
+                .orElse(name.in(currentDatabase));
+    }
+
+    @Override
+    public UserFunctions userFunctions() {
+        return new UserFunctions(name -> snapshot.get(StoreKey.FUNCTIONS.child(name)));
+    }
+
+    /**
+     * A CREATE or an ALTER is read again from its text, with the bodies of the users' functions in place of their calls. So
+     * no stored definition depends on a function.
+     */
+    public Statement withFunctionsExpanded(Statement statement, byte[] text) {
+        return (statement instanceof Statement.Create || statement instanceof Statement.Alter)
+                        && !snapshot.functions().isEmpty()
+                ? Parser.statement(new Bytes(text), QuerySettings.parameters(settings), userFunctions()::expand)
+                        .statement()
+                : statement;
     }
 
     public PlanExecutor executor() {
@@ -186,6 +222,12 @@ public record QueryContext(
     @Override
     public Optional<TableInput> openView(TableName name, Supplier<Map<String, Term>> parameters) {
         return tables().openView(name, parameters, this);
+    }
+
+    @Override
+    public TableInput openMerge(TablePattern pattern) {
+        List<Table> tables = MergeInput.matching(pattern, this);
+        return new MergeInput(MergeInput.commonColumns(tables), tables, false, this);
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.syntax.Alteration;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.definition.MergeTree;
@@ -32,6 +33,10 @@ public interface Storage {
         SORTED_PARTS,
         /** CREATE can fill it from a query. */
         INITIAL_ROWS,
+        /** It only shows the rows of other tables, so TRUNCATE is refused. */
+        PROXY,
+        /** OPTIMIZE asks it to pass its rows on, which it has always done already. */
+        FLUSHED,
         /** It stores nothing. Its rows go to another system and come from there, and only those that come reach its views. */
         STREAMING
     }
@@ -58,6 +63,11 @@ public interface Storage {
     /** The clause as it is stored, with its defaults written out. */
     default EngineClause canonical(EngineClause clause, QueryContext context) {
         return clause;
+    }
+
+    /** The columns of a table whose CREATE lists none, for a canonical clause. */
+    default List<ColumnDeclaration> inferColumns(EngineClause clause, QueryContext context) {
+        return List.of();
     }
 
     /** The same clause in the form whose settings an ALTER can change by name. */

@@ -42,7 +42,8 @@ public record Tables(
         if (name.requireDatabase().equals(Database.SYSTEM)
                 && context.catalog().find(name).isEmpty()) {
             SystemTable table = systemTables.table(name);
-            return Storage.withoutFinal(name, isFinal, table.rows().apply(context.snapshot(), context.settings()));
+            return Storage.withoutFinal(
+                    name, isFinal, table.rows().apply(context.snapshot().withoutTemporaryTables(), context.settings()));
         }
         if (InformationSchema.holds(name, context.catalog())) {
             return Storage.withoutFinal(

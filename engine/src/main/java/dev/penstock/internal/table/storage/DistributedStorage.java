@@ -1,6 +1,5 @@
 package dev.penstock.internal.table.storage;
 
-import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.spi.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
@@ -16,7 +15,6 @@ import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
-import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.DistributedInput;
@@ -93,6 +91,10 @@ public final class DistributedStorage implements Storage {
         ColumnUses.of(table.engine().arguments().stream().skip(3).limit(1).toList(), table, context);
     }
 
+    private static String text(Expression argument) {
+        return TableArguments.text(argument);
+    }
+
     private static void requireOneShard(Table table, Snapshot snapshot) {
         EngineClause clause = table.engine();
         Settings unused = new Settings(SETTINGS).with(clause.settings().texts());
@@ -113,32 +115,6 @@ public final class DistributedStorage implements Storage {
         requireOneShard(table, snapshot);
         String database = Macros.of(snapshot.host().profile(), table)
                 .expand("The database", text(table.engine().arguments().get(1)));
-        return localName(table).map(name -> snapshot.catalog().table(new TableName(database, name)));
-    }
-
-    /** For a Distributed table, its local table's name without the database. */
-    public static Optional<String> localName(Table table) {
-        return table.engineName().equals(ENGINE)
-                ? Optional.of(text(table.engine().arguments().get(2)))
-                : Optional.empty();
-    }
-
-    /** A Distributed table's clause names its local table's database, which a restore may rename. */
-    public static EngineClause inDatabase(EngineClause clause, String from, String to) {
-        List<Expression> arguments = new ArrayList<>(clause.arguments());
-        if (clause.name().equals(ENGINE) && text(arguments.get(1)).equals(from)) {
-            arguments.set(1, new Literal(Bytes.of(to), arguments.get(1).place()));
-        }
-        return clause.withArguments(arguments);
-    }
-
-    private static String text(Expression argument) {
-        if (argument instanceof Identifier name) {
-            return name.dotted();
-        }
-        if (argument instanceof Literal literal && literal.value() instanceof Bytes text) {
-            return text.toString();
-        }
-        throw argument.place().error(BAD_ARGUMENTS, "This argument of Distributed must be a name or a string");
+        return TableArguments.localName(table).map(name -> snapshot.catalog().table(new TableName(database, name)));
     }
 }

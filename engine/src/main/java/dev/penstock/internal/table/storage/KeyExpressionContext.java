@@ -8,6 +8,7 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.sql.analyze.AnalysisContext;
 import dev.penstock.internal.sql.analyze.KafkaTableFunction;
 import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.analyze.TablePattern;
 import dev.penstock.internal.sql.function.Dictionary;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.SettingsClause;
@@ -50,6 +51,11 @@ record KeyExpressionContext(AnalysisContext statement) implements AnalysisContex
     @Override
     public Optional<TableInput> openView(TableName view, Supplier<Map<String, Term>> parameters) {
         return Optional.of(open(view, false));
+    }
+
+    @Override
+    public TableInput openMerge(TablePattern pattern) {
+        throw notDeterministic();
     }
 
     @Override

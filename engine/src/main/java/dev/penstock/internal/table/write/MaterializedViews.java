@@ -115,6 +115,27 @@ public final class MaterializedViews {
                                 .in(view.name().requireDatabase())
                                 .substituting(view.source().orElseThrow(), newRows)))
                 : passingOn(view, newRows.get());
+        return matchedByName(view, selected, target, context, dependencies);
+    }
+
+    /** The stored columns of a refreshable view's target, computed from whole tables. */
+    public static Plan planRefresh(Table view, QueryContext context) {
+        Table target = ViewPipeline.target(view, context);
+        context.storages().of(target.engine()).checkViewTarget(target, context);
+        if (!view.requireRefresh().appends()
+                && context.storages().mergeTree(target).isEmpty()) {
+            throw PenstockException.unsupported("REFRESH without APPEND into a " + target.engineName() + " table");
+        }
+        PlanDependencies dependencies = new PlanDependencies();
+        Plan selected = Analyzer.query(
+                view.query().orElseThrow(),
+                dependencies.watch(
+                        context.makingStatesFor(target).in(view.name().requireDatabase())));
+        return matchedByName(view, selected, target, context, dependencies);
+    }
+
+    private static Plan matchedByName(
+            Table view, Plan selected, Table target, QueryContext context, PlanDependencies dependencies) {
         Set<String> writable = target.columns().stream()
                 .filter(column -> !column.has(DefaultKind.ALIAS))
                 .map(ColumnDeclaration::name)
