@@ -4,6 +4,8 @@ import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.net.InetAddresses;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.dynamic.DynamicValues;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
@@ -15,6 +17,7 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.base.type.ZonedType;
+import dev.penstock.internal.format.text.ValuePrinters;
 import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.spi.SqlQuoting;
 import java.math.BigDecimal;
@@ -80,11 +83,21 @@ final class JavaValues {
                         .mapToObj(i -> of(((TupleType) type).elements().get(i), ((List<?>) value).get(i)))
                         .toList();
             case MAP -> map((MapType) type, (List<?>) value);
+            case JSON -> ValuePrinters.plain(type).printBoxed(type, value).toString();
+            case DYNAMIC, VARIANT -> dynamic((Bytes) value);
             case INTERVAL -> value;
             default ->
                 throw new PenstockException(
                         NOT_IMPLEMENTED, "A value of " + type + " has no class in Java. Finalize it in the query");
         };
+    }
+
+    private static @Nullable Object dynamic(Bytes value) {
+        if (value.equals(DynamicValues.NULL)) {
+            return null;
+        }
+        Type type = DynamicValues.typeOf(value);
+        return of(type, DynamicValues.unpack(type, value).get(0));
     }
 
     private static Object integer(IntegerType type, long value) {

@@ -15,6 +15,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
@@ -148,6 +149,7 @@ final class Samples {
                 Stream.generate(() -> value(((ArrayType) type).element(), random))
                         .limit(random.nextInt(3))
                         .toList();
+            case JSON, DYNAMIC, VARIANT -> DefaultValues.of(type);
             case MAP -> value(((MapType) type).entries(), random);
             case TUPLE ->
                 ((TupleType) type)

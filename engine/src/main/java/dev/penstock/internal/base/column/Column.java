@@ -18,10 +18,10 @@ import org.jspecify.annotations.Nullable;
  *                              dates in days and times in ticks since 1970
  * DoubleColumn    Double       Float64, and Float32 widened
  * WideColumn      BigInteger   Decimal unscaled; UUID and IPv6 as 128 signed bits
- * BytesColumn     Bytes        String, FixedString; wide integers as their type encodes them
+ * BytesColumn     Bytes        String, FixedString; wide integers as their type encodes them; Dynamic and Variant
  * NullableColumn  null, or the inner column's value
  * ArrayColumn     List         Array; Map as a list of key and value pairs
- * TupleColumn     List         Tuple
+ * TupleColumn     List         Tuple; the buckets of JSON
  * </pre>
  */
 public sealed interface Column
@@ -36,7 +36,7 @@ public sealed interface Column
             case STRING, FIXED_STRING, WIDE_INTEGER -> new BytesColumn();
             case NULLABLE -> new NullableColumn(of(type.bare()), DefaultValues.of(type.bare()));
             case LOW_CARDINALITY, SIMPLE_AGGREGATE -> of(type.withoutLowCardinality());
-            case AGGREGATE_FUNCTION -> of(type.storageType());
+            case AGGREGATE_FUNCTION, JSON, DYNAMIC, VARIANT -> of(type.storageType());
             case ARRAY -> new ArrayColumn(of(((ArrayType) type).element()));
             case MAP -> of(((MapType) type).entries());
             case TUPLE ->

@@ -7,6 +7,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.WideIntegerType;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The default value of each type, such as 0, the empty string or NULL, for a value that the input omits. */
@@ -25,7 +26,7 @@ public final class DefaultValues {
             case FIXED_STRING -> new Bytes(new byte[((FixedStringType) type).length()]);
             case NULLABLE -> null;
             case LOW_CARDINALITY, SIMPLE_AGGREGATE -> of(type.withoutLowCardinality());
-            case AGGREGATE_FUNCTION -> of(type.storageType());
+            case AGGREGATE_FUNCTION, JSON, DYNAMIC, VARIANT -> of(type.storageType());
             case ARRAY, MAP -> List.of();
             case TUPLE ->
                 ((TupleType) type).elements().stream().map(DefaultValues::of).toList();

@@ -51,6 +51,15 @@ public final class FormatSettings {
             flag("input_format_json_defaults_for_missing_elements_in_named_tuple", true);
     public static final Setting<Boolean> JSON_THROW_ON_BAD_ESCAPE =
             flag("input_format_json_throw_on_bad_escape_sequence", true);
+    public static final Setting<Boolean> JSON_SKIP_DUPLICATED_PATHS = flag("type_json_skip_duplicated_paths", false);
+    public static final Setting<Boolean> INFER_DATES = flag("input_format_try_infer_dates", true);
+    public static final Setting<Boolean> INFER_DATE_TIMES = flag("input_format_try_infer_datetimes", true);
+    public static final Setting<Boolean> BINARY_READ_JSON_AS_STRING =
+            flag("input_format_binary_read_json_as_string", false);
+    public static final Setting<Boolean> BINARY_WRITE_JSON_AS_STRING =
+            flag("output_format_binary_write_json_as_string", false);
+    public static final Setting<Boolean> NATIVE_WRITE_JSON_AS_STRING =
+            flag("output_format_native_write_json_as_string", false);
     public static final Setting<Boolean> JSON_EMPTY_AS_DEFAULT = flag("input_format_json_empty_as_default", false);
     public static final Setting<Boolean> JSON_VARIABLE_COLUMNS =
             flag("input_format_json_compact_allow_variable_number_of_columns", false);

@@ -9,7 +9,8 @@ public record NullableType(Type inner) implements Type {
     public static final NullableType NULL = new NullableType(SimpleType.NOTHING);
 
     public NullableType {
-        if (inner.isArrayOrMap() || !inner.storageType().equals(inner)) {
+        if (inner.isArrayOrMap()
+                || !(inner instanceof JsonType || inner.storageType().equals(inner))) {
             throw new PenstockException(
                     ILLEGAL_TYPE_OF_ARGUMENT, "Nested type " + inner + " cannot be inside Nullable type");
         }
@@ -23,6 +24,11 @@ public record NullableType(Type inner) implements Type {
     @Override
     public Type bare() {
         return inner;
+    }
+
+    @Override
+    public Type storageType() {
+        return inner.storageType();
     }
 
     @Override

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Finds the narrowest type that holds every value of several types, as {@code if}, arrays and unions need. */
 public final class Supertypes {
@@ -33,6 +34,17 @@ public final class Supertypes {
                 .toList();
         if (types.size() <= 1) {
             return Optional.of(types.isEmpty() ? SimpleType.NOTHING : types.get(0));
+        }
+        if (any(types, TypeKind.DYNAMIC)) {
+            return types.stream()
+                    .filter(DynamicType.class::isInstance)
+                    .max(Comparator.comparingInt(type -> ((DynamicType) type).maxTypes()));
+        }
+        if (any(types, TypeKind.VARIANT)) {
+            return Optional.of(new VariantType(types.stream()
+                    .flatMap(type ->
+                            type instanceof VariantType variant ? variant.members().stream() : Stream.of(type.bare()))
+                    .toList()));
         }
         if (types.get(0) instanceof AggregateFunctionType state) {
             // A legacy state may be converted to today's layout, but never the other way.

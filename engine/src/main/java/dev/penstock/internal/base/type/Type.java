@@ -17,6 +17,9 @@ public sealed interface Type
                 ArrayType,
                 MapType,
                 TupleType,
+                JsonType,
+                DynamicType,
+                VariantType,
                 AggregateFunctionType,
                 SimpleAggregateType {
 
@@ -27,7 +30,7 @@ public sealed interface Type
         return this;
     }
 
-    /** The type in which values are stored: the layout of an aggregate state, and {@link #bare} for all others. */
+    /** The type in which values are stored: the layout of an aggregate state, JSON or a Dynamic, and {@link #bare} for all others. */
     default Type storageType() {
         return bare();
     }
@@ -73,5 +76,10 @@ public sealed interface Type
 
     default boolean isContainer() {
         return isArrayOrMap() || kind() == TypeKind.TUPLE;
+    }
+
+    /** Whether each value has a type of its own, as in a Dynamic or a Variant. Such a value can be NULL without Nullable. */
+    default boolean isDynamic() {
+        return kind() == TypeKind.DYNAMIC || kind() == TypeKind.VARIANT;
     }
 }

@@ -24,6 +24,9 @@ public enum TypeKind {
     ARRAY,
     MAP,
     TUPLE,
+    JSON,
+    DYNAMIC,
+    VARIANT,
     AGGREGATE_FUNCTION,
     SIMPLE_AGGREGATE
 }

@@ -1,5 +1,7 @@
 package dev.penstock.internal.base.type;
 
+import dev.penstock.PenstockException;
+import dev.penstock.spi.ErrorCode;
 import java.util.function.UnaryOperator;
 
 /** Helpers that apply to several kinds of {@link Type}. */
@@ -45,5 +47,24 @@ public final class Types {
             return type.isNullable() ? changed.nullable() : changed;
         }
         return change.apply(type);
+    }
+
+    /** Whether a type is, or has at any depth, JSON, a Dynamic or a Variant. */
+    public static boolean hasDynamicValues(Type type) {
+        Type bare = type.bare();
+        if (bare instanceof TupleType tuple) {
+            return tuple.elements().stream().anyMatch(Types::hasDynamicValues);
+        }
+        return bare.isArrayOrMap() ? hasDynamicValues(element(bare)) : bare.isDynamic() || bare instanceof JsonType;
+    }
+
+    /** Refuses the types whose stored form does not sort as their values do. */
+    public static void requireOrder(Type type, ErrorCode code) {
+        if (hasDynamicValues(type)) {
+            throw new PenstockException(
+                    code,
+                    "Values of " + type
+                            + " have no order. Choose one type, as in doc.path.:Int64, or convert them with CAST");
+        }
     }
 }

@@ -64,7 +64,8 @@ final class ArrowFields {
                 new ArrowType.Timestamp(
                         ((ZonedType) type).hasNanoseconds() ? TimeUnit.NANOSECOND : TimeUnit.MICROSECOND, null);
             case INTERVAL -> arrowType(INT64);
-            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION -> arrowType(type.storageType());
+            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION, JSON, DYNAMIC, VARIANT ->
+                arrowType(type.storageType());
             case ARRAY, MAP -> ArrowType.List.INSTANCE;
             case TUPLE -> ArrowType.Struct.INSTANCE;
         };

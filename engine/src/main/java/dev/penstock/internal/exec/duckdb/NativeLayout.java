@@ -58,7 +58,8 @@ final class NativeLayout {
             case UUID -> 2 * Long.BYTES;
             case STRING, FIXED_STRING, WIDE_INTEGER, IPV6 -> STRING_BYTES;
             case ARRAY, MAP -> LIST_ENTRY_BYTES;
-            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION -> width(Types.valueType(type));
+            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION, JSON, DYNAMIC, VARIANT ->
+                width(Types.valueType(type));
         };
     }
 

@@ -16,6 +16,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,7 +54,8 @@ final class SqlLiterals {
                                 .collect(joining(", ", "[", "]"));
             case MAP -> uncast(((MapType) type).entries(), value);
             case TUPLE -> tuple((TupleType) type, (List<?>) value);
-            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION -> uncast(type.storageType(), value);
+            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION, JSON, DYNAMIC, VARIANT ->
+                uncast(type.storageType(), value);
         };
     }
 

@@ -37,7 +37,8 @@ final class SqlTypes {
             case DATE, DATE32 -> "DATE";
             case DATE_TIME, DATE_TIME64 -> ((ZonedType) type).hasNanoseconds() ? "TIMESTAMP_NS" : "TIMESTAMP";
             case INTERVAL -> "BIGINT";
-            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION -> of(type.storageType());
+            case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION, JSON, DYNAMIC, VARIANT ->
+                of(type.storageType());
             case ARRAY -> of(((ArrayType) type).element()) + "[]";
             case MAP -> of(((MapType) type).entries());
             case TUPLE -> struct((TupleType) type, SqlTypes::of);

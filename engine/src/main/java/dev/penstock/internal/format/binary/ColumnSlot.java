@@ -1,5 +1,7 @@
 package dev.penstock.internal.format.binary;
 
+import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
+
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.Bits128Column;
@@ -9,6 +11,8 @@ import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.column.TupleColumn;
+import dev.penstock.internal.base.setting.Setting;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.TupleType;
@@ -37,6 +41,12 @@ public final class ColumnSlot {
         if (type instanceof AggregateFunctionType) {
             throw PenstockException.unsupported("A value of " + type + " in a binary format");
         }
+        if (type.isDynamic()) {
+            throw new PenstockException(
+                    NOT_IMPLEMENTED,
+                    "A value of " + type
+                            + " in a binary format is not supported. Choose one type, as in doc.path.:Int64, or convert it with CAST");
+        }
         tupleElements = tupleElements(name, type);
         column = Column.of(declared);
         values = column;
@@ -53,6 +63,17 @@ public final class ColumnSlot {
         return fields.stream()
                 .map(field -> new ColumnSlot(field.name(), field.type()))
                 .toList();
+    }
+
+    /** Refuses slots that hold JSON at any depth, unless a setting says that it travels as text. Returns the slots. */
+    public static List<ColumnSlot> requireJsonAsString(
+            List<ColumnSlot> slots, Settings settings, Setting<Boolean> asString) {
+        if (!settings.get(asString) && slots.stream().anyMatch(slot -> Types.hasDynamicValues(slot.type))) {
+            throw new PenstockException(
+                    NOT_IMPLEMENTED,
+                    "The binary form of the JSON type is not supported. Set " + asString.name() + " = 1");
+        }
+        return slots;
     }
 
     public static void bind(List<ColumnSlot> slots, IntFunction<Column> columns) {

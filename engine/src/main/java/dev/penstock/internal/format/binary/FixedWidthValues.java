@@ -5,6 +5,7 @@ import static dev.penstock.internal.base.type.SimpleType.DATE32;
 import static dev.penstock.internal.base.type.SimpleType.IPV4;
 import static dev.penstock.internal.base.type.SimpleType.IPV6;
 
+import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.FixedStringType;
@@ -13,6 +14,7 @@ import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.WideIntegerType;
+import dev.penstock.internal.format.text.ValueParser;
 import java.math.BigInteger;
 import java.util.UUID;
 
@@ -31,6 +33,7 @@ public final class FixedWidthValues {
             case DATE32 -> IntegerType.INT32;
             case IPV4, DATE_TIME -> IntegerType.UINT32;
             case DATE_TIME64, INTERVAL -> IntegerType.INT64;
+            case JSON -> throw PenstockException.unsupported("A value of JSON in this format");
             default -> (IntegerType) type;
         };
     }
@@ -55,6 +58,10 @@ public final class FixedWidthValues {
         Type type = slot.type();
         if (type.kind() == TypeKind.STRING) {
             return input -> slot.strings().add(input.bytes(), input.skip(input.varint()), input.position());
+        }
+        if (type.kind() == TypeKind.JSON) {
+            ValueParser parser = destination.parser(slot);
+            return input -> parser.parse(input.bytes(), input.skip(input.varint()), input.position(), slot.values());
         }
         int width = width(type);
         NumberAppender numbers = destination.numbers(slot);

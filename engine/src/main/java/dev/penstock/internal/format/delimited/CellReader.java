@@ -12,6 +12,7 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.format.input.RowBuffer;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.TextCursor;
@@ -54,7 +55,9 @@ final class CellReader {
         this.conventions = conventions;
         Type bare = type.bare();
         parser = ValueParsers.forInput(type, settings);
-        scalar = bare.isText() || bare.isContainer() ? null : new ScalarCellReader(type, parser, dialect, conventions);
+        scalar = bare.isText() || bare.isContainer() || Types.hasDynamicValues(bare)
+                ? null
+                : new ScalarCellReader(type, parser, dialect, conventions);
         nullValue = ValueParsers.forNull(type, settings);
         emptyValue = ValueParsers.forNull(type, settings.with(Map.of(FormatSettings.NULL_AS_DEFAULT.name(), "1")));
         elements = dialect.isCsv() && type.bare() instanceof TupleType tuple

@@ -3,6 +3,7 @@ package dev.penstock.internal.format.json;
 import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.TextCursor;
 import dev.penstock.spi.SqlQuoting;
 import java.util.BitSet;

@@ -1,10 +1,11 @@
 package dev.penstock.internal.format.json;
 
 import dev.penstock.internal.format.DecoderContext;
+import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.ValueParser;
 import dev.penstock.internal.format.text.ValueParsers;
 
-/** JSONAsString: the text of each object, in the only column. */
+/** JSONAsString and JSONAsObject: each object, as a String or as JSON, in the only column. */
 public final class JsonAsStringDecoder extends JsonRowsDecoder {
     private final ValueParser parser;
 

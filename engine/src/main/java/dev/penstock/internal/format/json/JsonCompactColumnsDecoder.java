@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.input.IncrementalDecoder;
+import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.TextCursor;
 
 /** JSONCompactColumns: an array that has an array for each column. The whole input is held, and read across. */

@@ -3,6 +3,7 @@ package dev.penstock.internal.format.json;
 import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.input.FieldPositions;
+import dev.penstock.internal.format.text.JsonSyntax;
 import java.util.ArrayList;
 import java.util.List;
 

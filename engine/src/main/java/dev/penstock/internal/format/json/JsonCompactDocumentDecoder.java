@@ -6,6 +6,7 @@ import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.input.FieldPositions;
 import dev.penstock.internal.format.input.IncrementalDecoder;
+import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.TextCursor;
 import java.util.ArrayList;
 import java.util.List;

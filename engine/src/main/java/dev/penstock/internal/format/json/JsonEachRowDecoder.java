@@ -8,6 +8,7 @@ import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.HeaderMatcher;
+import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.TextCursor;
 import java.util.Arrays;
 import java.util.List;

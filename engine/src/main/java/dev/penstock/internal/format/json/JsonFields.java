@@ -9,6 +9,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.input.FieldPositions;
 import dev.penstock.internal.format.input.RowBuffer;
+import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.NameIndex;
 import dev.penstock.internal.format.text.TextCursor;
 import dev.penstock.internal.format.text.ValueParser;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.NameIndex;
 import dev.penstock.internal.format.text.TextCursor;
 import java.util.Arrays;

@@ -8,6 +8,7 @@ import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.input.HeaderMatcher;
 import dev.penstock.internal.format.input.RowBuffer;
+import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.TextCursor;
 import dev.penstock.internal.format.text.ValueReader;
 import java.util.Arrays;

@@ -2,6 +2,7 @@ package dev.penstock.internal.format.json;
 
 import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.input.IncrementalDecoder;
+import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.TextCursor;
 
 /**

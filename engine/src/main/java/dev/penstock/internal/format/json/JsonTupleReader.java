@@ -10,6 +10,7 @@ import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.TupleType;
+import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.TextCursor;
 import dev.penstock.internal.format.text.ValueReader;
 import dev.penstock.spi.SqlQuoting;

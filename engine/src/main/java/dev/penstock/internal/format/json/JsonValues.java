@@ -19,7 +19,10 @@ import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.format.text.DynamicReaders;
+import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.TextCursor;
 import dev.penstock.internal.format.text.ValueParser;
 import dev.penstock.internal.format.text.ValueParsers;
@@ -32,7 +35,10 @@ record JsonValues(Settings settings, JsonSyntax syntax) {
 
     JsonValueReader present(Type type) {
         Type bare = type.bare();
-        boolean plainText = !bare.isContainer() && bare.kind() != TypeKind.BOOL && !takesEmptyAsDefault(type);
+        boolean plainText = !bare.isContainer()
+                && !Types.hasDynamicValues(bare)
+                && bare.kind() != TypeKind.BOOL
+                && !takesEmptyAsDefault(type);
         return new JsonValueReader(
                 bare, plainText ? orBool(bare, ValueParsers.forInput(bare, settings)) : null, general(bare));
     }
@@ -80,6 +86,7 @@ record JsonValues(Settings settings, JsonSyntax syntax) {
             case ARRAY -> array((ArrayType) type);
             case MAP -> map((MapType) type);
             case TUPLE -> tuple((TupleType) type);
+            case JSON, DYNAMIC, VARIANT -> DynamicReaders.json(type, settings);
             default -> scalar(type);
         };
     }

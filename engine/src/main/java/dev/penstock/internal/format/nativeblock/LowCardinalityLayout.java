@@ -1,5 +1,6 @@
 package dev.penstock.internal.format.nativeblock;
 
+import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.LowCardinalityType;
 import dev.penstock.internal.base.type.SimpleAggregateType;
 import dev.penstock.internal.base.type.TupleType;
@@ -35,6 +36,7 @@ final class LowCardinalityLayout {
         if (type.bare().isArrayOrMap()) {
             return countIn(Types.element(type.bare()));
         }
-        return isUsedBy(type) ? 1 : 0;
+        // JSON that travels as text announces that with the same version, in the same place.
+        return isUsedBy(type) || type.bare() instanceof JsonType ? 1 : 0;
     }
 }

@@ -86,11 +86,11 @@ final class NativeColumns {
         private int[] starts = new int[1];
 
         Scalars(Type type) {
-            if (type instanceof AggregateFunctionType) {
+            if (type instanceof AggregateFunctionType || type.isDynamic()) {
                 throw PenstockException.unsupported("A value of " + type + " in a binary format");
             }
             this.type = type;
-            width = type.kind() == TypeKind.STRING ? 0 : FixedWidthValues.width(type);
+            width = type.kind() == TypeKind.STRING || type.kind() == TypeKind.JSON ? 0 : FixedWidthValues.width(type);
         }
 
         @Override

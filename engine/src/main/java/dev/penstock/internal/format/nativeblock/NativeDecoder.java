@@ -108,7 +108,8 @@ public final class NativeDecoder extends BinaryDecoder {
             for (int left = count == 0 ? 0 : column.dictionaries(); left > 0; left--) {
                 if (data.littleEndianLong() != LowCardinalityLayout.VERSION) {
                     throw new DataException(
-                            INCORRECT_DATA, "The version of a LowCardinality column is not 1. Check the format");
+                            INCORRECT_DATA,
+                            "The version of a LowCardinality or JSON column is not 1. Check the format, and send JSON as strings");
                 }
             }
             column.values().locate(data, count);

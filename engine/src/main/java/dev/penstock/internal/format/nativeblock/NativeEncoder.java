@@ -46,7 +46,8 @@ public final class NativeEncoder implements Encoder {
         if (revision > 0 && revision < REVISION_OF_DICTIONARIES) {
             throw PenstockException.unsupported("A client_protocol_version below " + REVISION_OF_DICTIONARIES);
         }
-        slots = ColumnSlot.of(context.fields());
+        slots = ColumnSlot.requireJsonAsString(
+                ColumnSlot.of(context.fields()), context.settings(), FormatSettings.NATIVE_WRITE_JSON_AS_STRING);
         writers = slots.stream().map(this::writer).toList();
     }
 
@@ -117,7 +118,7 @@ public final class NativeEncoder implements Encoder {
 
     private static BinaryWriter scalar(ColumnSlot slot) {
         return switch (slot.type().kind()) {
-            case STRING -> BinaryWriter.asText(slot, BinaryOutput::varint);
+            case STRING, JSON -> BinaryWriter.asText(slot, BinaryOutput::varint);
             case NOTHING -> (row, bytes) -> bytes.write('0');
             default -> FixedWidthValues.writer(slot);
         };

@@ -5,6 +5,7 @@ import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
@@ -16,6 +17,7 @@ import dev.penstock.internal.format.TupleCells;
 import dev.penstock.internal.format.output.RowEncoder.RowDelimiters;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.BackslashEscapes;
+import dev.penstock.internal.format.text.DynamicPrinters;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
 import java.util.List;
@@ -98,14 +100,28 @@ public final class DelimitedEncoders {
 
     private static ValuePrinter tsvPrinter(Type type, Settings settings, boolean raw) {
         Type bare = type.bare();
+        if (bare.isDynamic()) {
+            return DynamicPrinters.of(settings.get(FormatSettings.TSV_NULL), own -> tsvPrinter(own, settings, raw));
+        }
         ValuePrinter present = ValuePrinters.isFreeText(bare) && !raw
                 ? ValuePrinters.text(bare, BackslashEscapes::escape)
                 : ValuePrinters.plain(bare, settings);
+        if (bare instanceof JsonType && !raw) {
+            present = RowEncoder.rewritten(present, BackslashEscapes::escape);
+        }
         return ValuePrinters.orNull(type, settings.get(FormatSettings.TSV_NULL), present);
     }
 
     private static ValuePrinter csvPrinter(Type type, Settings settings) {
         Type bare = type.bare();
+        if (bare.isDynamic()) {
+            // A tuple must stay in the one cell that its column has.
+            return DynamicPrinters.of(
+                    settings.get(FormatSettings.CSV_NULL),
+                    own -> own instanceof TupleType
+                            ? RowEncoder.rewritten(ValuePrinters.plain(own, settings), DelimitedEncoders::writeQuoted)
+                            : csvPrinter(own, settings));
+        }
         if (bare instanceof TupleType tuple) {
             ValuePrinter cells = ValuePrinters.joined(
                     tuple.elements().stream()

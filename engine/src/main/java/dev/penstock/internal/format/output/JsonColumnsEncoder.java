@@ -10,6 +10,7 @@ import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.EncoderContext;
+import dev.penstock.internal.format.text.JsonPrinters;
 import dev.penstock.internal.format.text.ValuePrinter;
 import java.io.IOException;
 import java.io.OutputStream;

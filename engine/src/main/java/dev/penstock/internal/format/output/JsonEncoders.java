@@ -11,6 +11,7 @@ import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.output.RowEncoder.RowDelimiters;
 import dev.penstock.internal.format.output.RowEncoder.Totals;
+import dev.penstock.internal.format.text.JsonPrinters;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.spi.RowsAndBytes;
 import java.math.BigDecimal;

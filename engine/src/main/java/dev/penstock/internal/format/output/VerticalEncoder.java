@@ -3,8 +3,11 @@ package dev.penstock.internal.format.output;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.JsonType;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.EncoderContext;
+import dev.penstock.internal.format.text.JsonPrinters;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
 import java.io.IOException;
@@ -31,7 +34,7 @@ public final class VerticalEncoder implements Encoder {
         labels = context.fields().stream()
                 .map(field -> field.name() + ": " + " ".repeat(widest - TextWidth.of(field.name())))
                 .toList();
-        printers = context.mapTypes(type -> ValuePrinters.forPrettyFormats(type, settings));
+        printers = context.mapTypes(type -> printer(type, settings));
         maximumRows = settings.get(FormatSettings.PRETTY_MAXIMUM_ROWS);
     }
 
@@ -67,5 +70,21 @@ public final class VerticalEncoder implements Encoder {
             writeRow("\n\n", "Totals:", totals, 0);
         }
         sink.drain();
+    }
+
+    /** A document spreads over lines, indented by spaces. */
+    private static ValuePrinter printer(Type type, Settings settings) {
+        if (!(type instanceof JsonType)) {
+            return ValuePrinters.forPrettyFormats(type, settings);
+        }
+        return RowEncoder.rewritten(new JsonPrinters(settings, false).of(type, 0), (bytes, from, to, output) -> {
+            for (int at = from; at < to; at++) {
+                if (bytes[at] == '\t') {
+                    output.writeAscii("    ");
+                } else {
+                    output.write(bytes[at]);
+                }
+            }
+        });
     }
 }

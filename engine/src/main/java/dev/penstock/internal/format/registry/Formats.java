@@ -9,6 +9,7 @@ import static dev.penstock.spi.ErrorCode.UNKNOWN_FORMAT;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
+import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.TypeKind;
@@ -81,7 +82,7 @@ public final class Formats {
             BSONEachRow Buffers CapnProto CustomSeparated \
             CustomSeparatedIgnoreSpaces CustomSeparatedIgnoreSpacesWithNames \
             CustomSeparatedIgnoreSpacesWithNamesAndTypes CustomSeparatedWithNames CustomSeparatedWithNamesAndTypes \
-            DWARF Form GeoJSON Hash JSON JSONAsObject JSONColumns JSONColumnsWithMetadata \
+            DWARF Form GeoJSON Hash JSON JSONColumns JSONColumnsWithMetadata \
             JSONCompactEachRowWithProgress JSONCompactStringsEachRowWithProgress JSONEachRowWithProgress \
             JSONObjectEachRow JSONStringsEachRowWithProgress MD Markdown MySQLDump MySQLWire Npy ODBCDriver2 \
             ORC One PNG ParquetMetadata PostgreSQLWire PrettyJSONEachRow PrettyJSONLines PrettyNDJSON \
@@ -164,7 +165,13 @@ public final class Formats {
                 names(header, "RowBinary"),
                 BINARY,
                 in -> new RowBinaryDecoder(in, header, false),
-                out -> new RowBinaryEncoder(ColumnSlot.of(out.fields()), header, out.output()));
+                out -> new RowBinaryEncoder(
+                        ColumnSlot.requireJsonAsString(
+                                ColumnSlot.of(out.fields()),
+                                out.settings(),
+                                FormatSettings.BINARY_WRITE_JSON_AS_STRING),
+                        header,
+                        out.output()));
         addOutput(names(header, "LineAsString"), TABS, out -> DelimitedEncoders.tsv(out, header, true));
     }
 
@@ -198,6 +205,7 @@ public final class Formats {
         add(List.of("JSONCompactColumns"), JSON, JsonCompactColumnsDecoder::new, JsonColumnsEncoder::new);
         addInput("JSONCompact", JsonCompactDocumentDecoder::new);
         addInput("JSONAsString", in -> new JsonAsStringDecoder(oneString(in, "JSONAsString", BAD_ARGUMENTS)));
+        addInput("JSONAsObject", in -> new JsonAsStringDecoder(oneDocument(in)));
         addInput("JSONConfluent", JsonConfluentDecoder::new);
     }
 
@@ -252,6 +260,15 @@ public final class Formats {
         if (context.fields().size() != 1
                 || context.fields().get(0).type().bare().kind() != TypeKind.STRING) {
             throw new PenstockException(code, "The format " + format + " needs exactly one column, of type String");
+        }
+        return context;
+    }
+
+    private static DecoderContext oneDocument(DecoderContext context) {
+        if (context.fields().size() != 1
+                || context.fields().get(0).type().bare().kind() != TypeKind.JSON) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS, "The format JSONAsObject needs exactly one column, of type JSON");
         }
         return context;
     }

@@ -6,6 +6,7 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.HeaderRows;
@@ -51,9 +52,11 @@ public final class RowBinaryDecoder extends BinaryDecoder {
         this.header = header;
         this.flagged = flagged;
         layout = new FieldPositions(rows, settings);
-        readers = rowSlots.slots().stream()
-                .map(slot -> flagged ? unlessFlagged(rowSlots.defaultValue(slot), reader(slot)) : reader(slot))
-                .toList();
+        readers =
+                ColumnSlot.requireJsonAsString(rowSlots.slots(), settings, FormatSettings.BINARY_READ_JSON_AS_STRING)
+                        .stream()
+                        .map(slot -> flagged ? unlessFlagged(rowSlots.defaultValue(slot), reader(slot)) : reader(slot))
+                        .toList();
         skippers = rowSlots.slots().stream().map(this::columnSkipper).toList();
         row = rowReader();
     }
@@ -178,7 +181,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
     /** Passes over a value, whether or not its column could hold it. */
     private static BinaryReader skipper(ColumnSlot slot) {
         BinaryReader present = switch (slot.type().kind()) {
-            case STRING -> data -> data.skip(data.varint());
+            case STRING, JSON -> data -> data.skip(data.varint());
             case TUPLE -> {
                 List<BinaryReader> parts = slot.tupleElements().stream()
                         .map(RowBinaryDecoder::skipper)

@@ -52,7 +52,7 @@ public final class RowBinaryEncoder extends BinaryEncoder {
 
     private static BinaryWriter present(ColumnSlot slot) {
         return switch (slot.type().kind()) {
-            case STRING -> BinaryWriter.asText(slot, BinaryOutput::varint);
+            case STRING, JSON -> BinaryWriter.asText(slot, BinaryOutput::varint);
             case TUPLE -> writer(slot.tupleElements());
             case ARRAY, MAP -> BinaryWriter.counted(slot, BinaryOutput::varint, writer(slot.element()));
             default -> FixedWidthValues.writer(slot);

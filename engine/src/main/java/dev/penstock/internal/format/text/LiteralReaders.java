@@ -76,7 +76,7 @@ public final class LiteralReaders {
                 input.expect(')');
             };
         }
-        return scalar(type, reading);
+        return type.isDynamic() ? DynamicReaders.literal(type, reading) : scalar(type, reading);
     }
 
     private static ValueReader list(char opening, char closing, ValueReader element) {

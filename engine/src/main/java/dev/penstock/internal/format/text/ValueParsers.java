@@ -30,6 +30,7 @@ import dev.penstock.spi.ErrorCode;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -66,6 +67,7 @@ public final class ValueParsers {
     /** Whether the empty text is a value of the type. For any other type it can only mean that the value is missing. */
     public static boolean takesEmptyText(Type type) {
         return type.bare().isText()
+                || type.isDynamic()
                 || (type.bare() instanceof EnumType enumType
                         && enumType.elements().stream()
                                 .anyMatch(element -> element.name().isEmpty()));
@@ -121,7 +123,7 @@ public final class ValueParsers {
     }
 
     static Consumer<Column> nullValue(Type type, ParseRules reading) {
-        if (!type.isNullable() && !reading.settings().get(FormatSettings.NULL_AS_DEFAULT)) {
+        if (!type.isNullable() && !type.isDynamic() && !reading.settings().get(FormatSettings.NULL_AS_DEFAULT)) {
             return column -> {
                 throw new DataException(
                         CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
@@ -175,13 +177,15 @@ public final class ValueParsers {
                 ValueParser inner = of(type.bare(), reading);
                 yield (bytes, from, to, column) -> inner.parse(bytes, from, to, ((NullableColumn) column).values());
             }
+            case JSON -> DynamicReaders.jsonText(type, reading);
+            case DYNAMIC, VARIANT -> DynamicReaders.plainText(type, reading);
             case ARRAY, MAP, TUPLE -> LiteralReaders.whole(type, reading);
         };
     }
 
     static ValueParser unquoted(Type type, ParseRules reading) {
         return switch (type.kind()) {
-            case STRING, FIXED_STRING, UUID, IPV4, IPV6 -> refusing(type, ". Put it in quotes");
+            case STRING, FIXED_STRING, UUID, IPV4, IPV6, JSON -> refusing(type, ". Put it in quotes");
             case ENUM -> enumeration((EnumType) type, false);
             case DATE, DATE32 -> new DateParser(type, reading).fromDays();
             case DATE_TIME, DATE_TIME64 -> dateTime(type, reading).fromTicks();

@@ -25,6 +25,7 @@ import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.base.type.ZonedType;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 
 /** Creates the text printer for a type. Printers may be shared between threads. */
 public final class ValuePrinters {
@@ -66,6 +67,8 @@ public final class ValuePrinters {
             case DATE, DATE32 -> TimePrinters::printDate;
             case DATE_TIME, DATE_TIME64 ->
                 TimePrinters.dateTime((ZonedType) type, settings.get(FormatSettings.DATE_TIME_OUTPUT));
+            case JSON -> JsonPrinters.flat(type, settings);
+            case DYNAMIC, VARIANT -> DynamicPrinters.of("\\N", own -> plain(own, settings));
             case AGGREGATE_FUNCTION -> throw ((AggregateFunctionType) type).noTextFormError();
             case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE -> orNull(type, "\\N", plain(type.bare(), settings));
             case ARRAY -> between('[', separated(quoted(((ArrayType) type).element(), settings)), ']');
@@ -81,6 +84,8 @@ public final class ValuePrinters {
             case BOOL -> plain(bare);
             case STRING, FIXED_STRING, ENUM -> between('\'', text(bare, BackslashEscapes::escape), '\'');
             case UUID, IPV4, IPV6, DATE, DATE32, DATE_TIME, DATE_TIME64 -> between('\'', plain(bare, settings), '\'');
+            case JSON -> between('\'', through(plain(bare, settings), BackslashEscapes::escape), '\'');
+            case DYNAMIC, VARIANT -> DynamicPrinters.of("NULL", own -> quoted(own, settings));
             default -> plain(bare, settings);
         };
         return orNull(type, "NULL", present);
@@ -88,7 +93,9 @@ public final class ValuePrinters {
 
     /** As {@link #plain(Type, Settings)}, but with a NULL that no string is likely to be mistaken for. */
     public static ValuePrinter forPrettyFormats(Type type, Settings settings) {
-        return orNull(type, "ᴺᵁᴸᴸ", plain(type.bare(), settings));
+        return type.bare().isDynamic()
+                ? DynamicPrinters.of("ᴺᵁᴸᴸ", own -> plain(own, settings))
+                : orNull(type, "ᴺᵁᴸᴸ", plain(type.bare(), settings));
     }
 
     /** Whether values of a bare type can hold any byte, so that formats must escape them. */
@@ -116,6 +123,14 @@ public final class ValuePrinters {
                 throw new DataException(UNKNOWN_ELEMENT_OF_ENUM, type + " has no element with the value " + value);
             }
             writer.write(names[index], 0, names[index].length, output);
+        };
+    }
+
+    /** Passes what a printer prints through a writer. */
+    public static ValuePrinter through(ValuePrinter printer, TextWriter writer) {
+        return (column, row, output) -> {
+            byte[] text = printer.toBytes(column, row).array();
+            writer.write(text, 0, text.length, output);
         };
     }
 

@@ -122,9 +122,12 @@ record NameResolver(
 
     private static ResolvedExpression subcolumn(ResolvedExpression whole, List<String> names, Identifier identifier) {
         ResolvedExpression result = whole;
-        for (String name : names) {
+        for (List<String> rest = names; !rest.isEmpty(); ) {
             Type type = result.term().type();
-            Term part = Subcolumns.find(result.term(), name)
+            List<String> taken = rest.subList(0, Subcolumns.namesTaken(type, rest));
+            rest = rest.subList(taken.size(), rest.size());
+            String name = String.join(".", taken);
+            Term part = Subcolumns.find(result.term(), taken)
                     .orElseThrow(() -> identifier
                             .place()
                             .error(

@@ -3,11 +3,13 @@ package dev.penstock.internal.sql.analyze;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.sql.function.BasicTerms.compare;
 import static dev.penstock.internal.sql.syntax.Operator.LESS_OR_EQUALS;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
 import static dev.penstock.spi.ErrorCode.INVALID_LIMIT_EXPRESSION;
 import static dev.penstock.spi.ErrorCode.INVALID_WITH_FILL_EXPRESSION;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 
 import com.google.common.math.LongMath;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.analyze.step.BlockOrder;
 import dev.penstock.internal.sql.analyze.step.Constants;
 import dev.penstock.internal.sql.analyze.step.FillPlanner;
@@ -77,6 +79,7 @@ final class OrderAndLimitAnalyzer {
     }
 
     private void addKey(Variable column, Ordering ordering) {
+        Types.requireOrder(column.type(), ILLEGAL_COLUMN);
         SortKey key = new SortKey(column, ordering.descending(), ordering.nullsFirst());
         WithFill fill = ordering.fill();
         if (fill != null) {

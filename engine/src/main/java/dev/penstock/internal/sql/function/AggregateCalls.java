@@ -1,10 +1,12 @@
 package dev.penstock.internal.sql.function;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.aggregate.AggregateCall;
 import dev.penstock.internal.sql.aggregate.AggregateTable;
 import dev.penstock.internal.sql.aggregate.AggregatedRelation;
@@ -48,6 +50,11 @@ public final class AggregateCalls {
                             Stream.of(arguments.get(1)), parameters.stream().skip(1))
                     .toList();
             return call(name, moved, arguments.subList(0, 1), rows);
+        }
+        if (name.matches("(?i)(min|max)(If|Array|OrNull|OrDefault|State|SimpleState)*") && !arguments.isEmpty()) {
+            Types.requireOrder(arguments.get(0).type(), ILLEGAL_TYPE_OF_ARGUMENT);
+        } else if (name.matches("arg(Min|Max).*") && arguments.size() > 1) {
+            Types.requireOrder(arguments.get(1).type(), ILLEGAL_TYPE_OF_ARGUMENT);
         }
         return new AggregateCall(
                         name,

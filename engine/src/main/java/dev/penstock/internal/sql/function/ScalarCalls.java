@@ -8,6 +8,7 @@ import dev.penstock.internal.base.type.LowCardinalityType;
 import dev.penstock.internal.base.type.NullableType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.function.FunctionDefinition.Option;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Argument;
@@ -17,6 +18,7 @@ import dev.penstock.internal.sql.plan.Term.Subplan;
 import dev.penstock.internal.sql.plan.TermTraits;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +53,13 @@ public final class ScalarCalls {
                 && !overloads.isEmpty()
                 && overloads.stream().noneMatch(row -> row.has(Option.HIGHER_ORDER))) {
             throw new PenstockException(ILLEGAL_TYPE_OF_ARGUMENT, "Function " + name + " takes no lambda");
+        }
+        if (arguments.stream().anyMatch(argument -> Types.hasDynamicValues(argument.type()))
+                && overloads.stream().anyMatch(row -> row.signature().takes(arguments.size()))) {
+            Optional<Term> dispatched = new DynamicCalls(this, overloads.get(0).name(), lambda).bind(arguments);
+            if (dispatched.isPresent()) {
+                return dispatched.get();
+            }
         }
         if (arguments.stream().anyMatch(ScalarCalls::isNull)
                 && overloads.stream().noneMatch(row -> row.has(Option.SEES_NULLS))

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Lexer {
     private static final List<String> SYMBOLS = List.of(
             "<=>", "<=", ">=", "<>", "!=", "==", "||", "->", "::", "(", ")", "[", "]", "{", "}", ",", ".", ";", "*",
-            "+", "-", "/", "%", "=", "<", ">", "?", ":");
+            "+", "-", "/", "%", "=", "<", ">", "?", ":", "^");
     private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
     private static final String NO_BREAK_SPACE = "\u00c2\u00a0";
 

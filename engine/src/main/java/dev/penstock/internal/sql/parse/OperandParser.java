@@ -123,7 +123,13 @@ final class OperandParser {
 
     private Expression identifier(SourcePosition place) {
         List<String> parts = new ArrayList<>(List.of(tokens.name()));
-        while (tokens.at(".") && (tokens.peek(1).isName() || tokens.peek(1).is("*"))) {
+        while (atSubcolumnMark()
+                || (tokens.at(".") && (tokens.peek(1).isName() || tokens.peek(1).is("*")))) {
+            if (atSubcolumnMark()) {
+                tokens.enterLevel();
+                parts.add(markedSubcolumn());
+                continue;
+            }
             tokens.next();
             if (tokens.at("*") || tokens.at("COLUMNS (")) {
                 return asterisks.asterisk(List.copyOf(parts), place);
@@ -132,6 +138,20 @@ final class OperandParser {
             parts.add(tokens.name());
         }
         return new Identifier(List.copyOf(parts), place);
+    }
+
+    private boolean atSubcolumnMark() {
+        return tokens.at(". :") || tokens.at(". ^") || tokens.at("[ ]");
+    }
+
+    /** Reads {@code .:Type}, {@code .^path} or {@code []}, as the part that ClickHouse's name of the column has for it. */
+    private String markedSubcolumn() {
+        if (tokens.accept("[ ]")) {
+            return ":`Array(JSON)`";
+        }
+        tokens.expect(".");
+        String mark = tokens.next().text();
+        return mark + "`" + tokens.name() + "`";
     }
 
     private Expression invocation(SourcePosition place) {

@@ -74,6 +74,8 @@ public final class TypeNames {
         addFamilies(false, "", "AggregateFunction", "SimpleAggregateFunction");
         addFamilies(true, "", "Decimal", "Decimal32", "Decimal64", "Decimal128");
         addFamilies(true, "", "DateTime", "DateTime32", "DateTime64");
+        addFamilies(false, "", "Dynamic", "Variant");
+        addFamilies(true, "", "JSON");
         addFamilies(true, "", "Enum", "Enum8", "Enum16");
         addFamilies(true, "Decimal", "NUMERIC", "DEC", "FIXED");
         addFamilies(true, "DateTime", "TIMESTAMP");

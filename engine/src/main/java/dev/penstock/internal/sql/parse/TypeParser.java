@@ -21,6 +21,7 @@ import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.NullableType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.VariantType;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.sql.aggregate.AggregateCall;
 import dev.penstock.internal.sql.aggregate.AggregateTypes;
@@ -40,10 +41,7 @@ final class TypeParser {
             "Decimal256",
             "BFloat16",
             "Nested",
-            "JSON",
             "Object",
-            "Variant",
-            "Dynamic",
             "Time",
             "Time64",
             "Point",
@@ -71,6 +69,8 @@ final class TypeParser {
                 case "Array" -> new ArrayType(tokens.parenthesized(this::type));
                 case "Map" -> tokens.parenthesized(this::map);
                 case "Tuple" -> tuple();
+                case "Dynamic" -> new JsonTypeParser(tokens).dynamic();
+                case "Variant" -> new VariantType(tokens.optionalList(this::type));
                 case "AggregateFunction" -> AggregateTypes.declaredState(tokens.parenthesized(this::aggregateInLayout));
                 case "SimpleAggregateFunction" -> AggregateTypes.simple(tokens.parenthesized(this::aggregateOfTypes));
                 case "FixedString" -> new FixedStringType(tokens.parenthesized(tokens::integer));
@@ -95,6 +95,7 @@ final class TypeParser {
             case "ENUM8" -> enumeration(List.of(IntegerType.INT8), place);
             case "ENUM16" -> enumeration(List.of(IntegerType.INT16), place);
             case "ENUM" -> enumeration(List.of(IntegerType.INT8, IntegerType.INT16), place);
+            case "JSON" -> new JsonTypeParser(tokens).json();
             case "BINARY" -> new FixedStringType(tokens.parenthesized(tokens::integer));
             default -> withSqlModifiers(TypeNames.find(name).orElseThrow(() -> unknown(name, place)));
         };

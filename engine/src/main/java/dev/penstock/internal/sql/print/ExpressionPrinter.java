@@ -49,7 +49,15 @@ public final class ExpressionPrinter {
             return LiteralPrinter.print(literal);
         }
         if (expression instanceof Identifier identifier) {
-            return identifier.parts().stream().map(SqlQuoting::name).collect(joining("."));
+            return SqlQuoting.name(identifier.parts().get(0))
+                    + identifier.parts().stream()
+                            .skip(1)
+                            .map(part -> "."
+                                    + (Identifier.markOf(part).isEmpty()
+                                            ? SqlQuoting.name(part)
+                                            : Identifier.markOf(part)
+                                                    + SqlQuoting.backquoted(Identifier.unmarked(part))))
+                            .collect(joining());
         }
         if (expression instanceof Expression.Placeholder placeholder) {
             return "{" + SqlQuoting.name(placeholder.name()) + ":" + placeholder.type() + "}";

@@ -41,6 +41,15 @@ public sealed interface Expression {
             return new Identifier(List.of(name), SourcePosition.NOWHERE);
         }
 
+        /** The colon of a part that selects a type, the caret of one that selects an object, or else nothing. */
+        public static String markOf(String part) {
+            return part.matches("(?s)[:^]`.+`") ? part.substring(0, 1) : "";
+        }
+
+        public static String unmarked(String part) {
+            return markOf(part).isEmpty() ? part : part.substring(2, part.length() - 1);
+        }
+
         public String dotted() {
             return String.join(".", parts);
         }

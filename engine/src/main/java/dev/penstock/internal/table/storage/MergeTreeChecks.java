@@ -10,6 +10,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
@@ -77,6 +78,7 @@ final class MergeTreeChecks {
         if (type instanceof AggregateFunctionType) {
             throw key.place().error(DATA_TYPE_CANNOT_BE_USED_IN_KEY, "An aggregate state cannot be in a key");
         }
+        Types.requireOrder(type, DATA_TYPE_CANNOT_BE_USED_IN_KEY);
         if (type.isNullable() && !tree.settings().get(MergeTree.ALLOW_NULLABLE_KEY)) {
             throw key.place()
                     .error(ILLEGAL_COLUMN, "A key can be Nullable only with the table setting allow_nullable_key = 1");

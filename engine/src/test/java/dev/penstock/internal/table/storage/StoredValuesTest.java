@@ -1,14 +1,23 @@
 package dev.penstock.internal.table.storage;
 
+import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static dev.penstock.internal.base.type.SimpleType.STRING;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Lists;
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.dynamic.DynamicValues;
+import dev.penstock.internal.base.dynamic.JsonBuckets;
 import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.JsonType;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
@@ -19,6 +28,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -70,6 +82,50 @@ class StoredValuesTest {
                 assertThat(new String(
                                 engine.run(("SELECT * FROM " + table + " ORDER BY c0").getBytes(UTF_8)), ISO_8859_1))
                         .as(columns)
+                        .isEqualTo(encode(fields, rows, "TabSeparated"));
+            }
+        }
+    }
+
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void anyValueSurvivesInsideDynamicVariantAndJson(long seed, @TempDir Path directory) throws IOException {
+        RandomValues random = new RandomValues(seed);
+        Type type = random.type(3);
+        Type member = new ArrayType(type);
+        List<Field> fields = List.of(
+                new Field("id", UINT64),
+                new Field("value", member),
+                new Field("doc", JsonType.JSON),
+                new Field("text", STRING));
+        List<List<Object>> rows = LongStream.range(0, 2 * ROWS_PER_INSERT)
+                .mapToObj(row -> {
+                    Object text = random.value(STRING);
+                    SortedMap<String, Bytes> paths = new TreeMap<>(Map.of(
+                            "a.text",
+                            DynamicValues.of(STRING, text),
+                            "k" + row + "\1\2\3",
+                            DynamicValues.of(INT64, random.value(INT64))));
+                    return List.of(row, random.value(member), JsonBuckets.of(paths), text);
+                })
+                .toList();
+        try (TestEngine engine = new TestEngine(directory)) {
+            engine.run(
+                    "CREATE TABLE source (id UInt64, value " + member + ", doc JSON, text String) ENGINE = Null",
+                    "CREATE TABLE copy (id UInt64, d Dynamic, v Variant(UUID, " + member
+                            + "), doc JSON) ENGINE = ReplacingMergeTree ORDER BY id",
+                    "CREATE MATERIALIZED VIEW copying TO copy AS SELECT id, value AS d, value AS v, doc FROM source");
+            for (List<List<Object>> block : Lists.partition(rows, ROWS_PER_INSERT)) {
+                engine.run(("INSERT INTO source FORMAT TabSeparated\n" + encode(fields, block, "TabSeparated"))
+                        .getBytes(ISO_8859_1));
+            }
+            engine.run("OPTIMIZE TABLE copy FINAL");
+            engine.restart();
+
+            for (String value : List.of("d", "v", "d::" + member)) {
+                String query = "SELECT id, " + value + ", doc, doc.a.text.:String FROM copy ORDER BY id";
+                assertThat(new String(engine.run(query.getBytes(UTF_8)), ISO_8859_1))
+                        .as(query)
                         .isEqualTo(encode(fields, rows, "TabSeparated"));
             }
         }

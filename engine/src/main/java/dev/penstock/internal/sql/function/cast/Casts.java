@@ -16,6 +16,7 @@ import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.IntervalType;
+import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.base.type.Type;
@@ -35,6 +36,12 @@ public final class Casts {
 
     public static Term to(Type target, Term term) {
         Type source = term.type();
+        if (target.bare().isDynamic()) {
+            return Terms.retypedKeepingConstant(DynamicCasts.wrap(target.bare(), term), target);
+        }
+        if (source.bare().isDynamic()) {
+            return DynamicCasts.unwrap(target, term);
+        }
         if (source.bare() == SimpleType.NOTHING && (target.isNullable() || !source.isNullable())) {
             return Constant.defaultOf(target);
         }
@@ -156,6 +163,9 @@ public final class Casts {
         }
         if (source.isText()) {
             return TextCasts.parse(target, term);
+        }
+        if (target instanceof JsonType || source instanceof JsonType) {
+            return DynamicCasts.document(target, term);
         }
         if (target.isContainer()) {
             return ContainerCasts.to(target, term);

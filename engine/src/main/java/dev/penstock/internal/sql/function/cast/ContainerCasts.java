@@ -40,6 +40,8 @@ final class ContainerCasts {
 
         if (from.bare() != SimpleType.NOTHING
                 && !from.isText()
+                && !Types.hasDynamicValues(from)
+                && !Types.hasDynamicValues(to)
                 && from.bare().isContainer() != to.bare().isContainer()) {
             throw mismatch(source, target);
         }

@@ -20,10 +20,12 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.EnumType;
+import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
+import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.json.JsonExtractors.Extractor;
 import dev.penstock.internal.sql.function.json.JsonValue.Form;
 import dev.penstock.internal.sql.parse.Parser;
@@ -31,6 +33,7 @@ import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -44,6 +47,8 @@ import org.jspecify.annotations.Nullable;
 final class JsonExtractFunctions {
     static final ParameterType DOCUMENT = new ParameterType("String", type -> type == STRING);
 
+    private static final ParameterType TEXT_OR_JSON =
+            new ParameterType("String or JSON", DOCUMENT.accepts().or(JsonType.class::isInstance));
     private static final ParameterType STEP =
             new ParameterType("String or Integer", DOCUMENT.accepts().or(Type::isInteger));
     private static final Type STRINGS = new ArrayType(STRING);
@@ -84,7 +89,10 @@ final class JsonExtractFunctions {
     }
 
     private static FunctionDefinition fixed(String name, Type result, Extractor extractor) {
-        return row(name).takes(DOCUMENT).repeated(STEP).by(arguments -> extract(result, extractor, arguments.all()));
+        return row(name)
+                .takes(TEXT_OR_JSON)
+                .repeated(STEP)
+                .by(arguments -> extract(result, extractor, arguments.all()));
     }
 
     /** Unlike {@code JSONExtract}, these take no Bool for a number. */
@@ -95,7 +103,7 @@ final class JsonExtractFunctions {
 
     private static FunctionDefinition typed(
             String name, UnaryOperator<Type> result, Function<Type, Extractor> extractor) {
-        return row(name).takes(DOCUMENT, STEP).repeated(STEP).by(arguments -> {
+        return row(name).takes(TEXT_OR_JSON, STEP).repeated(STEP).by(arguments -> {
             int last = arguments.count() - 1;
             if (arguments.type(last) != STRING) {
                 throw new PenstockException(ILLEGAL_COLUMN, "The last argument of " + name + " must name a type");
@@ -119,7 +127,9 @@ final class JsonExtractFunctions {
             }
             return results;
         };
-        return KernelCall.of(result, kernel, documentAndSteps);
+        List<Term> operands = new ArrayList<>(documentAndSteps);
+        operands.set(0, Casts.to(STRING, operands.get(0)));
+        return KernelCall.of(result, kernel, operands);
     }
 
     /** The value that the keys and positions of a row lead to. */

@@ -15,6 +15,8 @@ import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.DecimalType;
@@ -26,6 +28,7 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.ZonedType;
+import dev.penstock.internal.format.text.DynamicReaders;
 import dev.penstock.internal.format.text.ValueParser;
 import dev.penstock.internal.format.text.ValueParsers;
 import dev.penstock.internal.sql.function.json.JsonValue.Form;
@@ -108,6 +111,11 @@ final class JsonExtractors {
             }
             case ENUM -> enumeration((EnumType) type);
             case DATE_TIME, DATE_TIME64 -> time(type);
+            case JSON, DYNAMIC, VARIANT -> {
+                Function<Bytes, Object> parser =
+                        parser(DynamicReaders.jsonText(type, new Settings(FormatSettings.TABLE)), type);
+                yield value -> parser.apply(JsonWriter.RAW.write(value));
+            }
             case AGGREGATE_FUNCTION -> throw ((AggregateFunctionType) type).noTextFormError();
             case LOW_CARDINALITY, SIMPLE_AGGREGATE -> of(type.withoutLowCardinality());
             case NULLABLE -> {

@@ -11,7 +11,7 @@ import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.format.output.JsonPrinters;
+import dev.penstock.internal.format.text.JsonPrinters;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
@@ -28,6 +28,7 @@ public final class JsonFunctions {
     public static final List<FunctionDefinition> ROWS = Stream.of(
                     JsonExtractFunctions.ROWS,
                     SimpleJsonFunctions.ROWS,
+                    DynamicFunctions.ROWS,
                     List.of(
                             path("JSON_EXISTS", UINT8, matches -> matches.isEmpty() ? 0L : 1L),
                             path("JSON_VALUE", STRING, JsonFunctions::firstScalar),

@@ -1,8 +1,9 @@
-package dev.penstock.internal.format.output;
+package dev.penstock.internal.format.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
@@ -11,12 +12,11 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.format.text.ValuePrinter;
-import dev.penstock.internal.format.text.ValuePrinters;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -24,13 +24,13 @@ import java.util.stream.IntStream;
 /** Makes the printers of JSON values for one encoder. */
 public final class JsonPrinters {
     /** The depth of a value that is written on one line. */
-    static final int FLAT = -1;
+    public static final int FLAT = -1;
 
     private final Settings settings;
     private final boolean escapesSlashes;
     private final boolean repairsUtf8;
 
-    JsonPrinters(Settings settings, boolean repairsUtf8) {
+    public JsonPrinters(Settings settings, boolean repairsUtf8) {
         this.settings = settings;
         this.repairsUtf8 = repairsUtf8;
         escapesSlashes = settings.get(FormatSettings.JSON_ESCAPE_SLASHES);
@@ -41,18 +41,28 @@ public final class JsonPrinters {
         return new JsonPrinters(settings, false).of(type, FLAT);
     }
 
-    String string(String text) {
-        return RowEncoder.spell(text, of(SimpleType.STRING, FLAT));
+    public String string(String text) {
+        return of(SimpleType.STRING, FLAT)
+                .printBoxed(SimpleType.STRING, Bytes.of(text))
+                .toString();
     }
 
     /** Prints a value's plain text as a string. */
-    ValuePrinter asString(Type type) {
-        return RowEncoder.rewritten(ValuePrinters.forPrettyFormats(type, settings), this::writeString);
+    public ValuePrinter asString(Type type) {
+        return ValuePrinters.isFreeText(type.withoutLowCardinality())
+                ? ValuePrinters.text(type.bare(), this::writeString)
+                : ValuePrinters.through(ValuePrinters.forPrettyFormats(type, settings), this::writeString);
     }
 
     /** Containers spread over lines, unless the depth, which counts the tabs before the value's line, is {@link #FLAT}. */
-    ValuePrinter of(Type type, int depth) {
+    public ValuePrinter of(Type type, int depth) {
         Type bare = type.bare();
+        if (bare instanceof JsonType json) {
+            return ValuePrinters.orNull(type, "null", new JsonDocumentPrinter(json, this, depth));
+        }
+        if (bare.isDynamic()) {
+            return DynamicPrinters.of("null", own -> of(own, depth));
+        }
         ValuePrinter plain = ValuePrinters.plain(bare, settings);
         ValuePrinter present = switch (bare.kind()) {
             case NOTHING -> (column, row, output) -> output.writeAscii("null");
@@ -88,7 +98,7 @@ public final class JsonPrinters {
     }
 
     private ValuePrinter array(ArrayType type, int depth) {
-        int own = type.element().isContainer() ? depth : FLAT;
+        int own = type.element().isContainer() || type.element() instanceof JsonType ? depth : FLAT;
         return list('[', labelled(lineStart(inner(own)), of(type.element(), inner(own))), ']', own);
     }
 
@@ -141,15 +151,15 @@ public final class JsonPrinters {
         return depth == FLAT ? FLAT : depth + 1;
     }
 
-    private static String lineStart(int depth) {
+    static String lineStart(int depth) {
         return depth == FLAT ? "" : "\n" + "\t".repeat(depth);
     }
 
-    private static String colon(int depth) {
+    static String colon(int depth) {
         return depth == FLAT ? ":" : ": ";
     }
 
-    private void writeString(byte[] bytes, int from, int to, BytesColumn output) {
+    void writeString(byte[] bytes, int from, int to, BytesColumn output) {
         output.write((byte) '"');
         if (repairsUtf8 && !InvalidUtf8Escapes.isAscii(bytes, from, to)) {
             byte[] valid = new String(bytes, from, to - from, UTF_8).getBytes(UTF_8);

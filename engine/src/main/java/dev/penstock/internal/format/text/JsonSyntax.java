@@ -1,4 +1,4 @@
-package dev.penstock.internal.format.json;
+package dev.penstock.internal.format.text;
 
 import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_ESCAPE_SEQUENCE;
 import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_QUOTED_STRING;
@@ -9,21 +9,19 @@ import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.format.text.Ascii;
-import dev.penstock.internal.format.text.TextCursor;
 
 /** Reads the strings of JSON, and skips its values. */
-final class JsonSyntax {
+public final class JsonSyntax {
     private static final int MAXIMUM_DEPTH = 1000;
 
     private final boolean refusesBadEscapes;
 
-    JsonSyntax(Settings settings) {
+    public JsonSyntax(Settings settings) {
         refusesBadEscapes = settings.get(FormatSettings.JSON_THROW_ON_BAD_ESCAPE);
     }
 
     /** Reads the string that comes next as the token. */
-    void readString(TextCursor input) {
+    public void readString(TextCursor input) {
         if (!input.takeAfterWhitespace('"')) {
             throw notAString(input);
         }
@@ -36,7 +34,7 @@ final class JsonSyntax {
         input.advance();
     }
 
-    String readText(TextCursor input) {
+    public String readText(TextCursor input) {
         readString(input);
         return input.tokenText();
     }
@@ -120,13 +118,13 @@ final class JsonSyntax {
     }
 
     /** Takes a bracket that opens a list, and says whether the list has any item. */
-    static boolean open(TextCursor input, char opening, char closing) {
+    public static boolean open(TextCursor input, char opening, char closing) {
         input.expect(opening);
         return !input.takeAfterWhitespace(closing);
     }
 
     /** Takes what follows an item of a list, and says whether another item comes. */
-    static boolean more(TextCursor input, char closing) {
+    public static boolean more(TextCursor input, char closing) {
         int next = input.peekAfterWhitespace();
         if (next != ',' && next != closing) {
             throw input.expected("',' or '" + closing + "'");
@@ -135,12 +133,12 @@ final class JsonSyntax {
         return next == ',';
     }
 
-    static boolean takeNull(TextCursor input) {
+    public static boolean takeNull(TextCursor input) {
         return input.peekAfterWhitespace() == 'n' && input.takeWord("null");
     }
 
     /** Moves past a value that may be read later, and so may hold what only a column's reader takes, such as NaN. */
-    static void passValue(TextCursor input) {
+    public static void passValue(TextCursor input) {
         switch (input.peekAfterWhitespace()) {
             case '"' -> skipString(input);
             case '{' -> readBracketed(input, '{', '}');
@@ -155,7 +153,7 @@ final class JsonSyntax {
     }
 
     /** Moves past a comment or the fence of a Markdown block, if one comes next. */
-    static boolean takeComment(TextCursor input) {
+    public static boolean takeComment(TextCursor input) {
         int at = input.position();
         int first = input.peek();
         if ((first == '/' && input.peekAt(at + 1) == '/')
@@ -177,7 +175,7 @@ final class JsonSyntax {
     }
 
     /** Skips a value, which must be well formed. */
-    static void skipValue(TextCursor input) {
+    public static void skipValue(TextCursor input) {
         skipValue(input, 1);
     }
 
@@ -202,7 +200,7 @@ final class JsonSyntax {
     }
 
     /** Reads a number, {@code true}, {@code false} or {@code null} as the token. */
-    static void readLiteral(TextCursor input) {
+    public static void readLiteral(TextCursor input) {
         int from = input.position();
         input.readBareToken();
         byte[] bytes = input.bytes();
@@ -242,7 +240,7 @@ final class JsonSyntax {
     }
 
     /** Reads the text of the object or array that comes next as the token. Only its own kind of bracket is checked. */
-    static void readBracketed(TextCursor input, char opening, char closing) {
+    public static void readBracketed(TextCursor input, char opening, char closing) {
         input.expect(opening);
         int from = input.position() - 1;
         int otherDepth = 0;

@@ -1,0 +1,266 @@
+package dev.penstock.internal.sql.function;
+
+import static dev.penstock.internal.base.type.FloatType.FLOAT64;
+import static dev.penstock.internal.base.type.IntegerType.INT64;
+import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static dev.penstock.internal.base.type.SimpleType.STRING;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.dynamic.DynamicValues;
+import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.DateTime64Type;
+import dev.penstock.internal.base.type.DateTimeType;
+import dev.penstock.internal.base.type.DynamicType;
+import dev.penstock.internal.base.type.JsonType;
+import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.base.type.Supertypes;
+import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.base.type.VariantType;
+import dev.penstock.internal.format.text.JsonPrinters;
+import dev.penstock.internal.format.text.ValuePrinter;
+import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Argument;
+import dev.penstock.internal.sql.plan.Term.Call;
+import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Term.Subplan;
+import dev.penstock.internal.sql.plan.Terms;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Calls a function whose argument is a Dynamic or a Variant. The call is bound once for each type that the argument may
+ * hold, and each row takes the branch of its own type. A row whose type the function does not take is an error.
+ */
+final class DynamicCalls {
+    /** These functions take a Dynamic as it is. */
+    private static final Pattern TAKES_DYNAMIC = Pattern.compile(
+            "CAST|if|multiIf|array|tuple|map|materialize|identity|ignore|toTypeName|toColumnTypeName|toNullable"
+                    + "|assumeNotNull|isConstant|isNullable|toString|arrayWithConstant|arrayPush(Back|Front)|getSubcolumn"
+                    + "|(dynamic|variant)(Type|Element)"
+                    + "|to(U?Int\\d+|Float\\d+|Decimal\\d+|Bool|UUID|IPv[46]|Date|Date32|DateTime|DateTime64)");
+
+    /** The branches of a Dynamic. A value of a narrower type takes the branch that {@link #widened} gives. */
+    private static final List<Type> BRANCHES = Stream.concat(
+                    Stream.of(
+                            STRING,
+                            INT64,
+                            UINT64,
+                            FLOAT64,
+                            SimpleType.BOOL,
+                            SimpleType.DATE,
+                            DateTimeType.DATE_TIME,
+                            new DateTime64Type(9, null),
+                            SimpleType.UUID,
+                            JsonType.JSON),
+                    Stream.of(
+                                    STRING.nullable(),
+                                    INT64.nullable(),
+                                    FLOAT64.nullable(),
+                                    JsonType.JSON.nested(),
+                                    DynamicType.DYNAMIC)
+                            .<Type>map(ArrayType::new))
+            .toList();
+
+    /** The branches multiply with each such argument. */
+    private static final int MOST_ARGUMENTS = 2;
+
+    private static final int NULL_BRANCH = -1;
+    private static final int NO_BRANCH = -2;
+
+    private final ScalarCalls functions;
+    private final String name;
+    private final @Nullable LambdaArgument lambda;
+
+    /** @param name the function's canonical name */
+    DynamicCalls(ScalarCalls functions, String name, @Nullable LambdaArgument lambda) {
+        this.functions = functions;
+        this.name = name;
+        this.lambda = lambda;
+    }
+
+    /** Empty if the function's own definition takes these arguments. */
+    Optional<Term> bind(List<Term> arguments) {
+        if (name.matches("(less|greater)(OrEquals)?|least|greatest|array(Reverse)?Sort") && lambda == null) {
+            arguments.stream()
+                    .filter(argument -> !argument.type().isDynamic())
+                    .forEach(argument -> Types.requireOrder(argument.type(), ILLEGAL_TYPE_OF_ARGUMENT));
+        }
+        if (arguments.stream().noneMatch(argument -> argument.type().isDynamic())
+                || TAKES_DYNAMIC.matcher(name).matches()) {
+            return Optional.empty();
+        }
+        List<Term> shared = arguments.stream()
+                .map(argument -> argument instanceof Constant || argument instanceof Subplan
+                        ? argument
+                        : new Argument(argument.type(), argument))
+                .toList();
+        Term body = switch (name) {
+            case "isNull" -> isNull(shared.get(0));
+            case "isNotNull" -> BasicTerms.not(isNull(shared.get(0)));
+            case "coalesce", "ifNull" -> coalesce(shared);
+            case "toJSONString" -> json(shared.get(0));
+            case "concat" ->
+                functions.call(
+                        name,
+                        shared.stream()
+                                .map(term -> term.type().isDynamic() ? cast(STRING.nullable(), term) : term)
+                                .toList());
+            default -> dispatch(shared);
+        };
+        return Optional.of(Call.of("", body.type(), shared, body));
+    }
+
+    private static Term isNull(Term value) {
+        return Terms.condition("{0} = ''", value);
+    }
+
+    private Term json(Term value) {
+        ValuePrinter printer =
+                JsonPrinters.flat(value.type(), functions.environment().settings());
+        Term text = Terms.kernel(
+                STRING,
+                input -> BytesColumn.of(input.rowCount(), (row, output) -> printer.print(input.column(0), row, output)),
+                value);
+        return Terms.sql(STRING.nullable(), "CASE WHEN {0} <> '' THEN {1} END", value, text);
+    }
+
+    private Term coalesce(List<Term> arguments) {
+        Type type = Supertypes.find(arguments.stream().map(Term::type).toList()).orElse(DynamicType.DYNAMIC);
+        return Terms.sql(
+                type,
+                "coalesce(" + Terms.holes(arguments.size(), "nullif({%d}, '')", ", ") + ", '')",
+                arguments.stream().map(argument -> cast(type, argument)).toList());
+    }
+
+    private Term dispatch(List<Term> arguments) {
+        List<Term> dynamic =
+                arguments.stream().filter(term -> term.type().isDynamic()).toList();
+        Term value = dynamic.get(0);
+        if (dynamic.size() > MOST_ARGUMENTS || name.matches("(?i)(global)?(not)?in|and|or|xor|nullIf")) {
+            throw new PenstockException(ILLEGAL_TYPE_OF_ARGUMENT, refusal("these arguments of " + value.type()));
+        }
+        List<Type> types = value.type() instanceof VariantType variant
+                ? variant.members().stream().map(Type::bare).toList()
+                : BRANCHES;
+        ToIntFunction<Type> branchOf =
+                value.type() instanceof VariantType ? types::indexOf : type -> types.indexOf(widened(type));
+        Map<Integer, Term> branches = new LinkedHashMap<>();
+        List<PenstockException> refusals = new ArrayList<>();
+        for (int i = 0; i < types.size(); i++) {
+            try {
+                branches.put(i, callWith(arguments, value, narrowed(value, branchOf, i, types.get(i))));
+            } catch (PenstockException e) {
+                refusals.add(e);
+            }
+        }
+        if (branches.isEmpty()) {
+            throw refusals.get(0);
+        }
+        Type type = resultType(branches.values());
+        branches.put(
+                NULL_BRANCH, name.contains("DistinctFrom") ? callWith(arguments, value, Constant.NULL) : Constant.NULL);
+        List<Term> operands = new ArrayList<>(List.of(
+                Terms.kernel(INT64, input -> branchNumbers(input.strings(0), branchOf), value),
+                Terms.failure(
+                        type,
+                        ILLEGAL_TYPE_OF_ARGUMENT,
+                        refusal("the type that a " + value.type() + " has in one of the rows"))));
+        StringBuilder sql = new StringBuilder("CASE {0}");
+        branches.forEach((number, result) -> {
+            sql.append(" WHEN ")
+                    .append(number)
+                    .append(" THEN {")
+                    .append(operands.size())
+                    .append('}');
+            operands.add(cast(type, result));
+        });
+        Term number = operands.get(0);
+        return Terms.let(number, once -> {
+            operands.set(0, once);
+            return Terms.sql(type, sql + " ELSE {1} END", operands);
+        });
+    }
+
+    private String refusal(String what) {
+        return "Function " + name + " cannot take " + what
+                + ". Choose one type, as in doc.path.:Int64, or convert the value with CAST";
+    }
+
+    private Term callWith(List<Term> arguments, Term replaced, Term replacement) {
+        List<Term> changed = new ArrayList<>(arguments);
+        changed.set(arguments.indexOf(replaced), replacement);
+        return functions.call(name, lambda, changed);
+    }
+
+    /** The value as the type of a branch, and NULL or empty in the rows of other branches. */
+    private Term narrowed(Term value, ToIntFunction<Type> branchOf, int branch, Type type) {
+        ColumnKernel kernel = input -> {
+            BytesColumn values = input.strings(0);
+            LongColumn numbers = branchNumbers(values, branchOf);
+            return BytesColumn.of(input.rowCount(), (row, kept) -> {
+                if (numbers.getLong(row) == branch) {
+                    kept.write(values, row);
+                }
+            });
+        };
+        Term own = cast(type.nullable(), Terms.kernel(value.type(), kernel, value));
+        // A function that gives an array refuses a computed argument that may be NULL.
+        return new Argument(own.type(), own);
+    }
+
+    private static LongColumn branchNumbers(BytesColumn values, ToIntFunction<Type> branchOf) {
+        long[] numbers = new long[values.size()];
+        Type last = SimpleType.NOTHING;
+        int branch = NULL_BRANCH;
+        for (int row = 0; row < numbers.length; row++) {
+            Type type = values.length(row) == 0 ? null : DynamicValues.typeAt(values, row);
+            if (type != null && !type.equals(last)) {
+                last = type;
+                branch = branchOf.applyAsInt(type) < 0 ? NO_BRANCH : branchOf.applyAsInt(type);
+            }
+            numbers[row] = type == null ? NULL_BRANCH : branch;
+        }
+        return new LongColumn(numbers);
+    }
+
+    private static Type widened(Type type) {
+        if (type instanceof ArrayType array) {
+            Type element = widened(array.element().bare());
+            Type own = new ArrayType(element instanceof JsonType ? JsonType.JSON.nested() : element.nullable());
+            return BRANCHES.contains(own) ? own : new ArrayType(DynamicType.DYNAMIC);
+        }
+        return switch (type.kind()) {
+            case INTEGER -> type == UINT64 ? UINT64 : INT64;
+            case FLOAT -> FLOAT64;
+            case JSON -> JsonType.JSON;
+            default -> type;
+        };
+    }
+
+    /** The one type of all the branches, able to hold NULL, or else Dynamic. */
+    private static Type resultType(Collection<Term> branches) {
+        List<Type> types = branches.stream()
+                .map(branch -> branch.type().bare())
+                .filter(type -> type != SimpleType.NOTHING)
+                .distinct()
+                .toList();
+        return types.size() == 1 && !types.get(0).isArrayOrMap() ? types.get(0).nullable() : DynamicType.DYNAMIC;
+    }
+
+    private Term cast(Type type, Term term) {
+        return functions.call("CAST", List.of(term, Constant.of(type.toString())));
+    }
+}
