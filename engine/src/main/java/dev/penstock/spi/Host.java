@@ -4,6 +4,7 @@ import java.net.URI;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A node's entry in the store, which the node writes each time that it starts.
@@ -11,8 +12,15 @@ import java.util.UUID;
  * @param process differs with each start
  * @param lowestReceipt the node keeps a peer's uncommitted copy only if its receipt is at least this
  * @param furnished false while a new node is still copying its definitions from a peer
+ * @param timeZone the server's zone, in which the keys of its tables are computed. Null from a release that had only UTC
  */
-public record Host(UUID id, Profile profile, UUID process, long lowestReceipt, boolean furnished) {
+public record Host(
+        UUID id,
+        Profile profile,
+        UUID process,
+        long lowestReceipt,
+        boolean furnished,
+        @Nullable String timeZone) {
     /**
      * What a node is configured to be.
      *
@@ -70,7 +78,7 @@ public record Host(UUID id, Profile profile, UUID process, long lowestReceipt, b
     }
 
     public Host withLowestReceipt(long receipt) {
-        return new Host(id, profile, process, receipt, furnished);
+        return new Host(id, profile, process, receipt, furnished, timeZone);
     }
 
     /** Once the cluster has a secret. */
@@ -83,10 +91,10 @@ public record Host(UUID id, Profile profile, UUID process, long lowestReceipt, b
                 profile.macros,
                 profile.peerUrl,
                 profile.httpPort);
-        return new Host(id, guarded, process, lowestReceipt, furnished);
+        return new Host(id, guarded, process, lowestReceipt, furnished, timeZone);
     }
 
     public Host asBootstrapped() {
-        return new Host(id, profile, process, lowestReceipt, true);
+        return new Host(id, profile, process, lowestReceipt, true, timeZone);
     }
 }

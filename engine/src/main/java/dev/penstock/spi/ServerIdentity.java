@@ -7,9 +7,6 @@ import java.net.UnknownHostException;
 public final class ServerIdentity {
     public static final String HOST_NAME = hostName();
 
-    /** The zone of every time that names none, whatever the machine's own zone is. */
-    public static final String TIME_ZONE = "UTC";
-
     private ServerIdentity() {}
 
     private static String hostName() {

@@ -14,6 +14,7 @@ import dev.penstock.server.peer.PeerClient;
 import dev.penstock.server.peer.PeerListener;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.Peers;
+import dev.penstock.spi.TimeZones;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -59,6 +60,7 @@ public final class PenstockServer implements AutoCloseable {
             ServerConfig config, Host.Profile profile, Optional<EngineOptions.Cluster> cluster, Deque<Runnable> closers)
             throws IOException {
         Path directory = Files.createDirectories(config.dataDirectory().toAbsolutePath());
+        TimeZones.setServer(config.timeZone());
         Engine engine = Engine.open(new EngineOptions(
                 directory, config.queries(), profile, cluster, config.kafka(), config.backupDirectory()));
         closers.push(engine::close);

@@ -35,11 +35,17 @@ final class ServerCommand extends Subcommand {
             description = "Beyond loopback, every user needs a password. Default: 127.0.0.1")
     private @Nullable String listenHost;
 
+    @Option(names = "--timezone", paramLabel = "ZONE", description = "The zone of times that name none. Default: UTC")
+    private @Nullable String timeZone;
+
     @Override
     void run(StandardStreams streams) throws IOException, InterruptedException {
         ServerConfig config = node.config();
         if (listenHost != null) {
             config = config.withAccess(config.access().withListenHost(listenHost));
+        }
+        if (timeZone != null) {
+            config = config.withTimeZone(timeZone);
         }
         if (httpPort != null) {
             config = config.withHttpPort(httpPort);

@@ -28,6 +28,7 @@ public final class ConfigFile {
                             "http_port",
                             "data_dir",
                             "backup_dir",
+                            "timezone",
                             "query_memory_mb",
                             "query_spill_mb",
                             "max_concurrent_queries",
@@ -92,6 +93,7 @@ public final class ConfigFile {
                 case "max_concurrent_queries" ->
                     config.withQueries(
                             config.queries().withConcurrency(yaml.number(key, 1, QueryLimits.MAXIMUM_CONCURRENCY)));
+                case "timezone" -> timeZone(key, config);
                 case "macros" -> config.withMacros(macros());
                 case "kafka" ->
                     config.withKafka(new KafkaConfig(
@@ -107,6 +109,11 @@ public final class ConfigFile {
         }
         yaml.requireEnd();
         return config;
+    }
+
+    private ServerConfig timeZone(String key, ServerConfig config) throws IOException {
+        String name = yaml.scalar(key);
+        return yaml.withLineNumber(() -> config.withTimeZone(name));
     }
 
     private ClusterConfig clusterValue(String key, ClusterConfig cluster) throws IOException {

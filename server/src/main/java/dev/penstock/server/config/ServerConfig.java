@@ -1,11 +1,17 @@
 package dev.penstock.server.config;
 
+import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
+
 import com.sun.management.OperatingSystemMXBean;
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.server.access.AccessConfig;
 import dev.penstock.spi.QueryLimits;
+import dev.penstock.spi.TimeZones;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.Optional;
 
@@ -22,7 +28,8 @@ public record ServerConfig(
         ClusterConfig cluster,
         KafkaConfig kafka,
         AccessConfig access,
-        Optional<Path> backupDirectory) {
+        Optional<Path> backupDirectory,
+        ZoneId timeZone) {
     public static final int DEFAULT_HTTP_PORT = 8123;
 
     public ServerConfig {
@@ -41,39 +48,58 @@ public record ServerConfig(
                 ClusterConfig.NONE,
                 KafkaConfig.NONE,
                 AccessConfig.LOCAL,
-                Optional.empty());
+                Optional.empty(),
+                TimeZones.UTC);
     }
 
     public ServerConfig withCluster(ClusterConfig values) {
-        return new ServerConfig(httpPort, dataDirectory, queries, macros, values, kafka, access, backupDirectory);
+        return new ServerConfig(
+                httpPort, dataDirectory, queries, macros, values, kafka, access, backupDirectory, timeZone);
     }
 
     public ServerConfig withKafka(KafkaConfig values) {
-        return new ServerConfig(httpPort, dataDirectory, queries, macros, cluster, values, access, backupDirectory);
+        return new ServerConfig(
+                httpPort, dataDirectory, queries, macros, cluster, values, access, backupDirectory, timeZone);
     }
 
     public ServerConfig withAccess(AccessConfig values) {
-        return new ServerConfig(httpPort, dataDirectory, queries, macros, cluster, kafka, values, backupDirectory);
+        return new ServerConfig(
+                httpPort, dataDirectory, queries, macros, cluster, kafka, values, backupDirectory, timeZone);
     }
 
     public ServerConfig withHttpPort(int port) {
-        return new ServerConfig(port, dataDirectory, queries, macros, cluster, kafka, access, backupDirectory);
+        return new ServerConfig(
+                port, dataDirectory, queries, macros, cluster, kafka, access, backupDirectory, timeZone);
     }
 
     public ServerConfig withDataDirectory(Path directory) {
-        return new ServerConfig(httpPort, directory, queries, macros, cluster, kafka, access, backupDirectory);
+        return new ServerConfig(
+                httpPort, directory, queries, macros, cluster, kafka, access, backupDirectory, timeZone);
     }
 
     public ServerConfig withBackupDirectory(Path directory) {
         return new ServerConfig(
-                httpPort, dataDirectory, queries, macros, cluster, kafka, access, Optional.of(directory));
+                httpPort, dataDirectory, queries, macros, cluster, kafka, access, Optional.of(directory), timeZone);
     }
 
     public ServerConfig withQueries(QueryLimits values) {
-        return new ServerConfig(httpPort, dataDirectory, values, macros, cluster, kafka, access, backupDirectory);
+        return new ServerConfig(
+                httpPort, dataDirectory, values, macros, cluster, kafka, access, backupDirectory, timeZone);
     }
 
     public ServerConfig withMacros(Map<String, String> values) {
-        return new ServerConfig(httpPort, dataDirectory, queries, values, cluster, kafka, access, backupDirectory);
+        return new ServerConfig(
+                httpPort, dataDirectory, queries, values, cluster, kafka, access, backupDirectory, timeZone);
+    }
+
+    public ServerConfig withTimeZone(String name) {
+        if (!ZoneId.getAvailableZoneIds().contains(name)) {
+            throw new PenstockException(
+                    INVALID_CONFIG_PARAMETER,
+                    "timezone must be a name such as Europe/Berlin, not " + name
+                            + Suggestions.hint(name, ZoneId.getAvailableZoneIds()));
+        }
+        return new ServerConfig(
+                httpPort, dataDirectory, queries, macros, cluster, kafka, access, backupDirectory, ZoneId.of(name));
     }
 }

@@ -8,6 +8,7 @@ import dev.penstock.server.http.encoding.BodyCompression;
 import dev.penstock.server.http.encoding.ResponseCompressor;
 import dev.penstock.spi.RowsAndBytes;
 import dev.penstock.spi.ServerIdentity;
+import dev.penstock.spi.TimeZones;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -45,7 +46,7 @@ final class HttpReply implements Reply, AutoCloseable {
         exchange.headers()
                 .put(ClickHouseHeaders.EXCEPTION_TAG, tag)
                 .put(ClickHouseHeaders.DISPLAY_NAME, ServerIdentity.HOST_NAME)
-                .put(ClickHouseHeaders.TIMEZONE, ServerIdentity.TIME_ZONE);
+                .put(ClickHouseHeaders.TIMEZONE, TimeZones.server().getId());
     }
 
     /** Sets the compression of the response, whether that is a result or an error. */
@@ -62,7 +63,10 @@ final class HttpReply implements Reply, AutoCloseable {
 
     @Override
     public OutputStream beginResult(String formatName, String contentType) {
-        exchange.headers().put(ClickHouseHeaders.FORMAT, formatName).put(HttpHeader.CONTENT_TYPE, contentType);
+        exchange.headers()
+                .put(ClickHouseHeaders.FORMAT, formatName)
+                .put(HttpHeader.CONTENT_TYPE, contentType)
+                .put(ClickHouseHeaders.TIMEZONE, TimeZones.current().getId());
         return new OutputStream() {
             @Override
             public void write(int value) {

@@ -59,6 +59,7 @@ class ConfigFileTest {
             data_dir: "open                   > found unexpected end of stream
             keeper: http://a                  > is no address of ZooKeeper
             replica: a/b                      > replica cannot be 'a/b'
+            timezone: Europe/Berln            > line 1: timezone must be a name such as Europe/Berlin
             kafka:|  sasl_pasword: x          > is unknown or not allowed. Maybe you meant sasl_password
             kafka:|  security_protocol: tls   > line 2: security_protocol must be PLAINTEXT or SSL
             named_collections:|  a:|    b: 1  > line 3: Setting b is unknown

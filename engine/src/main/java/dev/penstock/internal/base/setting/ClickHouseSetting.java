@@ -20,6 +20,11 @@ public record ClickHouseSetting(String name, String type, boolean changesResults
     public static final Map<String, ClickHouseSetting> OF_MERGE_TREES =
             read("clickhouse-merge-tree-settings.properties");
 
+    public static boolean isQueryFlag(String name) {
+        ClickHouseSetting setting = OF_QUERIES.get(name);
+        return setting != null && setting.type.equals("Bool");
+    }
+
     /** A value as ClickHouse shows it, which spells a Bool as a number. */
     public String spell(String text) {
         if (type.contains("Int")) {

@@ -1,12 +1,15 @@
 package dev.penstock.internal.base.setting;
 
+import dev.penstock.internal.base.type.ZonedType;
+import dev.penstock.spi.TimeZones;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /** The settings of sessions and statements. */
 public final class QuerySettings {
-    public static final SettingTable TABLE = new SettingTable(FormatSettings.TABLE);
+    public static final SettingTable TABLE = new SettingTable(FormatSettings.TABLE, LimitSettings.TABLE);
 
     /** The value of {@code {x:Type}} is the setting {@code param_x}. */
     public static final String PARAMETER_PREFIX = "param_";
@@ -21,6 +24,13 @@ public final class QuerySettings {
 
     /** 2 allows reading and settings, and 1 only reading. */
     public static final Setting<Long> READ_ONLY = TABLE.add(Setting.number("readonly", 0, 0, 2));
+
+    /** Empty for the server's zone. */
+    public static final Setting<String> TIME_ZONE = TABLE.add(new Setting<>(
+            "session_timezone",
+            String.class,
+            "",
+            name -> name.isEmpty() ? name : ZonedType.zoneNamed(name).getId()));
 
     public static final Setting<Boolean> FINAL = TABLE.add(Setting.flag("final", false));
     public static final Setting<Boolean> FINAL_WITHIN_PARTITIONS =
@@ -131,27 +141,27 @@ public final class QuerySettings {
                         "extremes",
                         "force_index_by_date",
                         "force_primary_key",
-                        "max_result_bytes",
-                        "max_result_rows",
-                        "max_rows_to_read",
                         "optimize_throw_if_noop",
                         "transform_null_in")
                 .forEach(name -> TABLE.addFixed(name, "0"));
         TABLE.addKnown(ClickHouseSetting.OF_QUERIES);
         TABLE.addFixed("flatten_nested", "1");
         TABLE.addFixed("count_distinct_implementation", "uniqExact");
-        TABLE.addFixed("session_timezone", "UTC", "");
         TABLE.addFixed("union_default_mode", "");
         // No size keeps a table from being dropped, so only the value that lifts the limit is true.
         Stream.of("max_table_size_to_drop", "max_partition_size_to_drop")
                 .forEach(name -> TABLE.addFixed(name, "0", "50000000000"));
-        TABLE.addFixed("timeout_overflow_mode", "throw");
     }
 
     private QuerySettings() {}
 
     public static Settings defaults() {
         return new Settings(TABLE);
+    }
+
+    public static ZoneId timeZone(Settings settings) {
+        String name = settings.get(TIME_ZONE);
+        return name.isEmpty() ? TimeZones.server() : ZoneId.of(name);
     }
 
     public static Map<String, String> parameters(Settings settings) {

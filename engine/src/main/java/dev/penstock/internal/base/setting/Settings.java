@@ -1,8 +1,10 @@
 package dev.penstock.internal.base.setting;
 
 import com.google.common.collect.Maps;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Values for the settings of a {@link SettingTable}. Immutable. */
@@ -48,6 +50,17 @@ public final class Settings {
         Map<String, String> written = new HashMap<>(texts);
         written.putAll(changes);
         return new Settings(table, changed, written);
+    }
+
+    /** These settings with some back at their defaults. */
+    public Settings without(Set<String> names) {
+        if (Collections.disjoint(names, values.keySet())) {
+            return this;
+        }
+        return new Settings(
+                table,
+                Map.copyOf(Maps.filterKeys(values, name -> !names.contains(name))),
+                Map.copyOf(Maps.filterKeys(texts, name -> !names.contains(name))));
     }
 
     /** Fills in the settings that are not given here from those of another scope, as far as this scope accepts them. */

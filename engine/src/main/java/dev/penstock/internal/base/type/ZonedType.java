@@ -4,8 +4,8 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
-import dev.penstock.spi.ServerIdentity;
 import dev.penstock.spi.SqlQuoting;
+import dev.penstock.spi.TimeZones;
 import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -18,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  * last digit of the scale for DateTime64.
  */
 public interface ZonedType {
-    /** The zone of a type that names none. */
-    ZoneId SERVER_ZONE = ZoneId.of(ServerIdentity.TIME_ZONE);
-
     @Nullable
     ZoneId declaredZone();
 
@@ -28,7 +25,7 @@ public interface ZonedType {
     int scale();
 
     default ZoneId zone() {
-        return Objects.requireNonNullElse(declaredZone(), SERVER_ZONE);
+        return Objects.requireNonNullElseGet(declaredZone(), TimeZones::current);
     }
 
     default long ticksPerSecond() {

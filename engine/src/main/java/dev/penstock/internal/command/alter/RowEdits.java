@@ -123,7 +123,7 @@ final class RowEdits {
             Term condition = condition(update.where(), rows);
             Variable chosen = Variable.fresh(condition.type());
             Map<String, Term> values = new HashMap<>();
-            update.values().forEach((name, value) -> values.put(name, rows.resolve(value, context)));
+            update.values().forEach((name, value) -> values.put(name, rows.newValue(name, value, context)));
             PartRows updated = rows.marking(chosen, condition).with(values, chosen);
             return checkingNests(update.values().keySet(), recompute(dependents, updated, chosen));
         });
@@ -184,7 +184,7 @@ final class RowEdits {
     }
 
     private Term condition(Expression where, PartRows rows) {
-        Term condition = rows.resolve(where, context);
+        Term condition = rows.condition(where, context);
         ConditionTypeCheck.require(where, condition.type());
         return condition;
     }

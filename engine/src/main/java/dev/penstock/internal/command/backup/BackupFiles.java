@@ -25,6 +25,7 @@ import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.PartId;
 import dev.penstock.spi.SqlQuoting;
+import dev.penstock.spi.TimeZones;
 import java.io.ByteArrayInputStream;
 import java.io.CharConversionException;
 import java.io.IOException;
@@ -37,8 +38,10 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,7 +58,11 @@ final class BackupFiles {
     private static final Pattern ARCHIVE = Pattern.compile("(?i)\\.(zipx?|tar(\\.\\w+)?|tgz|tzst|7z)$");
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    private record Manifest(int format, String created, FileChecksum inventory) {}
+    private record Manifest(
+            int format,
+            String created,
+            FileChecksum inventory,
+            @Nullable String timeZone) {}
 
     private final Path root;
     private final Path directory;
@@ -104,7 +111,13 @@ final class BackupFiles {
     void finish(BackupManifest inventory, Instant now) throws IOException {
         FileChecksum contents = write(INVENTORY, json(inventory));
         String unfinished = MANIFEST + ".new";
-        write(unfinished, json(new Manifest(FORMAT_VERSION, now.toString(), contents)));
+        write(
+                unfinished,
+                json(new Manifest(
+                        FORMAT_VERSION,
+                        now.toString(),
+                        contents,
+                        TimeZones.server().getId())));
         disk.sync(directory);
         disk.rename(directory.resolve(unfinished), directory.resolve(MANIFEST));
         disk.sync(directory);
@@ -125,7 +138,14 @@ final class BackupFiles {
     }
 
     BackupManifest inventory() throws IOException {
-        FileChecksum expected = manifest().inventory();
+        Manifest manifest = manifest();
+        if (!TimeZones.isServers(manifest.timeZone())) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "The backup was made in the time zone %s, and its keys would change in %s. Restore it on a server with the same timezone"
+                            .formatted(Objects.requireNonNullElse(manifest.timeZone(), "UTC"), TimeZones.server()));
+        }
+        FileChecksum expected = manifest.inventory();
         try (InputStream input = open(INVENTORY)) {
             if (!FileChecksum.copy(input, OutputStream.nullOutputStream()).equals(expected)) {
                 throw damaged(INVENTORY + " does not match its checksum");

@@ -22,12 +22,14 @@ import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.internal.parts.disk.DataDirectory;
 import dev.penstock.internal.parts.replica.ObsoletePartCleaner;
 import dev.penstock.spi.Host;
+import dev.penstock.spi.TimeZones;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -119,17 +121,35 @@ public record NodeStartup(MetaStore store, NodeLiveness liveness, DataDirectory 
     private void register(UUID process, Transaction transaction) {
         Snapshot snapshot = transaction.snapshot();
         snapshot.hosts().forEach(this::requireSameCluster);
+        requireSameTimeZone(snapshot);
         Optional<Host> earlier = snapshot.get(StoreKey.HOSTS.child(snapshot.hostId()));
         Host host = new Host(
                 snapshot.hostId(),
                 profile,
                 process,
                 earlier.map(Host::lowestReceipt).orElse(0L) + ObsoletePartCleaner.RECEIPTS_PER_PROCESS,
-                earlier.map(Host::furnished).orElse(snapshot.hosts().isEmpty()));
+                earlier.map(Host::furnished).orElse(snapshot.hosts().isEmpty()),
+                TimeZones.server().getId());
         transaction.put(StoreKey.of(host), host);
         removeUnfinishedWork(transaction);
         if (earlier.isEmpty()) {
             transaction.createDatabase(Database.DEFAULT, "", false);
+        }
+    }
+
+    /** Stored keys such as {@code toDate(at)} would no longer fit their rows, and pruning would lose those. */
+    private static void requireSameTimeZone(Snapshot snapshot) {
+        if (snapshot.tablesEverywhere()
+                        .allMatch(table -> Database.SYSTEM.equals(table.name().database()))
+                && snapshot.hosts().stream().allMatch(host -> host.id().equals(snapshot.hostId()))) {
+            return;
+        }
+        for (Host host : snapshot.hosts()) {
+            if (!TimeZones.isServers(host.timeZone())) {
+                throw refusal(
+                        "The data was stored in the time zone %s, and its keys would change in %s. Keep the server's timezone, and use the setting session_timezone"
+                                .formatted(Objects.requireNonNullElse(host.timeZone(), "UTC"), TimeZones.server()));
+            }
         }
     }
 

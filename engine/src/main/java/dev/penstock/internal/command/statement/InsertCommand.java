@@ -43,6 +43,7 @@ import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.internal.table.write.WriteBatch;
 import dev.penstock.spi.RowsAndBytes;
 import dev.penstock.spi.SqlQuoting;
+import dev.penstock.spi.TimeZones;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -124,11 +125,12 @@ final class InsertCommand implements AutoCloseable {
             contents = Optional.of(
                     fields.stream().map(field -> SqlQuoting.name(field.name())).collect(joining(",")));
         }
-        try (Decoder decoder = format.decoder(
-                fields,
-                context.settings(),
-                new ValuesExpressions(context.makingStatesFor(pipeline.table())),
-                context.schemas())) {
+        try (TimeZones.Scope unused = TimeZones.enter(QuerySettings.timeZone(context.settings()));
+                Decoder decoder = format.decoder(
+                        fields,
+                        context.settings(),
+                        new ValuesExpressions(context.makingStatesFor(pipeline.table())),
+                        context.schemas())) {
             addBlocks(decoder, data, layout);
         }
     }
@@ -154,6 +156,10 @@ final class InsertCommand implements AutoCloseable {
 
     /** The query's columns are matched by position. */
     void addQuery(Query query) {
+        addRows(TimeZones.within(QuerySettings.timeZone(context.settings()), () -> plan(query)));
+    }
+
+    private Plan plan(Query query) {
         Plan rows =
                 Analyzer.result(query, context.makingStatesFor(pipeline.table()).readingTopics());
         if (rows.outputs().size() != columns.size()) {
@@ -169,7 +175,7 @@ final class InsertCommand implements AutoCloseable {
                 leftOut.put(columns.get(i).name(), isNull(rows.variables().get(i)));
             }
         }
-        addRows(completed(rows, leftOut));
+        return completed(rows, leftOut);
     }
 
     /** The plan has the table's stored columns. */
@@ -193,7 +199,10 @@ final class InsertCommand implements AutoCloseable {
     }
 
     private void add(Block block) {
-        batch.insert(block);
+        // Keys, indexes and views do not follow the session's zone.
+        try (TimeZones.Scope unused = TimeZones.enter(TimeZones.server())) {
+            batch.insert(block);
+        }
         rowCount += block.rowCount();
         sizeBytes += block.sizeBytes();
         context.job().addWritten(new RowsAndBytes(block.rowCount(), block.sizeBytes()));

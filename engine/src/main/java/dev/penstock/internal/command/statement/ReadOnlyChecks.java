@@ -29,19 +29,19 @@ final class ReadOnlyChecks {
      */
     static void require(
             StatementRequest request, Statement statement, Settings session, Settings given, SettingsClause own) {
-        SettingsClause changes = statement instanceof Statement.SetSettings set ? set.settings() : own;
+        Settings changed =
+                statement instanceof Statement.SetSettings set ? set.applyTo(given) : given.with(own.texts());
         long level = given.get(QuerySettings.READ_ONLY);
-        long changedLevel = given.with(changes.texts()).get(QuerySettings.READ_ONLY);
+        long changedLevel = changed.get(QuerySettings.READ_ONLY);
         if (loosens(session.get(QuerySettings.READ_ONLY), level) || loosens(level, changedLevel)) {
             throw refusal("The setting readonly cannot be loosened once it is set. Use another session");
         }
-        if ((level == 1 && !changes.values().isEmpty())
+        if ((level == 1 && (statement instanceof Statement.SetSettings || !own.isEmpty()))
                 || (session.get(QuerySettings.READ_ONLY) == 1 && setsMoreThanParameters(request))) {
             throw refusal("Settings cannot be changed with readonly = 1. Use readonly = 2");
         }
         User user = request.caller().user();
-        if (user.readOnly()
-                && !given.with(changes.texts()).get(FormatSettings.REGISTRY_URL).isEmpty()) {
+        if (user.readOnly() && !changed.get(FormatSettings.REGISTRY_URL).isEmpty()) {
             throw refusal("User %s is read-only, and cannot set %s, since the server would call it"
                     .formatted(SqlQuoting.name(user.name()), FormatSettings.REGISTRY_URL.name()));
         }

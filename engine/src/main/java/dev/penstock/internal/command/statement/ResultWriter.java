@@ -25,8 +25,9 @@ record ResultWriter(OutputFormat format, QueryContext context, Reply reply) {
 
     private void write(Plan plan, Optional<Plan> totals, PlanExecutor executor) throws IOException {
         QueryJob job = context.job();
-        Optional<Block> totalsRow = totals.map(executor::collect).filter(row -> row.rowCount() > 0);
-        try (ResultCursor cursor = executor.open(plan)) {
+        Optional<Block> totalsRow = LimitedResult.untilTimeout(context.settings(), () -> totals.map(executor::collect))
+                .filter(row -> row.rowCount() > 0);
+        try (ResultCursor cursor = new LimitedResult(plan, executor, context.settings())) {
             Optional<Block> block = cursor.next(1);
             job.markAwaitingClient();
             try (Encoder encoder = reply.encoder(format, plan.fields(), context.settings(), context.schemas())) {

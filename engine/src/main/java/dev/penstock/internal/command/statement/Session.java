@@ -3,7 +3,7 @@ package dev.penstock.internal.command.statement;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.meta.catalog.Database;
-import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.Statement;
 import java.time.Instant;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -33,8 +33,8 @@ public final class Session {
         return settings;
     }
 
-    synchronized void set(SettingsClause changes) {
-        settings = settings.with(changes.texts());
+    synchronized void set(Statement.SetSettings changes) {
+        settings = changes.applyTo(settings);
     }
 
     /** Clients name their database in every request, so that only overrides a USE when it changes. */

@@ -17,6 +17,7 @@ import dev.penstock.internal.sql.syntax.Statement.Use;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.StatementRequest;
+import dev.penstock.spi.TimeZones;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -56,8 +57,10 @@ public record StatementDispatcher(
         if (statement instanceof Statement.KillQuery kill) {
             results.get().writeReport(new KillCommand(kill, jobs, context).run());
         } else if (statement instanceof ReadStatement reading) {
-            Plan plan = planner.plan(reading);
-            results.get().write(plan, planner.totals(reading));
+            try (TimeZones.Scope unused = TimeZones.enter(QuerySettings.timeZone(settings))) {
+                Plan plan = planner.plan(reading);
+                results.get().write(plan, planner.totals(reading));
+            }
         } else if (statement instanceof Statement.Backup || statement instanceof Statement.Restore) {
             results.get().writeReport(backups.run(statement, context));
         } else if (parsed.cluster() != null) {
@@ -77,7 +80,7 @@ public record StatementDispatcher(
         } else if (statement instanceof Use use) {
             session.use(planner.requireDatabase(use.database()));
         } else if (statement instanceof SetSettings set) {
-            session.set(set.settings());
+            session.set(set);
         } else {
             Statement expanded = context.withFunctionsExpanded(statement, head);
             if (expanded instanceof Statement.Create create

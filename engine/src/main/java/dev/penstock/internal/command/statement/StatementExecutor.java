@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.setting.LimitSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.command.system.MutationsTable;
@@ -36,6 +37,7 @@ import dev.penstock.spi.StatementRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** Parses a request, decides whether it may run, and gives it a job and a snapshot. */
 public record StatementExecutor(QueryEnvironment environment, StatementDispatcher dispatch, RunningQueries jobs) {
@@ -53,7 +55,9 @@ public record StatementExecutor(QueryEnvironment environment, StatementDispatche
         Statement statement = parsed.statement();
         SettingsClause own = querySettings(statement).then(parsed.settings());
         ReadOnlyChecks.require(request, statement, session.settings(), given, own);
-        Settings settings = given.with(own.texts());
+        Settings all = given.with(own.texts());
+        // A mutation or a new table must not lose rows to a limit that was meant for queries.
+        Settings settings = query(statement) == null ? LimitSettings.removeFrom(all) : all;
         // It would also hide rows from the views and the mutations that such a statement runs.
         if (ReadOnlyChecks.changesTables(statement)
                 && !settings.get(QuerySettings.TABLE_FILTERS).isEmpty()) {
@@ -153,13 +157,17 @@ public record StatementExecutor(QueryEnvironment environment, StatementDispatche
         }
     }
 
-    /** The SETTINGS that end a query also govern how its result is written or stored. */
-    private static SettingsClause querySettings(Statement statement) {
-        Query query = statement instanceof SelectStatement select
+    private static @Nullable Query query(Statement statement) {
+        return statement instanceof SelectStatement select
                 ? select.query()
                 : statement instanceof InsertSelect insert
                         ? insert.query()
                         : statement instanceof Statement.Explain explain ? explain.query() : null;
+    }
+
+    /** The SETTINGS that end a query also govern how its result is written or stored. */
+    private static SettingsClause querySettings(Statement statement) {
+        Query query = query(statement);
         while (query instanceof Query.SetOperation operation) {
             query = operation.branches().get(operation.branches().size() - 1);
         }

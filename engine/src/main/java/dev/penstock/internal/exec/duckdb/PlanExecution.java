@@ -10,6 +10,7 @@ import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.exec.job.RunningPlan;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.spi.RowsAndBytes;
+import dev.penstock.spi.TimeZones;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -79,7 +80,8 @@ final class PlanExecution implements ResultCursor, RunningPlan {
         List<Column> columns =
                 plan.fields().stream().map(field -> Column.of(field.type())).toList();
         int rows = 0;
-        try {
+        // The plan may read a topic or compute a stored key on this thread.
+        try (TimeZones.Scope unused = TimeZones.enter(TimeZones.server())) {
             if (batches == null) {
                 batches = start();
             }

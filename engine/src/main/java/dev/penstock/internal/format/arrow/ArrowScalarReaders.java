@@ -19,6 +19,7 @@ import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.binary.NumberAppender;
 import dev.penstock.internal.format.binary.RowSlots;
 import dev.penstock.internal.format.text.ValueParser;
+import dev.penstock.spi.TimeZones;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -182,7 +183,7 @@ final class ArrowScalarReaders {
 
     private static ZoneId zone(ArrowType.Timestamp type) {
         return Strings.isNullOrEmpty(type.getTimezone())
-                ? ZonedType.SERVER_ZONE
+                ? TimeZones.current()
                 : ZonedType.zoneNamed(type.getTimezone());
     }
 

@@ -11,6 +11,7 @@ import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Query.Select;
 import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.spi.TimeZones;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -74,8 +75,14 @@ public final class Analyzer {
                 : Optional.empty();
     }
 
-    /** Expressions of one row, such as a key or a default. */
+    /** Expressions of a table's definition, such as a key or a default. They mean the same in every session's zone. */
     public static List<Term> expressions(List<Expression> expressions, VisibleColumns input, AnalysisContext context) {
+        return TimeZones.withinServers(() -> expressionsInCurrentZone(expressions, input, context));
+    }
+
+    /** Expressions of one row that a statement brings, such as a mutation's condition. */
+    public static List<Term> expressionsInCurrentZone(
+            List<Expression> expressions, VisibleColumns input, AnalysisContext context) {
         OuterScope surroundings = new OuterScope(context);
         ExpressionResolver resolver = new ExpressionResolver(
                 surroundings, FromColumns.of(input, List.of(), surroundings), new Aliases(expressions.stream()));
@@ -86,7 +93,7 @@ public final class Analyzer {
 
     /** An expression that reads no column. */
     public static Term constantExpression(Expression expression, AnalysisContext context) {
-        return expressions(List.of(expression), new PlanInput(new Plan(Plan.oneRow(), List.of())), context)
+        return expressionsInCurrentZone(List.of(expression), new PlanInput(new Plan(Plan.oneRow(), List.of())), context)
                 .get(0);
     }
 }

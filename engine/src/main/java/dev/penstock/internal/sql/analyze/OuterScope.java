@@ -1,6 +1,7 @@
 package dev.penstock.internal.sql.analyze;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.setting.LimitSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.sql.analyze.step.ResolvedExpression;
@@ -13,6 +14,7 @@ import dev.penstock.internal.sql.syntax.Expression.Aliased;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.Query.NamedQuery;
 import dev.penstock.internal.sql.syntax.Query.Select;
+import dev.penstock.spi.TimeZones;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -82,7 +84,13 @@ record OuterScope(
             }
         }
         AnalysisContext inner = context.with(select.settings());
-        for (Setting<Long> cut : List.of(QuerySettings.LIMIT, QuerySettings.OFFSET)) {
+        if (select.settings().values().containsKey(QuerySettings.TIME_ZONE.name())
+                && !TimeZones.areSame(QuerySettings.timeZone(inner.settings()), TimeZones.current())) {
+            throw PenstockException.unsupported(
+                    "Setting session_timezone anywhere but at the end of a SELECT or an INSERT");
+        }
+        for (Setting<Long> cut : List.of(
+                QuerySettings.LIMIT, QuerySettings.OFFSET, LimitSettings.ROWS_TO_READ, LimitSettings.BYTES_TO_READ)) {
             long value = inner.settings().get(cut);
             if (value != 0 && value != context.settings().get(cut)) {
                 throw PenstockException.unsupported(

@@ -15,6 +15,7 @@ import dev.penstock.internal.sql.analyze.step.ResolvedExpression;
 import dev.penstock.internal.sql.analyze.step.RowExpansions;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.analyze.step.WindowCalls;
+import dev.penstock.internal.sql.optimize.RowLimits;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
@@ -126,7 +127,7 @@ final class SelectAnalyzer {
                 () -> expansions.apply(selected(), grouping.inputs()),
                 where == null ? from.rowCount() : OptionalLong.empty());
         expansions.forgetApplied();
-        return groups;
+        return RowLimits.ofGroups(groups, settings);
     }
 
     /** The one row that WITH TOTALS adds. */

@@ -13,6 +13,7 @@ public final class Optimizer {
                 new UseAggregateProjections(environment),
                 new BoundTopN(environment),
                 new PruneScans(environment::evaluate),
+                new LimitReads(environment.settings()),
                 new SkipByConditionCache(environment),
                 new BoundLimitBy(environment::evaluate),
                 new CountDistinctWithBitmaps(),

@@ -1,6 +1,8 @@
 package dev.penstock.internal.sql.optimize;
 
+import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.plan.RowExpression;
@@ -14,6 +16,7 @@ import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Lambda;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
+import dev.penstock.spi.TimeZones;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -48,9 +51,21 @@ public final class RowExpressions {
         this.projections = projections;
     }
 
-    /** Empty if the term is volatile, or has a lambda, a subquery or a variable that is none of the columns. */
+    /**
+     * For a term of a table's definition. Empty if it is volatile, or has a lambda, a subquery or a variable that is none of
+     * the columns. Also empty if the same words could have another value in the session's zone.
+     */
     public static Optional<RowExpression> of(Term term, Map<String, Variable> columns) {
-        return new RowExpressions(columns, List.of()).of(new Placed(term, 0));
+        return new RowExpressions(columns, List.of())
+                .of(new Placed(term, 0))
+                .filter(found -> !TimeZones.differsFromServer() || found instanceof Input || hasOnlyText(found));
+    }
+
+    private static boolean hasOnlyText(RowExpression expression) {
+        Type type = expression.type();
+        return Types.mapLeafTypes(type, leaf -> leaf.isText() ? leaf : SimpleType.STRING)
+                        .equals(type)
+                && expression.children().stream().allMatch(RowExpressions::hasOnlyText);
     }
 
     Optional<RowExpression> of(Placed given) {

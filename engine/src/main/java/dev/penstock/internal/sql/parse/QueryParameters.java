@@ -14,6 +14,8 @@ import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.format.text.BackslashEscapes;
 import dev.penstock.internal.format.text.TextCursor;
 import dev.penstock.internal.format.text.ValueParsers;
@@ -82,6 +84,15 @@ final class QueryParameters {
         ValueParsers.forInput(bare, AS_IN_SQL).parse(bytes.array(), 0, bytes.length(), column);
         if (bare instanceof IntegerType integer) {
             return integer.numberOf((Long) requireNonNull(column.get(0)));
+        }
+        // The session's zone is not known yet, so the cast reads such a time from its original text.
+        if (!Types.mapLeafTypes(
+                        bare,
+                        leaf -> leaf.bare() instanceof ZonedType time && time.declaredZone() == null
+                                ? SimpleType.STRING
+                                : leaf)
+                .equals(Types.mapLeafTypes(bare, leaf -> leaf))) {
+            return bytes;
         }
         return bare.kind() == TypeKind.FLOAT
                 ? column.get(0)

@@ -4,6 +4,7 @@ import static dev.penstock.spi.ErrorCode.EXPECTED_ALL_OR_DISTINCT;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.spi.ErrorCode.WITH_TIES_WITHOUT_ORDER_BY;
 
+import dev.penstock.internal.base.setting.ClickHouseSetting;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
@@ -18,13 +19,17 @@ import dev.penstock.internal.sql.syntax.Query.SetOperation;
 import dev.penstock.internal.sql.syntax.Query.SetOperator;
 import dev.penstock.internal.sql.syntax.Query.Subtotals;
 import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.SourcePosition;
+import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.Window;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -284,12 +289,37 @@ final class QueryParser {
         do {
             String name = tokens.name();
             tokens.expect("=");
-            boolean isList =
-                    (name.startsWith(QuerySettings.PARAMETER_PREFIX) || name.equals(QuerySettings.TABLE_FILTERS.name()))
-                            && Stream.of("[", "(", "{").anyMatch(tokens::at);
-            values.put(name, isList ? new Literal(tokens.bracketed(), tokens.place()) : settingValue());
+            tokens.refuse("DEFAULT");
+            values.put(name, valueOf(name));
         } while (tokens.accept(","));
         return new SettingsClause(values);
+    }
+
+    /** What follows SET. A name alone turns its setting on. */
+    Statement.SetSettings set() {
+        Map<String, Expression.Literal> values = new LinkedHashMap<>();
+        Set<String> defaults = new HashSet<>();
+        do {
+            SourcePosition place = tokens.place();
+            String name = tokens.name();
+            if (tokens.accept("= DEFAULT")) {
+                values.remove(name);
+                defaults.add(name);
+            } else if (tokens.at("=") || !ClickHouseSetting.isQueryFlag(name)) {
+                tokens.expect("=");
+                values.put(name, valueOf(name));
+            } else {
+                values.put(name, new Literal(true, place));
+            }
+        } while (tokens.accept(","));
+        return new Statement.SetSettings(new SettingsClause(values), Set.copyOf(defaults));
+    }
+
+    private Literal valueOf(String name) {
+        boolean isList =
+                (name.startsWith(QuerySettings.PARAMETER_PREFIX) || name.equals(QuerySettings.TABLE_FILTERS.name()))
+                        && Stream.of("[", "(", "{").anyMatch(tokens::at);
+        return isList ? new Literal(tokens.bracketed(), tokens.place()) : settingValue();
     }
 
     private Literal settingValue() {

@@ -28,7 +28,6 @@ import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
 import dev.penstock.internal.sql.syntax.Statement.Rename;
 import dev.penstock.internal.sql.syntax.Statement.Renaming;
 import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
-import dev.penstock.internal.sql.syntax.Statement.SetSettings;
 import dev.penstock.internal.sql.syntax.Statement.ShowColumns;
 import dev.penstock.internal.sql.syntax.Statement.ShowCreateDatabase;
 import dev.penstock.internal.sql.syntax.Statement.ShowCreateTable;
@@ -130,7 +129,7 @@ final class StatementParser {
             case "EXPLAIN" -> explain();
             case "DESCRIBE", "DESC" -> describe();
             case "EXISTS" -> tokens.accept("DATABASE") ? new ExistsDatabase(tokens.name()) : existsTable();
-            case "SET" -> new SetSettings(queries.assignments());
+            case "SET" -> queries.set();
             case "USE" -> new Use(tokens.name());
             case "OPTIMIZE" -> new AlterParser(tokens, queries).optimize();
             case "KILL" -> kill();

@@ -141,11 +141,11 @@ public sealed interface Term {
     record KernelCall(Type type, List<Term> operands, ColumnKernel kernel) implements Term {
         /** A call of a kernel that takes boxed values. */
         public KernelCall(Type type, Kernel kernel, List<Term> operands) {
-            this(type, operands, Kernels.rowByRow(kernel));
+            this(type, operands, ZonedKernel.inCurrentZone(Kernels.rowByRow(kernel)));
         }
 
         public static KernelCall of(Type type, ColumnKernel kernel, List<? extends Term> operands) {
-            return new KernelCall(type, List.copyOf(operands), kernel);
+            return new KernelCall(type, List.copyOf(operands), ZonedKernel.inCurrentZone(kernel));
         }
 
         @Override
@@ -160,7 +160,7 @@ public sealed interface Term {
 
         @Override
         public Term mapChildren(UnaryOperator<Term> change) {
-            return of(type, kernel, operands.stream().map(change).toList());
+            return new KernelCall(type, operands.stream().map(change).toList(), kernel);
         }
     }
 

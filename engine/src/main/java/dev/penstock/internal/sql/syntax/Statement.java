@@ -1,7 +1,9 @@
 package dev.penstock.internal.sql.syntax;
 
+import dev.penstock.internal.base.setting.Settings;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 public sealed interface Statement {
@@ -165,7 +167,12 @@ public sealed interface Statement {
     record Restore(String database, String target, List<String> exceptTables, String name, boolean structureOnly)
             implements Statement {}
 
-    record SetSettings(SettingsClause settings) implements Statement {}
+    /** SET, which gives some settings values, and others their defaults again. */
+    record SetSettings(SettingsClause settings, Set<String> defaults) implements Statement {
+        public Settings applyTo(Settings earlier) {
+            return earlier.without(defaults).with(settings.texts());
+        }
+    }
 
     record Use(String database) implements Statement {}
 

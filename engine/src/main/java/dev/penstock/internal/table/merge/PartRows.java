@@ -4,6 +4,7 @@ import static dev.penstock.internal.sql.function.BasicTerms.ifElse;
 import static dev.penstock.internal.sql.function.BasicTerms.isNotTrue;
 import static java.util.Objects.requireNonNull;
 
+import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.meta.catalog.Part;
@@ -26,6 +27,7 @@ import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.SequencedInput;
 import dev.penstock.internal.table.scan.PartsInput;
+import dev.penstock.spi.TimeZones;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -77,6 +79,23 @@ public record PartRows(
 
     public Term resolve(Expression expression, AnalysisContext context) {
         return Analyzer.expressions(List.of(expression), this, context).get(0);
+    }
+
+    /** The condition of a mutation, whose times are in the session's zone. */
+    public Term condition(Expression where, AnalysisContext context) {
+        return TimeZones.within(QuerySettings.timeZone(context.settings()), () -> stated(where, context));
+    }
+
+    /** What an UPDATE assigns to a column, with its times in the session's zone. */
+    public Term newValue(String column, Expression value, AnalysisContext context) {
+        return TimeZones.within(
+                QuerySettings.timeZone(context.settings()),
+                () -> Casts.to(variable(column).type(), stated(value, context)));
+    }
+
+    private Term stated(Expression expression, AnalysisContext context) {
+        return Analyzer.expressionsInCurrentZone(List.of(expression), this, context)
+                .get(0);
     }
 
     /** What an INSERT that left the column out would store, given the other columns. */

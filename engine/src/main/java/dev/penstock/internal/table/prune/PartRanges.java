@@ -19,6 +19,7 @@ import dev.penstock.internal.sql.plan.RowExpression.Input;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.index.TableExpressions;
+import dev.penstock.spi.TimeZones;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -74,9 +75,11 @@ final class PartRanges {
                 || type.isDate()
                 || type == SimpleType.STRING
                 || type instanceof EnumType
-                || (type instanceof ZonedType time && time.zone().getRules().isFixedOffset());
-        List<?> values =
-                isExact && isReadable ? partitionValues.computeIfAbsent(partition.text(), this::parse) : List.of();
+                || (type instanceof ZonedType time
+                        && TimeZones.withinServers(time::zone).getRules().isFixedOffset());
+        List<?> values = isExact && isReadable
+                ? partitionValues.computeIfAbsent(partition.text(), text -> TimeZones.withinServers(() -> parse(text)))
+                : List.of();
         return values.isEmpty() ? ValueRange.UNKNOWN : ValueRange.of(values.get(element));
     }
 

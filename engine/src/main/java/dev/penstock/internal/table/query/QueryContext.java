@@ -1,6 +1,7 @@
 package dev.penstock.internal.table.query;
 
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.setting.LimitSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
@@ -28,6 +29,7 @@ import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.Caller;
+import dev.penstock.spi.TimeZones;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -133,9 +135,17 @@ public record QueryContext(
         return new QueryContext(environment, snapshot, currentDatabase, settings, now, substitutes, nesting, true);
     }
 
+    /** For a materialized view, which must not lose rows to the limits of the query that feeds it. */
     public QueryContext substituting(TableName table, Supplier<TableInput> rows) {
         return new QueryContext(
-                environment, snapshot, currentDatabase, settings, now, Map.of(table, rows), nesting, false);
+                environment,
+                snapshot,
+                currentDatabase,
+                LimitSettings.removeFrom(settings),
+                now,
+                Map.of(table, rows),
+                nesting,
+                false);
     }
 
     public QueryContext over(Snapshot other) {
@@ -193,7 +203,8 @@ public record QueryContext(
 
     @Override
     public Dictionary dictionary(String name) {
-        return tables().dictionaries().get(TableName.ofDotted(name).in(currentDatabase), this);
+        return TimeZones.withinServers(
+                () -> tables().dictionaries().get(TableName.ofDotted(name).in(currentDatabase), this));
     }
 
     @Override

@@ -24,6 +24,7 @@ import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration.DefaultKind;
 import dev.penstock.spi.SqlQuoting;
+import dev.penstock.spi.TimeZones;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -142,10 +143,9 @@ public final class StoredColumnsPlanner {
     private Term fallback(ColumnDeclaration column, Dependencies dependencies) {
         Type type = column.field().type();
         if (column.computed() != null && !column.computed().isImplied()) {
-            return Casts.to(
-                    type,
-                    Analyzer.expressions(List.of(column.computed().expression()), dependencies, context)
-                            .get(0));
+            Term value = Analyzer.expressions(List.of(column.computed().expression()), dependencies, context)
+                    .get(0);
+            return TimeZones.withinServers(() -> Casts.to(type, value));
         }
         // A missing member of a Nested structure is as long as one that is given.
         return table.columns().stream()

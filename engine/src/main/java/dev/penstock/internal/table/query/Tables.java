@@ -14,6 +14,7 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.spi.TimeZones;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -43,7 +44,10 @@ public record Tables(
                 && context.catalog().find(name).isEmpty()) {
             SystemTable table = systemTables.table(name);
             return Storage.withoutFinal(
-                    name, isFinal, table.rows().apply(context.snapshot().withoutTemporaryTables(), context.settings()));
+                    name,
+                    isFinal,
+                    TimeZones.withinServers(
+                            () -> table.rows().apply(context.snapshot().withoutTemporaryTables(), context.settings())));
         }
         if (InformationSchema.holds(name, context.catalog())) {
             return Storage.withoutFinal(
@@ -61,7 +65,7 @@ public record Tables(
                     table.columns(), new PlanInput(Analyzer.view(view.query(), context.within(name), Map.of())));
         }
         if (table.is(ObjectKind.DICTIONARY)) {
-            Dictionary dictionary = dictionaries.get(name, context);
+            Dictionary dictionary = TimeZones.withinServers(() -> dictionaries.get(name, context));
             return Storage.withoutFinal(name, isFinal, BlockInput.of(dictionary.fields(), dictionary.rows()));
         }
         return storages.of(table.engine()).read(table, isFinal, context);

@@ -58,7 +58,7 @@ final class KeeperMapMutations implements Storage.Mutations {
                     throw new PenstockException(
                             BAD_ARGUMENTS, "Column " + SqlQuoting.name(name) + " cannot be updated");
                 }
-                values.put(name, rows.resolve(value, context));
+                values.put(name, rows.newValue(name, value, context));
             });
             Map<StoreKey<String>, String> changed = entries(rows.with(values, Constant.of(1)));
             commit(transaction -> changed.forEach((key, row) -> transaction.put(key, read.version(key), row)));
@@ -70,7 +70,7 @@ final class KeeperMapMutations implements Storage.Mutations {
     private PartRows chosen(Expression where) {
         BlockInput input = BlockInput.of(table, map.rows());
         PartRows rows = PartRows.of(table, input, input.sequence(), List.of());
-        Term condition = rows.resolve(where, context);
+        Term condition = rows.condition(where, context);
         ConditionTypeCheck.require(where, condition.type());
         return rows.only(condition);
     }

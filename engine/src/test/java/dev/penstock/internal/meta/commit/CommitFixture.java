@@ -81,7 +81,7 @@ public final class CommitFixture implements AutoCloseable {
                             .map(Host::lowestReceipt)
                             .orElse(0L)
                     + ObsoletePartCleaner.RECEIPTS_PER_PROCESS;
-            Host host = new Host(id, Host.Profile.lone(Map.of(), 0), committer.process(), lowestReceipt, true);
+            Host host = new Host(id, Host.Profile.lone(Map.of(), 0), committer.process(), lowestReceipt, true, null);
             commit(transaction -> transaction.put(StoreKey.of(host), host));
             this.sweeper = new ObsoletePartCleaner(committer.snapshots(), directory.parts(), () -> now);
         }

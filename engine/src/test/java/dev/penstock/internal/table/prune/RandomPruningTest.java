@@ -165,15 +165,16 @@ class RandomPruningTest {
         for (int i = 0; i < CONDITIONS; i++) {
             String condition = condition(2);
             String source = pick(List.of("t", "t", "t", "t FINAL", "v", "(SELECT * FROM t UNION ALL SELECT * FROM v)"));
+            String zone = " SETTINGS session_timezone = '" + (i % 3 == 0 ? "America/St_Johns" : "") + "'";
             String expected;
             try {
-                expected =
-                        engine.run("SELECT countIf(%1$s), sum(if(%1$s, id, 0)) FROM %2$s".formatted(condition, source));
+                expected = engine.run(
+                        "SELECT countIf(%1$s), sum(if(%1$s, id, 0)) FROM %2$s".formatted(condition, source) + zone);
             } catch (PenstockException e) {
                 // Not every function takes every type and value.
                 continue;
             }
-            String query = "SELECT count(), sum(id) FROM %s WHERE %s".formatted(source, condition);
+            String query = "SELECT count(), sum(id) FROM %s WHERE %s".formatted(source, condition) + zone;
             assertThat(engine.run(query))
                     .as("seed %d: %s%n%s", seed, query, table)
                     .isEqualTo(expected);

@@ -16,6 +16,7 @@ import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.format.text.LocalTimeConverter;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.spi.TimeZones;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDate;
@@ -47,7 +48,7 @@ final class TimeCasts {
                     .of(term);
         }
         if (target.isDate()) {
-            return toDate(target, term, source instanceof ZonedType time ? time.zone() : ZonedType.SERVER_ZONE);
+            return toDate(target, term, source instanceof ZonedType time ? time.zone() : TimeZones.current());
         }
         if (source.isDate()) {
             return midnight(target, term);

@@ -9,6 +9,7 @@ import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.sql.function.Monotonicity;
 import dev.penstock.internal.sql.plan.RowExpression.Apply;
 import dev.penstock.internal.sql.plan.RowExpression.Value;
+import dev.penstock.spi.TimeZones;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -69,7 +70,7 @@ public record TimeSpan(Type source, long first, long last, ZoneId zone, Type res
                 && !call.function().equals("CAST")) {
             return ZonedType.zoneNamed(name.toString());
         }
-        return source instanceof ZonedType time ? time.zone() : ZonedType.SERVER_ZONE;
+        return source instanceof ZonedType time ? time.zone() : TimeZones.current();
     }
 
     /** For a result that is the same instant, with more or fewer digits. */

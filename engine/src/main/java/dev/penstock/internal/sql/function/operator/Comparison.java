@@ -30,6 +30,7 @@ import dev.penstock.internal.sql.plan.SortOrders;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
+import dev.penstock.spi.TimeZones;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
@@ -171,7 +172,7 @@ enum Comparison {
             return mirrored().ofTimes(right, left);
         }
         boolean zoned = left.type().kind() == TypeKind.DATE_TIME64 || right.type() == SimpleType.DATE;
-        ZoneId zone = zoned ? ((ZonedType) left.type()).zone() : ZonedType.SERVER_ZONE;
+        ZoneId zone = zoned ? ((ZonedType) left.type()).zone() : TimeZones.current();
         boolean narrow = left.type().kind() == TypeKind.DATE_TIME
                 && right.type() == SimpleType.DATE
                 && !left.traits().isConstant();

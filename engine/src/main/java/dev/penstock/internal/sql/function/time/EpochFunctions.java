@@ -29,6 +29,7 @@ import dev.penstock.internal.sql.function.cast.NumberBounds;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
+import dev.penstock.spi.TimeZones;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
@@ -69,8 +70,12 @@ final class EpochFunctions {
                                     .takes(INTEGER)
                                     .by(arguments -> Casts.to(DateTimeType.DATE_TIME, arguments.get(0)))
                                     .monotonic(NumberBounds::ofCast),
-                            scalar("timezone", "timeZone", "serverTimezone", "serverTimeZone")
-                                    .by(arguments -> Constant.of(ZonedType.SERVER_ZONE.getId())),
+                            scalar("serverTimezone", "serverTimeZone")
+                                    .by(arguments ->
+                                            Constant.of(TimeZones.server().getId())),
+                            scalar("timezone", "timeZone")
+                                    .by(arguments ->
+                                            Constant.of(TimeZones.current().getId())),
                             scalar("timezoneOf", "timeZoneOf")
                                     .takes(TIME)
                                     .with(
@@ -120,7 +125,7 @@ final class EpochFunctions {
     }
 
     private static Term daysAgo(Arguments arguments, int days) {
-        LocalDate today = LocalDate.ofInstant(arguments.environment().now(), ZonedType.SERVER_ZONE);
+        LocalDate today = LocalDate.ofInstant(arguments.environment().now(), TimeZones.current());
         return new Constant(SimpleType.DATE, today.toEpochDay() - days);
     }
 
@@ -170,7 +175,8 @@ final class EpochFunctions {
         if (!value.type().isDate()) {
             return Casts.to(UINT32, value);
         }
-        TimeReader reader = ZonedTerm.of(value).reader();
+        // ClickHouse takes the midnight of UTC, whatever the zone is.
+        TimeReader reader = new ZonedTerm(value, TimeZones.UTC).reader();
         return KernelTerms.map(UINT32, value, day -> UINT32.wrap(reader.seconds(day)));
     }
 

@@ -20,7 +20,6 @@ import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.DateTimeType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.format.text.ValueParser;
 import dev.penstock.internal.format.text.ValueParsers;
 import dev.penstock.internal.sql.function.Arguments;
@@ -33,6 +32,7 @@ import dev.penstock.internal.sql.function.time.TimePattern.Syntax;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.spi.TimeZones;
 import java.time.InstantSource;
 import java.time.ZoneId;
 import java.util.List;
@@ -164,7 +164,7 @@ final class TimeTextFunctions {
         return row.takes(TEXT).with(PROPAGATES_NULLS).optional(TEXT, TEXT).by(arguments -> {
             Bytes text = arguments.count() > 1 ? (Bytes) arguments.constant(arguments.get(1)) : Bytes.of(usual);
             TimePattern pattern = new TimePattern(syntax, text, true);
-            ZoneId zone = Objects.requireNonNullElse(ZonedTerm.zoneAt(arguments, 2), ZonedType.SERVER_ZONE);
+            ZoneId zone = Objects.requireNonNullElse(ZonedTerm.zoneAt(arguments, 2), TimeZones.current());
             Type type = keepsFraction ? new DateTime64Type(pattern.scale(), zone) : new DateTimeType(zone);
             return parse(arguments.get(0), type, new PatternParser(pattern, type), suffix);
         });

@@ -10,6 +10,7 @@ import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.spi.TimeZones;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Objects;
@@ -55,7 +56,7 @@ record ZonedTerm(Term term, @Nullable ZoneId declaredZone, boolean cutsFraction)
     }
 
     ZoneId zone() {
-        return Objects.requireNonNullElse(declaredZone, ZonedType.SERVER_ZONE);
+        return Objects.requireNonNullElse(declaredZone, TimeZones.current());
     }
 
     boolean isUtc() {
