@@ -1,7 +1,7 @@
 package dev.penstock.internal.sql.optimize;
 
+import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.AggregateFunctionType;
-import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.function.FunctionContext;
 import dev.penstock.internal.sql.function.ScalarCalls;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
@@ -37,7 +37,9 @@ import java.util.regex.Pattern;
 public record ScanAggregation(PrunableScan scan, List<Term> filters, List<Term> keys, Map<Variable, NamedCall> calls) {
     /** No result of these depends on the order of the rows, apart from the rounding of floats. */
     private static final Pattern MERGEABLE =
-            Pattern.compile("((?i:count|sum|min|max|avg)|uniq|uniqExact|uniqHLL12|uniqCombined|uniqCombined64)(If)?");
+            Pattern.compile("(count|sum|min|max|avg|uniq|uniqExact|uniqHLL12|uniqCombined|uniqCombined64)(If)?");
+
+    private static final Pattern IN_ANY_CASE = Pattern.compile("count|sum|min|max|avg", Pattern.CASE_INSENSITIVE);
 
     /** The table, if only filters and expressions of one row lie between it and the aggregation. */
     static Optional<PrunableScan> scanOf(Aggregate aggregate) {
@@ -72,13 +74,11 @@ public record ScanAggregation(PrunableScan scan, List<Term> filters, List<Term> 
         Map<Variable, NamedCall> calls = new LinkedHashMap<>();
         for (Assignment result : aggregate.aggregates()) {
             NamedCall call = aggregate.calls().get(result.variable());
-            if (call != null && MERGEABLE.matcher(call.function()).matches()) {
-                String function =
-                        call.function().matches("[A-Z]+") ? call.function().toLowerCase(Locale.ROOT) : call.function();
+            if (call != null && MERGEABLE.matcher(canonical(call.function())).matches()) {
                 calls.put(
                         result.variable(),
                         new NamedCall(
-                                function,
+                                canonical(call.function()),
                                 call.arguments().stream().map(inliner::rewrite).toList()));
             }
         }
@@ -89,6 +89,10 @@ public record ScanAggregation(PrunableScan scan, List<Term> filters, List<Term> 
                         .map(key -> inliner.rewrite(key.term()))
                         .toList(),
                 calls);
+    }
+
+    private static String canonical(String function) {
+        return IN_ANY_CASE.matcher(function).matches() ? function.toLowerCase(Locale.ROOT) : function;
     }
 
     private static TermRewriter inliner(Map<Term, Term> definitions) {
@@ -102,7 +106,7 @@ public record ScanAggregation(PrunableScan scan, List<Term> filters, List<Term> 
                 .map(expression -> ProjectionColumn.ofValues(expression, term.type()));
     }
 
-    /** The column that would hold a call's states. Empty if an argument cannot be compared with others. */
+    /** The column that would hold a call's states. Empty if there are none, or if an argument cannot be compared with others. */
     public Optional<ProjectionColumn> statesOf(NamedCall call, FunctionContext environment) {
         List<RowExpression> arguments = call.arguments().stream()
                 .flatMap(argument -> RowExpressions.of(argument, scan.columns()).stream())
@@ -110,16 +114,17 @@ public record ScanAggregation(PrunableScan scan, List<Term> filters, List<Term> 
         if (arguments.size() < call.arguments().size()) {
             return Optional.empty();
         }
-        Type type = state(
-                        call.function(),
-                        call.arguments().stream()
-                                .<Term>map(argument -> Variable.fresh(argument.type()))
-                                .toList(),
-                        environment)
-                .type();
-        return type instanceof AggregateFunctionType
-                ? Optional.of(new ProjectionColumn(call.function(), arguments, type))
-                : Optional.empty();
+        List<Term> operands = call.arguments().stream()
+                .<Term>map(argument -> Variable.fresh(argument.type()))
+                .toList();
+        try {
+            return state(call.function(), operands, environment).type() instanceof AggregateFunctionType type
+                    ? Optional.of(new ProjectionColumn(call.function(), arguments, type))
+                    : Optional.empty();
+        } catch (PenstockException e) {
+            // The function has no state for these types, so it is computed from the rows.
+            return Optional.empty();
+        }
     }
 
     /** An aggregate that gives the function's state. The arguments are variables or constants. */

@@ -54,7 +54,7 @@ class TableProjectionTest {
                      | SELECT count() FROM t WHERE trace > '1'
                      | SELECT _part FROM t WHERE trace LIKE 'ABCD%' ORDER BY id
             hourly   | SELECT site, count(), count(n), sum(n), min(n), max(trace), avg(n) FROM t GROUP BY site ORDER BY site
-            hourly   | SELECT toDate(toStartOfHour(at)) AS d, SUM(price), avg(price), uniq(trace) FROM t GROUP BY d ORDER BY d
+            hourly   | SELECT toDate(toStartOfHour(at)) AS d, Sum(price), AVG(price), uniq(trace) FROM t GROUP BY d ORDER BY d
             hourly   | SELECT site, uniqExact(n), uniqHLL12(id), uniqCombined(n) FROM t GROUP BY site ORDER BY site
             hourly   | SELECT site, countIf(n > 0), minIf(at, n > 498), sumIf(n, id < 9) FROM t GROUP BY site ORDER BY site
             hourly   | SELECT sum(n) FROM t WHERE site IN ('1', '2') AND toStartOfHour(at) > '2024-01-01 05:00:00'
@@ -64,6 +64,7 @@ class TableProjectionTest {
             whole    | SELECT max(price), min(site) FROM t
                      | SELECT sum(n) FROM t WHERE at > '2024-01-01 05:30:00'
                      | SELECT countIf(n > 1) FROM t
+                     | SELECT Count(), sum(NULL) FROM t WHERE site = '1'
                      | SELECT sum(id * 3) FROM t
                      | SELECT site, sum(n) FROM t GROUP BY site WITH ROLLUP ORDER BY site
                      | SELECT sum(n) FROM t WHERE rand() >= 0
