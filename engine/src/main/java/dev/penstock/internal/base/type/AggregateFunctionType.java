@@ -17,7 +17,13 @@ import java.util.List;
  * @param isLegacy whether the state has {@linkplain LegacyLayouts the layout of Penstock 0.1}, and its function has another now
  */
 public record AggregateFunctionType(
-        String function, List<Object> parameters, List<Type> arguments, Type layout, String meaning, boolean isLegacy)
+        String function,
+        List<Object> parameters,
+        List<Type> arguments,
+        Type layout,
+        String meaning,
+        boolean isLegacy,
+        StateFormat format)
         implements Type {
     public boolean isInterchangeableWith(Type other) {
         return other instanceof AggregateFunctionType state && state.meaning.equals(meaning);

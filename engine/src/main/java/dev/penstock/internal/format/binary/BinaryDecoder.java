@@ -21,9 +21,14 @@ public abstract class BinaryDecoder extends IncrementalDecoder {
     }
 
     protected BinaryDecoder(List<InputField> fields, Settings settings, BufferedInputLimit limit) {
+        this(fields, settings, limit, false);
+    }
+
+    /** @param takesStates whether the format holds aggregate states */
+    protected BinaryDecoder(List<InputField> fields, Settings settings, BufferedInputLimit limit, boolean takesStates) {
         super(fields, settings, limit);
         data = new BinaryInput(input, limit);
-        rowSlots = new RowSlots(rows, settings);
+        rowSlots = new RowSlots(rows, settings, takesStates);
     }
 
     /** Reads one row, or something else such as a header. There is a byte to read, unless something is due. */

@@ -121,6 +121,10 @@ public final class BinaryInput {
         return LittleEndianWords.get(bytes, skip(Long.BYTES));
     }
 
+    public double littleEndianDouble() {
+        return Double.longBitsToDouble(littleEndianLong());
+    }
+
     /** An unsigned number of up to eight bytes. */
     public long littleEndian(int width) {
         int from = skip(width);

@@ -106,4 +106,8 @@ public final class BinaryOutput {
             bytes = Arrays.copyOf(bytes, Math.toIntExact(needed + Math.min(needed / 2, 16 << 20)));
         }
     }
+
+    public void littleEndianDouble(double value) {
+        littleEndian(Double.doubleToRawLongBits(value), Double.BYTES);
+    }
 }

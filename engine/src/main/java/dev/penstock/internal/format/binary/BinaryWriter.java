@@ -46,6 +46,12 @@ public interface BinaryWriter {
         };
     }
 
+    /** An aggregate state, as ClickHouse's bytes. */
+    static BinaryWriter asState(ColumnSlot slot, boolean isNative) {
+        ValueCodec codec = BinaryStateFormat.of(slot.type(), isNative);
+        return (row, output) -> codec.write(slot.values().get(row), output);
+    }
+
     static BinaryWriter inOrder(List<BinaryWriter> writers) {
         BinaryWriter[] all = writers.toArray(BinaryWriter[]::new);
         return (row, output) -> {

@@ -35,11 +35,16 @@ public final class ColumnSlot {
     private Column values;
 
     public ColumnSlot(String name, Type declared) {
+        this(name, declared, false);
+    }
+
+    /** @param takesStates whether the format holds aggregate states */
+    public ColumnSlot(String name, Type declared, boolean takesStates) {
         this.name = name;
         this.declared = declared;
         type = declared.bare();
-        if (type instanceof AggregateFunctionType) {
-            throw PenstockException.unsupported("A value of " + type + " in a binary format");
+        if (type instanceof AggregateFunctionType && !takesStates) {
+            throw PenstockException.unsupported("A value of " + type + " in a format other than RowBinary and Native");
         }
         if (type.isDynamic()) {
             throw new PenstockException(
@@ -47,21 +52,25 @@ public final class ColumnSlot {
                     "A value of " + type
                             + " in a binary format is not supported. Choose one type, as in doc.path.:Int64, or convert it with CAST");
         }
-        tupleElements = tupleElements(name, type);
+        tupleElements = tupleElements(name, type, takesStates);
         column = Column.of(declared);
         values = column;
     }
 
-    private static List<ColumnSlot> tupleElements(String name, Type type) {
+    private static List<ColumnSlot> tupleElements(String name, Type type, boolean takesStates) {
         if (type instanceof TupleType tuple) {
-            return of(tuple.fields());
+            return of(tuple.fields(), takesStates);
         }
-        return type.isArrayOrMap() ? List.of(new ColumnSlot(name, Types.element(type))) : List.of();
+        return type.isArrayOrMap() ? List.of(new ColumnSlot(name, Types.element(type), takesStates)) : List.of();
     }
 
     public static List<ColumnSlot> of(List<Field> fields) {
+        return of(fields, false);
+    }
+
+    public static List<ColumnSlot> of(List<Field> fields, boolean takesStates) {
         return fields.stream()
-                .map(field -> new ColumnSlot(field.name(), field.type()))
+                .map(field -> new ColumnSlot(field.name(), field.type(), takesStates))
                 .toList();
     }
 

@@ -6,6 +6,7 @@ import static dev.penstock.internal.base.type.SimpleType.IPV4;
 import static dev.penstock.internal.base.type.SimpleType.IPV6;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.FixedStringType;
@@ -15,6 +16,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.format.text.ValueParser;
+import dev.penstock.internal.format.text.ValueParsers;
 import java.math.BigInteger;
 import java.util.UUID;
 
@@ -55,16 +57,20 @@ public final class FixedWidthValues {
 
     /** Reads any scalar as RowBinary has it, so also a String, which follows its length. */
     public static BinaryReader reader(ColumnSlot slot, RowSlots destination) {
+        return reader(slot, destination.settings());
+    }
+
+    static BinaryReader reader(ColumnSlot slot, Settings settings) {
         Type type = slot.type();
         if (type.kind() == TypeKind.STRING) {
             return input -> slot.strings().add(input.bytes(), input.skip(input.varint()), input.position());
         }
         if (type.kind() == TypeKind.JSON) {
-            ValueParser parser = destination.parser(slot);
+            ValueParser parser = ValueParsers.forInput(type, settings);
             return input -> parser.parse(input.bytes(), input.skip(input.varint()), input.position(), slot.values());
         }
         int width = width(type);
-        NumberAppender numbers = destination.numbers(slot);
+        NumberAppender numbers = new NumberAppender(slot, settings);
         return switch (type.kind()) {
             case FLOAT ->
                 type == FloatType.FLOAT32

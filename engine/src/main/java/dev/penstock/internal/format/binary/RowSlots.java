@@ -24,11 +24,11 @@ public final class RowSlots {
     private final List<ColumnSlot> slots;
     private @Nullable Column firstBound;
 
-    RowSlots(RowBuffer rows, Settings settings) {
+    RowSlots(RowBuffer rows, Settings settings, boolean takesStates) {
         this.rows = rows;
         this.settings = settings;
         slots = rows.fields().stream()
-                .map(field -> new ColumnSlot(field.name(), field.type()))
+                .map(field -> new ColumnSlot(field.name(), field.type(), takesStates))
                 .toList();
     }
 

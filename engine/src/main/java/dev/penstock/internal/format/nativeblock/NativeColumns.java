@@ -7,15 +7,19 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.AggregateFunctionType;
+import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
+import dev.penstock.internal.format.binary.BinaryStateFormat;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.binary.RowSlots;
+import dev.penstock.internal.format.binary.ValueCodec;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
@@ -31,6 +35,9 @@ final class NativeColumns {
         }
         if (type.isNullable()) {
             return new Nullables(new Numbers(), of(type.bare(), repeats));
+        }
+        if (type instanceof AggregateFunctionType state) {
+            return new States(state, BinaryStateFormat.of(state, true), new ArrayList<>());
         }
         if (type.bare() instanceof TupleType tuple) {
             return new Tuples(
@@ -86,7 +93,7 @@ final class NativeColumns {
         private int[] starts = new int[1];
 
         Scalars(Type type) {
-            if (type instanceof AggregateFunctionType || type.isDynamic()) {
+            if (type.isDynamic()) {
                 throw PenstockException.unsupported("A value of " + type + " in a binary format");
             }
             this.type = type;
@@ -117,7 +124,7 @@ final class NativeColumns {
             if (type.kind() == TypeKind.NOTHING) {
                 return nullReader(target, destination);
             }
-            if (target.type().isContainer()) {
+            if (target.type().isContainer() || target.type() instanceof AggregateFunctionType) {
                 throw mismatch(type, target);
             }
             BinaryReader reader = NativeConversions.reader(type, target, destination);
@@ -125,6 +132,25 @@ final class NativeColumns {
                 value.reset(bytes, start(index), start(index + 1));
                 reader.read(value);
             };
+        }
+    }
+
+    /** Only reading a state tells where it ends, so the states of a block are all read at once. */
+    private record States(AggregateFunctionType type, ValueCodec codec, List<Object> values) implements NativeColumn {
+        @Override
+        public void locate(BinaryInput data, int count) {
+            values.clear();
+            for (int index = 0; index < count; index++) {
+                values.add(codec.read(data));
+            }
+        }
+
+        @Override
+        public IntConsumer reader(ColumnSlot target, RowSlots destination) {
+            if (!type.isInterchangeableWith(target.type()) || LegacyLayouts.aloneDiffer(type, target.type())) {
+                throw mismatch(type, target);
+            }
+            return index -> target.values().append(values.get(index));
         }
     }
 

@@ -46,7 +46,7 @@ public final class NativeDecoder extends BinaryDecoder {
     private long repeatedBytes;
 
     public NativeDecoder(DecoderContext context) {
-        super(context.fields(), context.settings(), BLOCK);
+        super(context.fields(), context.settings(), BLOCK, true);
         types = context.expressions();
         layout = new FieldPositions(rows, settings);
     }

@@ -47,7 +47,7 @@ public final class NativeEncoder implements Encoder {
             throw PenstockException.unsupported("A client_protocol_version below " + REVISION_OF_DICTIONARIES);
         }
         slots = ColumnSlot.requireJsonAsString(
-                ColumnSlot.of(context.fields()), context.settings(), FormatSettings.NATIVE_WRITE_JSON_AS_STRING);
+                ColumnSlot.of(context.fields(), true), context.settings(), FormatSettings.NATIVE_WRITE_JSON_AS_STRING);
         writers = slots.stream().map(this::writer).toList();
     }
 
@@ -119,6 +119,7 @@ public final class NativeEncoder implements Encoder {
     private static BinaryWriter scalar(ColumnSlot slot) {
         return switch (slot.type().kind()) {
             case STRING, JSON -> BinaryWriter.asText(slot, BinaryOutput::varint);
+            case AGGREGATE_FUNCTION -> BinaryWriter.asState(slot, true);
             case NOTHING -> (row, bytes) -> bytes.write('0');
             default -> FixedWidthValues.writer(slot);
         };

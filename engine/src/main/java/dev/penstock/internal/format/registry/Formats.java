@@ -167,7 +167,7 @@ public final class Formats {
                 in -> new RowBinaryDecoder(in, header, false),
                 out -> new RowBinaryEncoder(
                         ColumnSlot.requireJsonAsString(
-                                ColumnSlot.of(out.fields()),
+                                ColumnSlot.of(out.fields(), true),
                                 out.settings(),
                                 FormatSettings.BINARY_WRITE_JSON_AS_STRING),
                         header,

@@ -13,9 +13,12 @@ import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
+import dev.penstock.internal.format.binary.BinaryStateFormat;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.binary.ReaderSequence;
+import dev.penstock.internal.format.binary.ValueCodec;
+import dev.penstock.internal.format.input.BufferedInputLimit;
 import dev.penstock.internal.format.input.FieldPositions;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.NameIndex;
@@ -47,7 +50,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
 
     /** @param flagged whether a byte before each value says that it is left out */
     public RowBinaryDecoder(DecoderContext context, HeaderRows header, boolean flagged) {
-        super(context);
+        super(context.fields(), context.settings(), BufferedInputLimit.ROW, true);
         types = context.expressions();
         this.header = header;
         this.flagged = flagged;
@@ -135,7 +138,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
                             .formatted(name));
         }
         try {
-            return new ColumnSlot(name, types.type(typeNames.get(position)));
+            return new ColumnSlot(name, types.type(typeNames.get(position)), true);
         } catch (PenstockException e) {
             throw new DataException(e.errorCode(), e.getMessage()).within("Column " + name);
         }
@@ -170,6 +173,10 @@ public final class RowBinaryDecoder extends BinaryDecoder {
                 BinaryReader element = reader(slot.element());
                 yield data -> slot.readArray(data.varint(), element, data);
             }
+            case AGGREGATE_FUNCTION -> {
+                ValueCodec codec = BinaryStateFormat.of(slot.type(), false);
+                yield data -> slot.values().append(codec.read(data));
+            }
             default -> FixedWidthValues.reader(slot, rowSlots);
         };
     }
@@ -182,6 +189,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
     private static BinaryReader skipper(ColumnSlot slot) {
         BinaryReader present = switch (slot.type().kind()) {
             case STRING, JSON -> data -> data.skip(data.varint());
+            case AGGREGATE_FUNCTION -> BinaryStateFormat.of(slot.type(), false)::read;
             case TUPLE -> {
                 List<BinaryReader> parts = slot.tupleElements().stream()
                         .map(RowBinaryDecoder::skipper)

@@ -55,6 +55,7 @@ public final class RowBinaryEncoder extends BinaryEncoder {
             case STRING, JSON -> BinaryWriter.asText(slot, BinaryOutput::varint);
             case TUPLE -> writer(slot.tupleElements());
             case ARRAY, MAP -> BinaryWriter.counted(slot, BinaryOutput::varint, writer(slot.element()));
+            case AGGREGATE_FUNCTION -> BinaryWriter.asState(slot, false);
             default -> FixedWidthValues.writer(slot);
         };
     }

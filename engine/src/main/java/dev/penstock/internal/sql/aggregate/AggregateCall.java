@@ -8,6 +8,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.SimpleAggregateType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.spi.ErrorCode;
@@ -75,6 +76,13 @@ public record AggregateCall(String name, List<Object> parameters, List<Type> typ
                     BAD_ARGUMENTS, "The parameter of function " + name + " must be a positive integer");
         }
         return OptionalLong.of(limit);
+    }
+
+    /** For a function that takes no Decimal and no wide integer. */
+    void requirePlainNumbers() {
+        if (!types.stream().allMatch(type -> type.isInteger() || type.kind() == TypeKind.FLOAT)) {
+            throw takesOnly(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "integers or floats");
+        }
     }
 
     PenstockException lacksParameter(String meaning) {

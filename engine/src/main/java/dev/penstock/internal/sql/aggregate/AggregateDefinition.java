@@ -7,6 +7,7 @@ import static dev.penstock.spi.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
@@ -40,6 +41,8 @@ public record AggregateDefinition(
         NEVER_NULL,
         /** It is {@link #NEVER_NULL} only in the layout of Penstock 0.1, whose states do not say whether they have a row. */
         LEGACY_NEVER_NULL,
+        /** It takes the rows in which an argument is NULL too, and its binder gets the Nullable types. */
+        RESPECTS_NULLS,
         /** Its result is one of the values of its first argument, and keeps a SimpleAggregateFunction type. */
         CHOOSES,
         /** Its parameters matter only once a state is finished, so any may be given then. */
@@ -56,6 +59,7 @@ public record AggregateDefinition(
         NUMBER_OR_TIME("Number, Date or DateTime"),
         TEXT("String"),
         CONDITION("UInt8"),
+        BITMAP("Bitmap"),
         CONTAINER("Array or Tuple");
 
         private final String description;
@@ -76,6 +80,9 @@ public record AggregateDefinition(
                 case NUMBER_OR_TIME -> type.isNumber() || type.isDate() || type.isDateTime();
                 case TEXT -> type.isText();
                 case CONDITION -> type == UINT8 || type == SimpleType.BOOL || type == SimpleType.NOTHING;
+                case BITMAP ->
+                    type instanceof AggregateFunctionType state
+                            && state.function().equals("groupBitmap");
                 case CONTAINER -> type.kind() == TypeKind.ARRAY || type.kind() == TypeKind.TUPLE;
             };
         }

@@ -32,7 +32,12 @@ public final class AggregateTable {
                     QuantileAggregates.ROWS,
                     StatisticAggregates.ROWS,
                     MapAggregates.ROWS,
-                    FunnelAggregates.ROWS)
+                    FunnelAggregates.ROWS,
+                    BitmapAggregates.ROWS,
+                    DistributionAggregates.ROWS,
+                    SeriesAggregates.ROWS,
+                    SampleAggregates.ROWS,
+                    IntervalAggregates.ROWS)
             .flatMap(List::stream)
             .toList();
 
@@ -106,6 +111,9 @@ public final class AggregateTable {
         AggregateCall call =
                 given.withTypes(given.types().stream().map(Type::bare).toList());
         row.checkCounts(call);
+        if (row.has(Trait.RESPECTS_NULLS)) {
+            return row.binder().apply(given);
+        }
         boolean isNeverNull = row.has(Trait.NEVER_NULL) || (call.isLegacy() && row.has(Trait.LEGACY_NEVER_NULL));
         boolean countsNull = isNeverNull && row.operands().get(0).accepts(SimpleType.NOTHING);
         if (given.types().contains(NullableType.NULL) && !countsNull) {

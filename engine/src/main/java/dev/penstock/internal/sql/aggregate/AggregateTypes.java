@@ -47,14 +47,21 @@ public final class AggregateTypes {
                 call.types(),
                 call.typeOf(call.bind().state()),
                 meaning(call),
-                call.isLegacy());
+                call.isLegacy(),
+                StateCodecs.FORMAT);
     }
 
     /** A type that is written out keeps the LowCardinality of its arguments, though that changes nothing in a state. */
     public static AggregateFunctionType declaredState(AggregateCall call) {
         AggregateFunctionType state = state(call);
         return new AggregateFunctionType(
-                state.function(), state.parameters(), call.types(), state.layout(), state.meaning(), state.isLegacy());
+                state.function(),
+                state.parameters(),
+                call.types(),
+                state.layout(),
+                state.meaning(),
+                state.isLegacy(),
+                state.format());
     }
 
     /** The one argument of the call has the type of the values. */

@@ -1,12 +1,14 @@
 package dev.penstock.internal.sql.aggregate;
 
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.CONTAINER;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.ANY_CASE;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.text.ValuePrinter;
@@ -14,6 +16,8 @@ import dev.penstock.internal.format.text.ValuePrinters;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Term.Lambda;
+import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.List;
 import java.util.OptionalLong;
@@ -28,7 +32,14 @@ final class ArrayAggregates {
                 return list(values -> ListTerms.head(ListTerms.sorted(values), size));
             }),
             aggregate("groupUniqArray").parameters(1).by(call -> set(limit(call))),
-            aggregate("groupConcat", "group_concat")
+            aggregate("groupArrayIntersect").takes(CONTAINER).by(ArrayAggregates::intersection),
+            aggregate("array_concat_agg")
+                    .takes(CONTAINER)
+                    .with(ANY_CASE)
+                    .parameters(1)
+                    .by(call -> call.named("groupArrayArray").bind()),
+            aggregate("singleValueOrNull").by(ArrayAggregates::onlyValue),
+            aggregate("groupConcat", "group_concat", "string_agg")
                     .with(ANY_CASE)
                     .parameters(2)
                     .by(ArrayAggregates::joined));
@@ -62,6 +73,34 @@ final class ArrayAggregates {
                                 : Terms.sql(UINT64, "CAST({0} AS HUGEINT) & " + UINT64.maximum(), arguments.get(1))))),
                 (rows, state) -> add.apply(ListTerms.concatenated(rows, state)),
                 state -> state);
+    }
+
+    private static Aggregator intersection(AggregateCall call) {
+        if (!(call.type(0) instanceof ArrayType)) {
+            throw call.takesOnly(ILLEGAL_TYPE_OF_ARGUMENT, "an array");
+        }
+        return Aggregator.idempotent((rows, array) -> StateTerms.let(rows.collect(array), arrays -> {
+                    Variable common = Variable.fresh(array.type());
+                    Variable next = Variable.fresh(array.type());
+                    Term step = new Lambda(
+                            List.of(common, next), Terms.sql(array.type(), "list_intersect({0}, {1})", common, next));
+                    Term all = Terms.sql(array.type(), "list_reduce({0}, {1})", arrays, step);
+                    return StateTerms.unlessZero(
+                            ListTerms.size(arrays),
+                            ListTerms.sorted(ListTerms.distinct(all)),
+                            Constant.defaultOf(array.type()));
+                }))
+                .orDefaultOf(type -> type);
+    }
+
+    /** The state keeps up to two different values. */
+    private static Aggregator onlyValue(AggregateCall call) {
+        if (call.type(0).isArrayOrMap()) {
+            throw call.takesOnly(ILLEGAL_TYPE_OF_ARGUMENT, "a value that can be Nullable");
+        }
+        return set(values -> ListTerms.head(values, 2))
+                .andThen(values ->
+                        Terms.sql(call.type(0).nullable(), "CASE WHEN len({0}) = 1 THEN ({0})[1] END", values));
     }
 
     private static UnaryOperator<Term> limit(AggregateCall call) {

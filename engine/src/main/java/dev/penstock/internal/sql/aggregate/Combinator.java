@@ -184,8 +184,11 @@ enum Combinator {
 
     private static Aggregator state(AggregateCall inner) {
         Aggregator aggregator = inner.bind();
-        Type type = AggregateTypes.state(
-                inner.name().endsWith(MERGE.suffix) ? merged(inner, inner.named(MERGE.strip(inner.name()))) : inner);
+        Type type = BitmapAggregates.combinedType(inner)
+                .orElseGet(() -> AggregateTypes.state(
+                        inner.name().endsWith(MERGE.suffix)
+                                ? merged(inner, inner.named(MERGE.strip(inner.name())))
+                                : inner));
         return Aggregator.of(aggregator.state(), aggregator.merge(), state -> Terms.retyped(state, type));
     }
 

@@ -2,9 +2,11 @@ package dev.penstock.internal.sql.aggregate;
 
 import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.aggregate.sketch.BitmapKernels;
 import dev.penstock.internal.sql.aggregate.sketch.LegacyConversions;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
@@ -14,7 +16,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * Converts a state between the layout of Penstock 0.1 and today's. Old states of quantiles and of {@code topK} hold
+ * Converts a state between the layout of Penstock 0.1 and today's. Old states of quantiles, {@code topK} and {@code groupBitmap} hold
  * values, and become sketches. Old states of the {@code uniq} family hold other hashes than today's, so a value that is in
  * both would count twice, and they are refused. So is every conversion to the old layout.
  */
@@ -49,6 +51,7 @@ public final class LegacyStates {
                     case "quantileTDigest" -> LegacyConversions.toDigest(type);
                     case "quantileTiming", "quantileTimingWeighted" -> LegacyConversions.toTimings(type);
                     case "topK", "topKWeighted" -> LegacyConversions.converting(TopAggregates.kernel(call));
+                    case "groupBitmap" -> LegacyConversions.converting(BitmapKernels.ofIntegers(IntegerType.of(type)));
                     default -> null;
                 });
     }

@@ -10,6 +10,7 @@ import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.NU
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.LATE_PARAMETERS;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.SKETCH;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.spi.ErrorCode.PARAMETER_OUT_OF_BOUND;
 
@@ -19,8 +20,10 @@ import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand;
+import dev.penstock.internal.sql.aggregate.sketch.DDSketch;
 import dev.penstock.internal.sql.aggregate.sketch.QuantileKernels;
 import dev.penstock.internal.sql.aggregate.sketch.SketchKernel;
+import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Template;
 import dev.penstock.internal.sql.plan.Terms;
@@ -94,7 +97,22 @@ final class QuantileAggregates {
                     family("ExactLow", picking(SORTED, QuantileMethods::low), NUMBER_OR_TIME),
                     family("ExactInclusive", picking(SORTED, QuantileMethods::inclusive), NUMBER),
                     family("ExactExclusive", picking(SORTED, QuantileMethods::exclusive), NUMBER),
-                    family("ExactWeighted", picking(WEIGHTED, QuantileMethods::weighted), NUMBER_OR_TIME, INTEGER))
+                    family("ExactWeighted", picking(WEIGHTED, QuantileMethods::weighted), NUMBER_OR_TIME, INTEGER),
+                    family(
+                            "ExactWeightedInterpolated",
+                            picking(WEIGHTED, WeightedQuantiles::betweenRanks),
+                            NUMBER_OR_TIME,
+                            INTEGER),
+                    family(
+                            "InterpolatedWeighted",
+                            picking(WEIGHTED, WeightedQuantiles::betweenMiddles),
+                            NUMBER_OR_TIME,
+                            INTEGER),
+                    family("BFloat16", QuantileAggregates::truncated, NUMBER_OR_TIME),
+                    family("BFloat16Weighted", QuantileAggregates::truncated, NUMBER_OR_TIME, INTEGER),
+                    Stream.of(
+                            binned(aggregate("quantileDD", "medianDD").parameters(2), false),
+                            binned(aggregate("quantilesDD").parameters(1 + MOST_LEVELS), true)))
             .flatMap(rows -> rows)
             .toList();
 
@@ -140,6 +158,57 @@ final class QuantileAggregates {
         return isPlainNumber(call.valueType())
                 ? Optional.of(call.by(QuantileKernels::timed, FLOAT32))
                 : Optional.empty();
+    }
+
+    /** Integers and floats give a Float64, and a Date or a DateTime gives its own type. */
+    private static Type float64OrTime(AggregateCall call) {
+        Type type = call.type(0);
+        if (!isPlainNumber(type) && type.kind() != TypeKind.DATE && type.kind() != TypeKind.DATE_TIME) {
+            throw call.takesOnly(ILLEGAL_TYPE_OF_ARGUMENT, "an integer, a float, a Date or a DateTime");
+        }
+        return type.isNumber() ? FLOAT64 : type;
+    }
+
+    /** The first parameter is the accuracy, and the levels follow. */
+    private static AggregateDefinition binned(AggregateDefinition.Builder builder, boolean givesArray) {
+        return builder.takes(NUMBER_OR_TIME).with(LATE_PARAMETERS).by(call -> {
+            double accuracy = accuracy(call);
+            AggregateCall rest = new AggregateCall(
+                    call.name(), call.parameters().subList(1, call.parameters().size()), call.types());
+            return new QuantileCall(
+                            call, rest.parameters().isEmpty() && !givesArray ? List.of(0.5) : levels(rest), givesArray)
+                    .by((type, levels) -> QuantileKernels.binned(type, levels, accuracy), float64OrTime(call));
+        });
+    }
+
+    static double accuracy(AggregateCall call) {
+        if (call.parameters().isEmpty()) {
+            throw call.lacksParameter("the relative accuracy");
+        }
+        if (!(call.parameters().get(0) instanceof Double accuracy
+                && accuracy >= DDSketch.FINEST_ACCURACY
+                && accuracy < 1)) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "The relative accuracy of function " + call.name() + " must be at least 0.000001, and less than 1");
+        }
+        return accuracy;
+    }
+
+    /** The state has the weight of each value, which is cut to the high 16 bits of a Float32. */
+    private static Aggregator truncated(QuantileCall call) {
+        Type result = float64OrTime(call.call());
+        Aggregator gatherer = WEIGHTED.mapArguments(arguments -> Stream.concat(
+                        Stream.of(WeightedQuantiles.toBFloat16(arguments.get(0))),
+                        arguments.stream().skip(1))
+                .toList());
+        return picking(gatherer, (entries, level) -> {
+                    Term quantile = QuantileMethods.weighted(entries, level);
+                    return result == FLOAT64
+                            ? quantile
+                            : Terms.kernel(result, Kernels.doubleToLong(units -> (long) units), quantile);
+                })
+                .apply(call);
     }
 
     private static boolean isPlainNumber(Type type) {

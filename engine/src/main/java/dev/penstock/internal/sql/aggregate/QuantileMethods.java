@@ -130,7 +130,7 @@ final class QuantileMethods {
         return orEmpty(sorted, ListTerms.get(sorted, index));
     }
 
-    private static Term orEmpty(Term sorted, Term value) {
+    static Term orEmpty(Term sorted, Term value) {
         Type type = value.type();
         return StateTerms.unlessZero(
                 ListTerms.size(sorted),

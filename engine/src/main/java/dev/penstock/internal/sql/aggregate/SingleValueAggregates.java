@@ -4,6 +4,7 @@ import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.AN
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.INTEGER;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.ANY_CASE;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.CHOOSES;
+import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.RESPECTS_NULLS;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
 
 import dev.penstock.internal.base.type.IntegerType;
@@ -35,6 +36,24 @@ final class SingleValueAggregates {
             aggregate("anyLast", "last_value").with(ANY_CASE, CHOOSES).by(call -> choice(AggregatedRows::last)),
             aggregate("argMin", "min_by").takes(ANY, ANY).with(CHOOSES).by(call -> valueAt(Extreme.MIN)),
             aggregate("argMax", "max_by").takes(ANY, ANY).with(CHOOSES).by(call -> valueAt(Extreme.MAX)),
+            aggregate(
+                            "any_respect_nulls",
+                            "anyRespectNulls",
+                            "any_value_respect_nulls",
+                            "anyValueRespectNulls",
+                            "first_value_respect_nulls",
+                            "firstValueRespectNulls")
+                    .with(RESPECTS_NULLS)
+                    .by(call -> choiceWithNulls(AggregatedRows::first)),
+            aggregate(
+                            "anyLast_respect_nulls",
+                            "anyLastRespectNulls",
+                            "last_value_respect_nulls",
+                            "lastValueRespectNulls")
+                    .with(RESPECTS_NULLS)
+                    .by(call -> choiceWithNulls(AggregatedRows::last)),
+            aggregate("argAndMin").takes(ANY, ANY).by(call -> withKey(Extreme.MIN)),
+            aggregate("argAndMax").takes(ANY, ANY).by(call -> withKey(Extreme.MAX)),
             bitwise("groupBitOr", "bit_or", 0),
             bitwise("groupBitXor", "bit_xor", 0),
             bitwise("groupBitAnd", "bit_and", -1));
@@ -45,6 +64,13 @@ final class SingleValueAggregates {
         return Aggregator.idempotent(choose)
                 .orDefaultOf(type -> type)
                 .withResult((rows, arguments) -> StateTerms.orDefault(choose.apply(rows, arguments.get(0))));
+    }
+
+    /** In a tuple, a NULL is a value like any other. */
+    private static Aggregator choiceWithNulls(BiFunction<AggregatedRows, Term, Term> choose) {
+        return choice(choose)
+                .mapArguments(arguments -> List.of(Terms.tuple(arguments)))
+                .andThen(tuple -> Terms.element(tuple, 0));
     }
 
     static Term extreme(AggregatedRows rows, Extreme extreme, Term value) {
@@ -80,6 +106,10 @@ final class SingleValueAggregates {
                 .orDefaultOf(type -> type)
                 .withResult((rows, arguments) ->
                         StateTerms.orDefault(at(rows, extreme, arguments.get(1), arguments.get(0))));
+    }
+
+    private static Aggregator withKey(Extreme extreme) {
+        return valueAt(extreme).mapArguments(arguments -> List.of(Terms.tuple(arguments), arguments.get(1)));
     }
 
     private static AggregateDefinition bitwise(String name, String function, long neutral) {

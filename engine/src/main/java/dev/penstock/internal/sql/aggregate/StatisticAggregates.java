@@ -7,9 +7,12 @@ import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.ANY_
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
 
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.aggregate.sketch.CentralMoments;
+import dev.penstock.internal.sql.aggregate.sketch.NumberKernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
 
 /**
  * Variance and its relatives, from the sums of powers that ClickHouse also uses. A state is the count and the sums of
@@ -33,7 +36,18 @@ final class StatisticAggregates {
             paired(PRODUCTS + SAMPLE, "covarSamp", "COVAR_SAMP"),
             paired(
                     "({0} * {5} - {1} * {3}) / sqrt(greatest(({0} * {2} - {1} * {1}) * ({0} * {4} - {3} * {3}), 0))",
-                    "corr"));
+                    "corr"),
+            stable("varPopStable", CentralMoments::populationCovariance, NUMBER),
+            stable("varSampStable", CentralMoments::sampleCovariance, NUMBER),
+            stable("stddevPopStable", moments -> Math.sqrt(moments.populationCovariance()), NUMBER),
+            stable("stddevSampStable", moments -> Math.sqrt(moments.sampleCovariance()), NUMBER),
+            stable("covarPopStable", CentralMoments::populationCovariance, NUMBER, NUMBER),
+            stable("covarSampStable", CentralMoments::sampleCovariance, NUMBER, NUMBER),
+            stable("corrStable", CentralMoments::correlation, NUMBER, NUMBER),
+            aggregate("simpleLinearRegression")
+                    .takes(NUMBER, NUMBER)
+                    .by(call -> Aggregator.of(
+                            StatisticAggregates::moments, SumAggregates::sumElements, StatisticAggregates::line)));
 
     private StatisticAggregates() {}
 
@@ -51,6 +65,25 @@ final class StatisticAggregates {
                 StatisticAggregates::moments,
                 SumAggregates::sumElements,
                 state -> StateTerms.toFloat(type, Terms.sql(FLOAT64, formula, StateTerms.elements(state))));
+    }
+
+    /** The state is a {@link CentralMoments}. One argument is both x and y. */
+    private static AggregateDefinition stable(
+            String name, ToDoubleFunction<CentralMoments> statistic, AggregateDefinition.Operand... operands) {
+        return aggregate(name)
+                .takes(operands)
+                .by(call -> SketchTerms.aggregator(FLOAT64, NumberKernels.moments(statistic))
+                        .mapArguments(arguments -> List.of(
+                                StateTerms.toFloat64(arguments.get(0)),
+                                StateTerms.toFloat64(arguments.get(operands.length - 1)))));
+    }
+
+    /** The slope and the intercept of the line of least squares. */
+    private static Term line(Term state) {
+        List<Term> sums = StateTerms.elements(state);
+        String slope = "(({5} * {0} - {1} * {3}) / ({2} * {0} - {1} * {1}))";
+        return StateTerms.record(
+                "k b", Terms.sql(FLOAT64, slope, sums), Terms.sql(FLOAT64, "({3} - " + slope + " * {1}) / {0}", sums));
     }
 
     private static Term moments(AggregatedRows rows, List<Term> arguments) {

@@ -1,7 +1,6 @@
 package dev.penstock.internal.sql.aggregate;
 
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
-import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.INTEGER;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.ANY_CASE;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.LEGACY_NEVER_NULL;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.NEVER_NULL;
@@ -38,14 +37,15 @@ final class UniqAggregates {
     private static final long LEAST_PRECISION = 12;
     private static final long DEFAULT_PRECISION = 17;
     private static final long GREATEST_PRECISION = 20;
+    private static final long DEFAULT_LIMIT = 5;
+    private static final long GREATEST_LIMIT = 100;
 
-    private static final Aggregator.Fold EXACT_COUNT =
-            (rows, arguments) -> rows.countDistinct(StateTerms.pack(arguments));
+    static final Aggregator.Fold EXACT_COUNT = (rows, arguments) -> rows.countDistinct(StateTerms.pack(arguments));
 
     static final List<AggregateDefinition> ROWS = List.of(
             exact("uniqExact").with(REPEATED).by(call -> exactCount()),
             exact("countDistinct").with(REPEATED, ANY_CASE).by(call -> exactCount()),
-            exact("groupBitmap").takes(INTEGER).by(call -> exactCount()),
+            exact("uniqUpTo").with(REPEATED).parameters(1).by(UniqAggregates::countUpTo),
             aggregate("uniqTheta").with(REPEATED, NEVER_NULL).by(call -> smallestHashes()),
             sketched("uniq", NEVER_NULL, 0, call -> DistinctKernels.uniq(SketchTerms.packed(call))),
             sketched("uniqHLL12", NEVER_NULL, 0, call -> DistinctKernels.uniqHll12(SketchTerms.packed(call))),
@@ -58,7 +58,7 @@ final class UniqAggregates {
         return aggregate(name).with(NEVER_NULL);
     }
 
-    private static Aggregator exactCount() {
+    static Aggregator exactCount() {
         return ArrayAggregates.set(values -> values)
                 .mapArguments(arguments -> List.of(StateTerms.pack(arguments)))
                 .andThen(ListTerms::size)
@@ -84,7 +84,27 @@ final class UniqAggregates {
                 (rows, arguments) -> (rows.isFrame() ? EXACT_COUNT : sketch.result()).apply(rows, arguments));
     }
 
+    /** The state keeps one value more than the limit. */
+    private static Aggregator countUpTo(AggregateCall call) {
+        Object given =
+                call.parameters().isEmpty() ? DEFAULT_LIMIT : call.parameters().get(0);
+        if (!(given instanceof Long limit) || limit < 0 || limit > GREATEST_LIMIT) {
+            throw new PenstockException(
+                    ARGUMENT_OUT_OF_BOUND,
+                    "The limit of function uniqUpTo must be an integer from 0 to " + GREATEST_LIMIT);
+        }
+        return ArrayAggregates.set(values -> ListTerms.head(values, limit + 1))
+                .mapArguments(arguments -> List.of(StateTerms.pack(arguments)))
+                .andThen(ListTerms::size)
+                .withResult((rows, arguments) -> Terms.sql(
+                        UINT64, "least({0}, {1})", EXACT_COUNT.apply(rows, arguments), Constant.of(limit + 1)));
+    }
+
     private static SketchKernel<?> combined(AggregateCall call, int hashBits) {
+        return DistinctKernels.uniqCombined(SketchTerms.packed(call), precision(call), hashBits);
+    }
+
+    static int precision(AggregateCall call) {
         Object given = call.parameters().isEmpty()
                 ? DEFAULT_PRECISION
                 : call.parameters().get(0);
@@ -94,7 +114,7 @@ final class UniqAggregates {
                     "The precision of function %s must be an integer from %d to %d"
                             .formatted(call.name(), LEAST_PRECISION, GREATEST_PRECISION));
         }
-        return DistinctKernels.uniqCombined(SketchTerms.packed(call), precision.intValue(), hashBits);
+        return precision.intValue();
     }
 
     private static Aggregator smallestHashes() {

@@ -44,7 +44,7 @@ public final class AggregateCalls {
     }
 
     private Term call(String name, List<Term> parameters, List<Term> arguments, AggregatedRows rows) {
-        if (name.matches("(?i)group_?concat") && arguments.size() == 2) {
+        if (name.matches("(?i)group_?concat|string_agg") && arguments.size() == 2) {
             // A second argument is the separator, in place of the first parameter.
             List<Term> moved = Stream.concat(
                             Stream.of(arguments.get(1)), parameters.stream().skip(1))

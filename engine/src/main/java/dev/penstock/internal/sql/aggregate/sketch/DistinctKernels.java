@@ -26,8 +26,7 @@ public final class DistinctKernels {
 
     public static SketchKernel<?> uniqHll12(Type type) {
         DistinctKeys kind = DistinctKeys.of(type);
-        HyperLogLog.Shape shape =
-                HyperLogLog.Shape.ofUniqHll12(kind == DistinctKeys.COMPOUND ? key -> key : NumberHashing::mix32);
+        HyperLogLog.Shape shape = shapeOfUniqHll12(type);
         long ownBits = ValueBytes.mask(type);
         return counting(() -> new HyperLogLog(shape), values -> {
             long[] keys = kind.keys(type, values);
@@ -45,16 +44,25 @@ public final class DistinctKernels {
                 : Double.doubleToRawLongBits(UnsignedLong.fromLongBits(bits).doubleValue());
     }
 
+    static HyperLogLog.Shape shapeOfUniqHll12(Type type) {
+        return HyperLogLog.Shape.ofUniqHll12(
+                DistinctKeys.of(type) == DistinctKeys.COMPOUND ? key -> key : NumberHashing::mix32);
+    }
+
     /** Strings have hashes of 64 bits even where 32 are asked for. */
+    static HyperLogLog.Shape shapeOfUniqCombined(Type type, int precision, int askedHashBits) {
+        return HyperLogLog.Shape.ofUniqCombined(
+                precision, DistinctKeys.of(type) == DistinctKeys.TEXT ? Long.SIZE : askedHashBits);
+    }
+
     public static SketchKernel<?> uniqCombined(Type type, int precision, int askedHashBits) {
         DistinctKeys kind = DistinctKeys.of(type);
-        int hashBits = kind == DistinctKeys.TEXT ? Long.SIZE : askedHashBits;
-        HyperLogLog.Shape shape = HyperLogLog.Shape.ofUniqCombined(precision, hashBits);
+        HyperLogLog.Shape shape = shapeOfUniqCombined(type, precision, askedHashBits);
         return counting(() -> new HyperLogLog(shape), values -> {
             long[] keys =
                     type == WideIntegerType.UINT128 ? DistinctKeys.sipHashes(type, values) : kind.keys(type, values);
             long[] hashes = kind == DistinctKeys.NUMBER ? mixed(keys) : keys;
-            for (int row = 0; row < hashes.length && hashBits == Integer.SIZE; row++) {
+            for (int row = 0; row < hashes.length && shape.hashBits() == Integer.SIZE; row++) {
                 hashes[row] = UINT32.wrap(hashes[row]);
             }
             return hashes;

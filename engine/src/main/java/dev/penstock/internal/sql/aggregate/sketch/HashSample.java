@@ -1,5 +1,10 @@
 package dev.penstock.internal.sql.aggregate.sketch;
 
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.format.binary.ValueCodec;
+import java.util.Arrays;
+
 /**
  * The sketch of {@code uniq}: the set of those 32-bit hashes whose lowest bits are zero. Whenever the set outgrows 65,536
  * hashes, one more bit must be zero, which halves it. The state does not depend on the order of the rows.
@@ -132,5 +137,31 @@ public final class HashSample implements DistinctSketch {
     @Override
     public long sizeBytes() {
         return (long) Integer.BYTES * slots.length;
+    }
+
+    /** ClickHouse's bytes are the number of zero bits, and then the hashes. */
+    void readBinary(BinaryInput input) {
+        zeroBits = ValueCodec.atMost(input.unsignedByte(), THINNED_BITS + 1);
+        int count = ValueCodec.atMost(input.varint(), MOST_HASHES);
+        input.require((long) count * Integer.BYTES);
+        long[] hashes = new long[count];
+        Arrays.setAll(hashes, i -> input.littleEndian(Integer.BYTES));
+        rebuild(Math.min(2 * MOST_HASHES, Math.max(FIRST_SLOTS, 4 * Integer.highestOneBit(count))));
+        add(hashes, 0, count);
+    }
+
+    /** The hashes are in the order of their slots in ClickHouse's table, which has 16 or more and is at most half full. */
+    void writeBinary(BinaryOutput output) {
+        int mask = Math.max(2 * FIRST_SLOTS, 2 * Integer.highestOneBit(Math.max(1, 2 * size - 1))) - 1;
+        output.write(zeroBits);
+        output.varint(size);
+        if (hasZero) {
+            output.littleEndian(0, Integer.BYTES);
+        }
+        Arrays.stream(slots)
+                .filter(hash -> hash != 0)
+                .mapToLong(hash -> (long) (hash >>> THINNED_BITS & mask) << Integer.SIZE | Integer.toUnsignedLong(hash))
+                .sorted()
+                .forEach(placed -> output.littleEndian(placed, Integer.BYTES));
     }
 }

@@ -95,7 +95,7 @@ public final class HyperLogLog implements DistinctSketch {
         }
     }
 
-    private long[] keys() {
+    long[] keys() {
         long[] keys = new long[keyCount];
         int count = 0;
         for (long key : slots) {
@@ -106,8 +106,12 @@ public final class HyperLogLog implements DistinctSketch {
         return keys;
     }
 
+    boolean hasRegisters() {
+        return registers != null;
+    }
+
     /** Gives up the set, if that has not happened yet. */
-    private byte[] registers() {
+    byte[] registers() {
         if (registers == null) {
             registers = new byte[1 << shape.precision()];
             rank(registers, keys(), 0, keyCount);

@@ -98,6 +98,23 @@ public final class QuantileKernels {
                 false);
     }
 
+    public static SketchKernel<DDSketch> binned(Type type, double[] levels, double accuracy) {
+        return new SketchKernel<>(
+                () -> new DDSketch(accuracy),
+                column -> {
+                    double[] values = numbers(type, column);
+                    return (sketch, from, to) -> {
+                        for (int row = from; row < to; row++) {
+                            sketch.add(values[row]);
+                        }
+                    };
+                },
+                output(
+                        levels,
+                        sketch -> Arrays.stream(levels).map(sketch::quantile).toArray()),
+                false);
+    }
+
     static Column valuesOf(Column column) {
         return column instanceof TupleColumn pairs ? pairs.elements().get(0) : column;
     }

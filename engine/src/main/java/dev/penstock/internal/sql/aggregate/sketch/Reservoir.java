@@ -1,5 +1,8 @@
 package dev.penstock.internal.sql.aggregate.sketch;
 
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.format.binary.ValueCodec;
 import java.util.Arrays;
 import java.util.function.LongToDoubleFunction;
 
@@ -11,7 +14,7 @@ public final class Reservoir implements Sketch {
     public static final int CAPACITY = 8192;
 
     private static final long SEED = 123_459;
-    private static final long MULTIPLIER = 6_364_136_223_846_793_005L;
+    static final long MULTIPLIER = 6_364_136_223_846_793_005L;
     private static final long GREATEST_RANDOM = 0xFFFFFFFFL;
 
     private long[] samples = new long[4];
@@ -71,7 +74,7 @@ public final class Reservoir implements Sketch {
         return output(bits);
     }
 
-    private static long output(long bits) {
+    static long output(long bits) {
         return (bits ^ bits >>> 22) >>> (22 + (int) (bits >>> 61)) & GREATEST_RANDOM;
     }
 
@@ -145,5 +148,24 @@ public final class Reservoir implements Sketch {
     @Override
     public long sizeBytes() {
         return (long) Long.BYTES * samples.length;
+    }
+
+    /** ClickHouse's bytes are the capacity, the total, the state of the generator as text, and the sample. */
+    void readBinary(BinaryInput input, ValueCodec bits) {
+        long capacity = input.littleEndianLong();
+        total = input.littleEndianLong();
+        if (capacity != CAPACITY || total < 0) {
+            throw ValueCodec.damaged("declares a sample of %d out of %d values".formatted(capacity, total));
+        }
+        input.skip(input.varint());
+        samples = new long[input.require(size())];
+        Arrays.setAll(samples, i -> (Long) bits.read(input));
+    }
+
+    void writeBinary(BinaryOutput output, ValueCodec bits) {
+        output.littleEndian(CAPACITY, Long.BYTES);
+        output.littleEndian(total, Long.BYTES);
+        output.string(MULTIPLIER + " 0 " + Long.toUnsignedString(random));
+        Arrays.stream(samples, 0, size()).forEach(sample -> bits.write(sample, output));
     }
 }

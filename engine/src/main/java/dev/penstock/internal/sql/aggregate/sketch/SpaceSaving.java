@@ -2,6 +2,9 @@ package dev.penstock.internal.sql.aggregate.sketch;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.hash.CityHash;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.format.binary.ValueCodec;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -26,6 +29,9 @@ public final class SpaceSaving implements Sketch {
         int byCertain = Long.compareUnsigned(right.count - right.error, left.count - left.error);
         return byCertain != 0 ? byCertain : Long.compareUnsigned(right.count, left.count);
     };
+
+    /** The true count is at most {@code count}, and at least that less {@code error}. */
+    public record Estimate(Object value, long count, long error) {}
 
     private static final class Counter {
         final Object value;
@@ -88,11 +94,18 @@ public final class SpaceSaving implements Sketch {
     }
 
     private void dropRarest() {
-        if (counters.size() < Math.max(FEWEST_BEFORE_DROPPING, 2 * capacity)) {
-            return;
+        if (counters.size() >= Math.max(FEWEST_BEFORE_DROPPING, 2 * capacity)) {
+            keepCapacity();
         }
+    }
+
+    private int slotCount() {
+        return 2 * Integer.highestOneBit(SUMS_PER_COUNTER * capacity);
+    }
+
+    private void keepCapacity() {
         if (dropped.length == 0) {
-            dropped = new long[2 * Integer.highestOneBit(SUMS_PER_COUNTER * capacity)];
+            dropped = new long[slotCount()];
         }
         FloydRivest.select(counters, capacity, ORDER);
         List<Counter> rarest = counters.subList(capacity, counters.size());
@@ -110,7 +123,7 @@ public final class SpaceSaving implements Sketch {
     }
 
     /** The most frequent values, in falling order. */
-    public List<Object> top(int count) {
+    public List<Estimate> top(int count) {
         List<Counter> all = new ArrayList<>(counters);
         int taken = Math.min(count, all.size());
         if (taken > 0) {
@@ -118,7 +131,7 @@ public final class SpaceSaving implements Sketch {
         }
         return all.subList(0, taken).stream()
                 .sorted(ORDER)
-                .map(counter -> counter.value)
+                .map(counter -> new Estimate(counter.value, counter.count, counter.error))
                 .toList();
     }
 
@@ -204,5 +217,40 @@ public final class SpaceSaving implements Sketch {
     @Override
     public long sizeBytes() {
         return (long) COUNTER_BYTES * counters.size() + textBytes + (long) Long.BYTES * dropped.length;
+    }
+
+    /** ClickHouse's bytes are the counters, and then the dropped sums. */
+    void readBinary(BinaryInput input, ValueCodec values) {
+        for (int left = input.require(input.varint()); left > 0; left--) {
+            Counter counter = new Counter(values.read(input), input.varint(), input.varint());
+            if (byValue.containsKey(counter.value)) {
+                throw ValueCodec.damaged("counts a value twice");
+            }
+            append(counter);
+        }
+        long[] sums = new long[input.require(input.varint())];
+        Arrays.setAll(sums, slot -> input.varint());
+        if (Arrays.stream(sums).anyMatch(sum -> sum != 0)) {
+            if (sums.length != slotCount()) {
+                throw ValueCodec.damaged("was made with other parameters");
+            }
+            dropped = sums;
+        }
+    }
+
+    void writeBinary(BinaryOutput output, ValueCodec values) {
+        if (counters.size() > capacity) {
+            keepCapacity();
+        }
+        output.varint(counters.size());
+        for (Counter counter : counters) {
+            values.write(counter.value, output);
+            output.varint(counter.count);
+            output.varint(counter.error);
+        }
+        output.varint(slotCount());
+        for (int slot = 0; slot < slotCount(); slot++) {
+            output.varint(dropped.length == 0 ? 0 : dropped[slot]);
+        }
     }
 }

@@ -4,8 +4,10 @@ import static dev.penstock.internal.sql.aggregate.sketch.StateWriter.DIGIT_BITS;
 import static dev.penstock.internal.sql.aggregate.sketch.StateWriter.MORE;
 import static dev.penstock.internal.sql.aggregate.sketch.StateWriter.VARYING_DIGIT_BITS;
 
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.LittleEndianWords;
+import java.util.Arrays;
 
 /** Reads what {@link StateWriter} wrote. */
 public final class StateReader {
@@ -29,6 +31,30 @@ public final class StateReader {
         if (states.end(row) > states.start(row)) {
             sketch.load(new StateReader(states, row));
         }
+    }
+
+    static void load(Bytes state, Sketch sketch) {
+        load(BytesColumn.ofWidth(state.array(), state.length(), 1), 0, sketch);
+    }
+
+    double readDouble() {
+        return Double.longBitsToDouble(readNumber());
+    }
+
+    double[] readDoubles() {
+        return Arrays.stream(readNumbers())
+                .mapToDouble(Double::longBitsToDouble)
+                .toArray();
+    }
+
+    /** The bytes are followed by some zeros. */
+    byte[] readBytes() {
+        long[] words = readNumbers();
+        byte[] bytes = new byte[words.length * DIGIT_BITS + 1];
+        for (int i = 0; i < words.length; i++) {
+            LittleEndianWords.set(bytes, i * DIGIT_BITS, words[i]);
+        }
+        return bytes;
     }
 
     long readNumber() {

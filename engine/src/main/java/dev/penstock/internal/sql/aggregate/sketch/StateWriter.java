@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.aggregate.sketch;
 
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.LittleEndianWords;
+import java.util.Arrays;
 
 /**
  * Writes the state of a sketch as one String value. It uses only the low seven bits of each byte, which makes the state
@@ -79,6 +80,26 @@ public final class StateWriter {
         }
         writeNumber(count == 0 ? 0 : numbers[0]);
         writeNumbers(steps, count);
+    }
+
+    void writeDouble(double number) {
+        writeNumber(Double.doubleToRawLongBits(number));
+    }
+
+    void writeDoubles(double[] numbers, int count) {
+        writeNumbers(
+                Arrays.stream(numbers, 0, count)
+                        .mapToLong(Double::doubleToRawLongBits)
+                        .toArray(),
+                count);
+    }
+
+    /** Writes any bytes, seven in each eight digits. They must show by themselves where they end. */
+    void writeBytes(byte[] bytes) {
+        byte[] padded = Arrays.copyOf(bytes, bytes.length + Long.BYTES);
+        long[] words = new long[(bytes.length + DIGIT_BITS - 1) / DIGIT_BITS];
+        Arrays.setAll(words, i -> LittleEndianWords.get(padded, i * DIGIT_BITS) & (-1L >>> Byte.SIZE));
+        writeNumbers(words, words.length);
     }
 
     /** Writes values from 0 to 127 as they are. The reader must know their count. */

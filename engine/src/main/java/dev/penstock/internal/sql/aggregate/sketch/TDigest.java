@@ -1,5 +1,8 @@
 package dev.penstock.internal.sql.aggregate.sketch;
 
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.format.binary.ValueCodec;
 import java.util.Arrays;
 
 /**
@@ -161,5 +164,29 @@ public final class TDigest implements Sketch {
     @Override
     public long sizeBytes() {
         return (long) Long.BYTES * centroids.length;
+    }
+
+    /** ClickHouse's bytes are the centroids, each a mean and a weight. */
+    void readBinary(BinaryInput input) {
+        for (int left = input.require(input.varint()); left > 0; left--) {
+            float mean = Float.intBitsToFloat(input.littleEndianInt());
+            float weight = Float.intBitsToFloat(input.littleEndianInt());
+            if (!(weight > 0 && Float.isFinite(weight))) {
+                throw ValueCodec.damaged("has a centroid of weight " + weight);
+            }
+            if (!Float.isNaN(mean)) {
+                // Sorted centroids were compressed when they were written, and a second pass would join more.
+                unjoined += size > 0 && mean < mean(size - 1) ? 1 : 0;
+                append(mean, weight);
+            }
+        }
+    }
+
+    void writeBinary(BinaryOutput output) {
+        output.varint(size);
+        for (int i = 0; i < size; i++) {
+            output.littleEndian(Float.floatToRawIntBits(mean(i)), Float.BYTES);
+            output.littleEndian(Float.floatToRawIntBits(weight(i)), Float.BYTES);
+        }
     }
 }

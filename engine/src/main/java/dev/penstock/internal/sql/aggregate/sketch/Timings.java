@@ -1,6 +1,9 @@
 package dev.penstock.internal.sql.aggregate.sketch;
 
 import dev.penstock.internal.base.hash.NumberHashing;
+import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.format.binary.ValueCodec;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +22,12 @@ public final class Timings implements Sketch {
     private static final int MOST_LISTED_WITH_WEIGHTS = 31;
     private static final int LIST = 0;
     private static final int HISTOGRAM = 1;
+
+    /** The first of ClickHouse's bytes names one of these forms. */
+    private static final int SHORT_LIST_FORM = 1;
+
+    private static final int LONG_LIST_FORM = 2;
+    private static final int HISTOGRAM_FORM = 3;
 
     private short[] listed = new short[4];
     private long @Nullable [] histogram;
@@ -172,5 +181,71 @@ public final class Timings implements Sketch {
     @Override
     public long sizeBytes() {
         return histogram == null ? (long) Short.BYTES * listed.length : (long) Long.BYTES * BUCKETS;
+    }
+
+    /**
+     * ClickHouse's histogram has the total, and then every bucket, or for a small total the buckets in use. The last bucket
+     * is left out, since the total tells its count.
+     */
+    void readBinary(BinaryInput input) {
+        int form = input.unsignedByte();
+        if (form == SHORT_LIST_FORM || form == LONG_LIST_FORM) {
+            for (int left = input.require(input.littleEndian(form == SHORT_LIST_FORM ? Short.BYTES : Long.BYTES));
+                    left > 0;
+                    left--) {
+                add(input.littleEndian(Short.BYTES));
+            }
+            return;
+        }
+        if (form != HISTOGRAM_FORM) {
+            throw ValueCodec.damaged("has the unknown form " + form);
+        }
+        long[] counts = histogram();
+        total = input.littleEndianLong();
+        if (isDense()) {
+            for (int bucket = 0; bucket < BUCKETS - 1; bucket++) {
+                counts[bucket] = input.littleEndianLong();
+            }
+        } else {
+            for (long bucket = input.littleEndian(Short.BYTES);
+                    bucket != LONGEST;
+                    bucket = input.littleEndian(Short.BYTES)) {
+                counts[ValueCodec.atMost(bucket, BUCKETS - 2)] = input.littleEndianLong();
+            }
+        }
+        long rest = total;
+        for (long count : counts) {
+            if (count < 0 || count > rest) {
+                throw ValueCodec.damaged("has more values than its total");
+            }
+            rest -= count;
+        }
+        counts[BUCKETS - 1] = rest;
+    }
+
+    private boolean isDense() {
+        return total > (BUCKETS - 1) / 2;
+    }
+
+    void writeBinary(BinaryOutput output) {
+        long[] counts = histogram;
+        if (counts == null) {
+            boolean isShort = total <= MOST_LISTED_WITH_WEIGHTS;
+            output.write(isShort ? SHORT_LIST_FORM : LONG_LIST_FORM);
+            output.littleEndian(total, isShort ? Short.BYTES : Long.BYTES);
+            for (int i = 0; i < total; i++) {
+                output.littleEndian(listed[i], Short.BYTES);
+            }
+            return;
+        }
+        output.write(HISTOGRAM_FORM);
+        output.littleEndian(total, Long.BYTES);
+        for (int bucket = 0; bucket < BUCKETS - 1; bucket++) {
+            if (isDense() || counts[bucket] != 0) {
+                output.littleEndian(bucket, isDense() ? 0 : Short.BYTES);
+                output.littleEndian(counts[bucket], Long.BYTES);
+            }
+        }
+        output.littleEndian(LONGEST, isDense() ? 0 : Short.BYTES);
     }
 }

@@ -6,10 +6,15 @@ import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.Type;
+import java.util.List;
 
-/** The most frequent values of one type, as an array. The weighted function takes pairs of a value and its weight. */
+/**
+ * The most frequent values of one type, as an array. If its elements are tuples, each value has its count and its error.
+ * The weighted function takes pairs of a value and its weight.
+ */
 public final class TopKernels {
     private TopKernels() {}
 
@@ -37,13 +42,29 @@ public final class TopKernels {
                 },
                 (sketch, results) -> {
                     ArrayColumn arrays = (ArrayColumn) results;
-                    sketch.top(count).forEach(value -> arrays.elements().append(boxed(type, value)));
+                    for (SpaceSaving.Estimate estimate : sketch.top(count)) {
+                        Object value = boxed(type, estimate.value());
+                        arrays.elements()
+                                .append(
+                                        arrays.elements() instanceof TupleColumn
+                                                ? List.of(value, estimate.count(), estimate.error())
+                                                : value);
+                    }
                     arrays.endValue();
                 },
                 true);
     }
 
-    private static Object boxed(Type type, Object value) {
+    static Object unboxed(Type type, Object value) {
+        if (!(value instanceof Double number)) {
+            return value;
+        }
+        return type == FLOAT32
+                ? Integer.toUnsignedLong(Float.floatToRawIntBits(number.floatValue()))
+                : Double.doubleToRawLongBits(number);
+    }
+
+    static Object boxed(Type type, Object value) {
         if (!(type instanceof FloatType)) {
             return value;
         }

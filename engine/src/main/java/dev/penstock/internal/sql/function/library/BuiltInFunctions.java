@@ -3,6 +3,7 @@ package dev.penstock.internal.sql.function.library;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.FunctionTable;
 import dev.penstock.internal.sql.function.aggregate.AggregateFunctions;
+import dev.penstock.internal.sql.function.aggregate.BitmapFunctions;
 import dev.penstock.internal.sql.function.cast.CastFunctions;
 import dev.penstock.internal.sql.function.cast.ConversionFunctions;
 import dev.penstock.internal.sql.function.cast.ReinterpretFunctions;
@@ -102,6 +103,7 @@ public final class BuiltInFunctions {
                             EncodingFunctions.ROWS,
                             KeyValueFunctions.ROWS)),
             family("URLs", List.of(UrlFunctions.ROWS)),
+            family("Bitmaps", List.of(BitmapFunctions.ROWS)),
             family("Aggregates", List.of(AggregateFunctions.ROWS)));
 
     public static final FunctionTable TABLE = new FunctionTable(
