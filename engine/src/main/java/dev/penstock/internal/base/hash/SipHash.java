@@ -5,7 +5,7 @@ import static java.lang.Long.rotateLeft;
 import dev.penstock.internal.base.column.LittleEndianWords;
 
 /**
- * SipHash-2-4 with a zero key. ClickHouse's {@code sipHash128} is made from the internal state, which Guava's
+ * SipHash-2-4, with a zero key unless one is given. ClickHouse's {@code sipHash128} is made from the internal state, which Guava's
  * implementation does not expose.
  */
 public final class SipHash {
@@ -14,29 +14,49 @@ public final class SipHash {
     private long v2 = 0x6c7967656e657261L;
     private long v3 = 0x7465646279746573L;
 
-    private SipHash() {}
+    private SipHash(long firstKey, long secondKey) {
+        v0 ^= firstKey;
+        v1 ^= secondKey;
+        v2 ^= firstKey;
+        v3 ^= secondKey;
+    }
 
     public static long of(byte[] bytes, int from, int to) {
-        SipHash state = new SipHash();
-        state.absorbAll(bytes, from, to);
+        return keyed(0, 0, bytes, from, to);
+    }
+
+    public static long keyed(long firstKey, long secondKey, byte[] bytes, int from, int to) {
+        SipHash state = new SipHash(firstKey, secondKey);
+        state.absorbAll(bytes, from, to, 0xFF);
         return state.v0 ^ state.v1 ^ state.v2 ^ state.v3;
     }
 
     /** Puts the two words of the hash into an array. */
     public static void of128Bits(byte[] bytes, int from, int to, long[] hashes, int at) {
-        SipHash state = new SipHash();
-        state.absorbAll(bytes, from, to);
+        SipHash state = new SipHash(0, 0);
+        state.absorbAll(bytes, from, to, 0xFF);
         hashes[at] = state.v0 ^ state.v1;
         hashes[at + 1] = state.v2 ^ state.v3;
     }
 
-    private void absorbAll(byte[] bytes, int from, int to) {
+    /** The 128 bits that the algorithm's authors define, which differ from ClickHouse's own. */
+    public static void reference128Bits(byte[] bytes, int from, int to, long[] hashes, int at) {
+        SipHash state = new SipHash(0, 0);
+        state.v1 ^= 0xEE;
+        state.absorbAll(bytes, from, to, 0xEE);
+        hashes[at] = state.v0 ^ state.v1 ^ state.v2 ^ state.v3;
+        state.v1 ^= 0xDD;
+        state.rounds(4);
+        hashes[at + 1] = state.v0 ^ state.v1 ^ state.v2 ^ state.v3;
+    }
+
+    private void absorbAll(byte[] bytes, int from, int to, int endMark) {
         int at = from;
         for (; at <= to - Long.BYTES; at += Long.BYTES) {
             absorb(LittleEndianWords.get(bytes, at));
         }
         absorb(NumberHashing.read(bytes, at, to - at) | (long) (to - from) << 56);
-        v2 ^= 0xFF;
+        v2 ^= endMark;
         rounds(4);
     }
 

@@ -105,6 +105,33 @@ public final class FormatSettings {
             flag("input_format_tsv_skip_trailing_empty_lines", false);
     public static final Setting<Boolean> TSV_WRITE_CRLF = flag("output_format_tsv_crlf_end_of_line", false);
 
+    public static final Setting<String> CUSTOM_ESCAPING =
+            TABLE.add(Setting.choice("format_custom_escaping_rule", "Escaped", "Quoted", "CSV", "JSON", "Raw"));
+    public static final Setting<String> CUSTOM_FIELD_DELIMITER =
+            TABLE.add(Setting.text("format_custom_field_delimiter", "\t"));
+    public static final Setting<String> CUSTOM_BEFORE_ROW =
+            TABLE.add(Setting.text("format_custom_row_before_delimiter", ""));
+    public static final Setting<String> CUSTOM_AFTER_ROW =
+            TABLE.add(Setting.text("format_custom_row_after_delimiter", "\n"));
+    public static final Setting<String> CUSTOM_BETWEEN_ROWS =
+            TABLE.add(Setting.text("format_custom_row_between_delimiter", ""));
+    public static final Setting<String> CUSTOM_BEFORE_RESULT =
+            TABLE.add(Setting.text("format_custom_result_before_delimiter", ""));
+    public static final Setting<String> CUSTOM_AFTER_RESULT =
+            TABLE.add(Setting.text("format_custom_result_after_delimiter", ""));
+    public static final Setting<Boolean> CUSTOM_DETECT_HEADER = flag("input_format_custom_detect_header", true);
+    public static final Setting<Boolean> CUSTOM_VARIABLE_COLUMNS =
+            flag("input_format_custom_allow_variable_number_of_columns", false);
+    public static final Setting<Boolean> CUSTOM_SKIP_TRAILING_LINES =
+            flag("input_format_custom_skip_trailing_empty_lines", false);
+
+    public static final Setting<String> REGEXP = TABLE.add(Setting.text("format_regexp", ""));
+    public static final Setting<String> REGEXP_ESCAPING =
+            TABLE.add(Setting.choice("format_regexp_escaping_rule", "Raw", "Escaped", "Quoted", "CSV", "JSON"));
+    public static final Setting<Boolean> REGEXP_SKIP_UNMATCHED = flag("format_regexp_skip_unmatched", false);
+
+    public static final Setting<Boolean> PROTOBUF_ONEOF_PRESENCE = flag("input_format_protobuf_oneof_presence", false);
+
     public static final Setting<Boolean> VALUES_EXPRESSIONS = flag("input_format_values_interpret_expressions", true);
 
     public static final Setting<String> SCHEMA = TABLE.add(Setting.text("format_schema", ""));
@@ -173,7 +200,6 @@ public final class FormatSettings {
                 "format_schema_message_name",
                 "format_schema_source",
                 "input_format_binary_decode_types_in_binary_format",
-                "input_format_protobuf_oneof_presence",
                 "output_format_avro_rows_in_file",
                 "output_format_avro_string_column_pattern",
                 "output_format_binary_encode_types_in_binary_format",

@@ -33,6 +33,7 @@ import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration.DefaultKind;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.StoredColumnsPlanner;
@@ -47,12 +48,14 @@ import dev.penstock.spi.TimeZones;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** One INSERT. It writes block after block in bounded memory, and commits them together, so a failure stores nothing. */
@@ -154,14 +157,32 @@ final class InsertCommand implements AutoCloseable {
         data.transferTo(OutputStream.nullOutputStream());
     }
 
-    /** The query's columns are matched by position. */
-    void addQuery(Query query) {
-        addRows(TimeZones.within(QuerySettings.timeZone(context.settings()), () -> plan(query)));
+    void addDataThrough(Statement.InputQuery input, InputFormat format, InputStream data) throws IOException {
+        QueryContext reading = context.makingStatesFor(pipeline.table());
+        List<InputField> fields = input.fields().stream()
+                .map(field -> new InputField(field.name(), field.type(), false))
+                .toList();
+        try (Decoder decoder =
+                format.decoder(fields, context.settings(), new ValuesExpressions(reading), context.schemas())) {
+            addSelected(() ->
+                    Analyzer.overInput(input.query(), new InsertedData(decoder, data).plan(input.fields()), reading));
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+        data.transferTo(OutputStream.nullOutputStream());
     }
 
-    private Plan plan(Query query) {
-        Plan rows =
-                Analyzer.result(query, context.makingStatesFor(pipeline.table()).readingTopics());
+    void addQuery(Query query) {
+        addSelected(() ->
+                Analyzer.result(query, context.makingStatesFor(pipeline.table()).readingTopics()));
+    }
+
+    private void addSelected(Supplier<Plan> planner) {
+        addRows(TimeZones.within(QuerySettings.timeZone(context.settings()), () -> matched(planner.get())));
+    }
+
+    /** The query's columns are matched by position. */
+    private Plan matched(Plan rows) {
         if (rows.outputs().size() != columns.size()) {
             throw new PenstockException(
                     NUMBER_OF_COLUMNS_DOESNT_MATCH,

@@ -5,6 +5,7 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.cluster.DdlTaskSubmitter;
 import dev.penstock.internal.exec.job.RunningQueries;
+import dev.penstock.internal.format.InputFormat;
 import dev.penstock.internal.parts.replica.PartCopier;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.syntax.ParsedStatement;
@@ -67,8 +68,13 @@ public record StatementDispatcher(
             runOnCluster(parsed.cluster(), head, results.get(), context);
         } else if (statement instanceof InsertData insert) {
             try (InsertCommand insertion = InsertCommand.into(insert.table(), insert.columns(), context)) {
-                insertion.addData(
-                        formats.input(insert.format(), context.job()), data(head, insert.dataOffset(), request.text()));
+                InputFormat format = formats.input(insert.format(), context.job());
+                InputStream data = data(head, insert.dataOffset(), request.text());
+                if (insert.input() == null) {
+                    insertion.addData(format, data);
+                } else {
+                    insertion.addDataThrough(insert.input(), format, data);
+                }
                 insertion.commit(reply);
             }
         } else if (statement instanceof InsertSelect insert) {

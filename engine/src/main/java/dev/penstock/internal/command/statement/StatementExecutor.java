@@ -158,6 +158,9 @@ public record StatementExecutor(QueryEnvironment environment, StatementDispatche
     }
 
     private static @Nullable Query query(Statement statement) {
+        if (statement instanceof InsertData insert && insert.input() != null) {
+            return insert.input().query();
+        }
         return statement instanceof SelectStatement select
                 ? select.query()
                 : statement instanceof InsertSelect insert

@@ -35,6 +35,10 @@ final class LineCells {
         quotes[size++] = quote;
     }
 
+    void removeLast() {
+        size--;
+    }
+
     /** Makes a cell the first of so many, by putting cells {@link #OF_NULL_TUPLE} after it. */
     void widen(int cell, int width) {
         int following = size - cell - 1;

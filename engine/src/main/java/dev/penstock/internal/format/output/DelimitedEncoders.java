@@ -12,12 +12,14 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.EncoderContext;
+import dev.penstock.internal.format.EscapingRule;
 import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.TupleCells;
 import dev.penstock.internal.format.output.RowEncoder.RowDelimiters;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.BackslashEscapes;
 import dev.penstock.internal.format.text.DynamicPrinters;
+import dev.penstock.internal.format.text.JsonPrinters;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
 import java.util.List;
@@ -51,6 +53,34 @@ public final class DelimitedEncoders {
                 .flatMap(field -> TupleCells.of(field).stream())
                 .toList();
         return table(context, header, cells, shape, type -> csvPrinter(type, settings));
+    }
+
+    public static Encoder customSeparated(EncoderContext context, HeaderRows header) {
+        Settings settings = context.settings();
+        RowDelimiters shape = new RowDelimiters(
+                settings.get(FormatSettings.CUSTOM_BEFORE_ROW),
+                List.of(),
+                settings.get(FormatSettings.CUSTOM_FIELD_DELIMITER),
+                settings.get(FormatSettings.CUSTOM_AFTER_ROW),
+                settings.get(FormatSettings.CUSTOM_BETWEEN_ROWS));
+        Function<Type, ValuePrinter> printer =
+                type -> switch (EscapingRule.named(settings.get(FormatSettings.CUSTOM_ESCAPING))) {
+                    case ESCAPED -> tsvPrinter(type, settings, false);
+                    case RAW -> tsvPrinter(type, settings, true);
+                    case QUOTED -> ValuePrinters.quoted(type, settings);
+                    case CSV -> csvPrinter(type, settings);
+                    case JSON -> JsonPrinters.flat(type, settings);
+                };
+        RowDelimiters headerShape = new RowDelimiters(
+                shape.opening(), List.of(), shape.separator(), shape.closing() + shape.betweenRows(), "");
+        return new RowEncoder(
+                context.output(),
+                settings.get(FormatSettings.CUSTOM_BEFORE_RESULT)
+                        + RowEncoder.header(header, context.fields(), headerShape, printer.apply(SimpleType.STRING)),
+                shape,
+                context.mapTypes(printer),
+                RowEncoder.Totals.HIDDEN,
+                (rowCount, elapsed, read) -> settings.get(FormatSettings.CUSTOM_AFTER_RESULT));
     }
 
     public static Encoder values(EncoderContext context) {

@@ -24,6 +24,7 @@ final class MessageReader implements BinaryReader {
     private final int[] numbers;
     private final @Nullable FieldReader[] indexed;
     private final BinaryReader unmatched;
+    private final OneOfPresence[] oneOfs;
 
     MessageReader(ProtoColumnMapping mapping, RowSlots destination) {
         fields = mapping.links().stream()
@@ -35,6 +36,9 @@ final class MessageReader implements BinaryReader {
         for (int i = 0; i < fields.length && numbers[i] < INDEXED_NUMBERS; i++) {
             indexed[numbers[i]] = fields[i];
         }
+        oneOfs = mapping.oneOfs().entrySet().stream()
+                .map(oneOf -> new OneOfPresence(mapping, oneOf.getKey(), oneOf.getValue()))
+                .toArray(OneOfPresence[]::new);
         unmatched = ReaderSequence.of(mapping.unmatched(), destination::defaultValue, destination);
     }
 
@@ -52,6 +56,9 @@ final class MessageReader implements BinaryReader {
     private void merge(BinaryInput input) {
         while (input.remaining() > 0) {
             int tag = WireType.readTag(input);
+            for (OneOfPresence oneOf : oneOfs) {
+                oneOf.note(tag >>> WireType.BITS);
+            }
             FieldReader field = field(tag >>> WireType.BITS);
             if (field == null) {
                 WireType.skip(tag, input);
@@ -73,10 +80,16 @@ final class MessageReader implements BinaryReader {
         for (FieldReader field : fields) {
             field.finish(input);
         }
+        for (OneOfPresence oneOf : oneOfs) {
+            oneOf.finish();
+        }
         unmatched.read(input);
     }
 
     private void forget() {
+        for (OneOfPresence oneOf : oneOfs) {
+            oneOf.forget();
+        }
         for (FieldReader field : fields) {
             field.seen = false;
             if (field.nested != null) {

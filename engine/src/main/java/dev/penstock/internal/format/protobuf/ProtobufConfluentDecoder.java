@@ -43,7 +43,7 @@ public final class ProtobufConfluentDecoder extends ConfluentDecoder<ProtobufCon
                 .get(
                         indexes(frame),
                         indexes -> asDataError(() -> new MessageReader(
-                                ProtoColumnMapping.of(prepared.schema().message(indexes), rowSlots.slots()),
+                                ProtoColumnMapping.forReading(prepared.schema().message(indexes), rowSlots),
                                 rowSlots)));
         int from = data.skip(data.remaining());
         record.reset(data.bytes(), from, data.position());

@@ -45,7 +45,7 @@ public final class ProtobufDecoder extends BinaryDecoder {
         if (reader == null || rowCount() == 0) {
             ProtoFieldType.Message current = schema.message();
             if (reader == null || current != messageType) {
-                reader = new MessageReader(ProtoColumnMapping.of(current, rowSlots.slots()), rowSlots);
+                reader = new MessageReader(ProtoColumnMapping.forReading(current, rowSlots), rowSlots);
                 messageType = current;
             }
         }

@@ -26,7 +26,9 @@ import dev.penstock.internal.format.avro.AvroFileEncoder;
 import dev.penstock.internal.format.avro.AvroWriters;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.confluent.JsonConfluentDecoder;
+import dev.penstock.internal.format.delimited.CustomSeparatedDecoder;
 import dev.penstock.internal.format.delimited.DelimitedDecoder;
+import dev.penstock.internal.format.delimited.RegexpDecoder;
 import dev.penstock.internal.format.delimited.TskvDecoder;
 import dev.penstock.internal.format.delimited.ValuesDecoder;
 import dev.penstock.internal.format.delimited.WholeTextDecoder;
@@ -79,15 +81,15 @@ public final class Formats {
 
     /** The formats of ClickHouse that are missing here, in one direction or both. */
     private static final List<String> UNSUPPORTED = List.of("""
-            BSONEachRow Buffers CapnProto CustomSeparated \
+            BSONEachRow Buffers CapnProto \
             CustomSeparatedIgnoreSpaces CustomSeparatedIgnoreSpacesWithNames \
-            CustomSeparatedIgnoreSpacesWithNamesAndTypes CustomSeparatedWithNames CustomSeparatedWithNamesAndTypes \
+            CustomSeparatedIgnoreSpacesWithNamesAndTypes \
             DWARF Form GeoJSON Hash JSON JSONColumns JSONColumnsWithMetadata \
             JSONCompactEachRowWithProgress JSONCompactStringsEachRowWithProgress JSONEachRowWithProgress \
             JSONObjectEachRow JSONStringsEachRowWithProgress MD Markdown MySQLDump MySQLWire Npy ODBCDriver2 \
             ORC One PNG ParquetMetadata PostgreSQLWire PrettyJSONEachRow PrettyJSONLines PrettyNDJSON \
             PrettySpace PrettySpaceMonoBlock PrettySpaceNoEscapes PrettySpaceNoEscapesMonoBlock Prometheus \
-            ProtobufList Regexp SQLInsert Template TemplateIgnoreSpaces XML""".split(" "));
+            ProtobufList SQLInsert Template TemplateIgnoreSpaces XML""".split(" "));
 
     /** Those that only a statement can have, and finds elsewhere. */
     private static final List<String> COLUMNAR = List.of("Arrow", "ArrowStream", "Parquet");
@@ -162,6 +164,11 @@ public final class Formats {
                     out -> JsonEncoders.compactEachRow(out, header, strings));
         }
         add(
+                names(header, "CustomSeparated"),
+                PLAIN,
+                in -> new CustomSeparatedDecoder(in, header),
+                out -> DelimitedEncoders.customSeparated(out, header));
+        add(
                 names(header, "RowBinary"),
                 BINARY,
                 in -> new RowBinaryDecoder(in, header, false),
@@ -178,6 +185,7 @@ public final class Formats {
     private static void addText() {
         add(List.of("Values"), PLAIN, ValuesDecoder::new, DelimitedEncoders::values);
         add(List.of("TSKV"), TABS, TskvDecoder::new, DelimitedEncoders::tskv);
+        addInput("Regexp", RegexpDecoder::new);
         addInput("RawBLOB", in -> new WholeTextDecoder(oneString(in, "RawBLOB", BAD_ARGUMENTS), false));
         addOutput(List.of("RawBLOB"), PLAIN, DelimitedEncoders::blob);
         addInput("LineAsString", in -> new WholeTextDecoder(oneString(in, "LineAsString", INCORRECT_QUERY), true));

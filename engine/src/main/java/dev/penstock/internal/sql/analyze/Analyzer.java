@@ -39,6 +39,15 @@ public final class Analyzer {
                         plan.outputs());
     }
 
+    /** Plans the query of an INSERT, in which the table function {@code input} stands for the given rows. */
+    public static Plan overInput(Query query, Plan input, AnalysisContext context) {
+        return Optimizer.optimize(
+                inOneLayout(
+                        context,
+                        chosen -> QueryAnalyzer.analyze(query, new OuterScope(chosen).withInsertedData(input))),
+                context);
+    }
+
     /** The query of a view, with constants for its parameters. */
     public static Plan query(Query query, AnalysisContext context, Map<String, Term> parameters) {
         return Optimizer.optimize(view(query, context, parameters), context);

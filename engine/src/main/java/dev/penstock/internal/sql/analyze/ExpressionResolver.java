@@ -24,6 +24,7 @@ import dev.penstock.internal.sql.plan.Term.Argument;
 import dev.penstock.internal.sql.plan.Term.Call;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.TermTraits;
+import dev.penstock.internal.sql.print.ColumnNames;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Aliased;
@@ -150,6 +151,10 @@ final class ExpressionResolver {
                             invocation.arguments(),
                             scope.atEarlierStage(scope.stage().beforeGrouping())));
         }
+        Optional<Expression> rowNumber = AnalyzedFunctions.rowNumber(invocation, scope.stage());
+        if (rowNumber.isPresent()) {
+            return resolve(rowNumber.get(), scope);
+        }
         if (WindowCalls.needsWindow(name)) {
             throw new PenstockException(BAD_ARGUMENTS, "Function " + name + " needs a window. Add OVER");
         }
@@ -233,6 +238,17 @@ final class ExpressionResolver {
                 arguments(given.subList(arrow == null ? 0 : 1, set.isPresent() ? 1 : given.size()), scope));
         set.ifPresent(query -> parts.add(subqueries.set(query, ResolvedExpression.terms(parts), site(scope))));
         List<Term> terms = ResolvedExpression.terms(parts);
+        if (name.equals("getSubcolumn")) {
+            return ResolvedExpression.of(AnalyzedFunctions.subcolumn(terms, surroundings.context()), name, parts);
+        }
+        if (arrow == null && AnalyzedFunctions.seesNames(name)) {
+            List<Expression> written = expand(given, scope);
+            ColumnNames naming = new ColumnNames(names::nameOf);
+            return ResolvedExpression.of(
+                    functions.call(name, AnalyzedFunctions.withNames(terms, written, naming)),
+                    name + written.stream().map(naming::of).toList(),
+                    parts);
+        }
         if (!terms.stream().allMatch(Constant.class::isInstance)) {
             surroundings.budget().spendOnCall();
         }

@@ -1,5 +1,7 @@
 package dev.penstock.internal.sql.analyze;
 
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.LimitSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
@@ -37,6 +39,9 @@ record OuterScope(
         Map<String, Expression> expressions,
         Outer outer,
         Map<String, Term> parameters) {
+
+    /** Its key among the queries. No query in a WITH can have an empty name. */
+    private static final String INSERTED_DATA = "";
 
     /** The columns of the outer query that a subquery can read, and those that it has read so far. */
     static final class Outer {
@@ -124,6 +129,21 @@ record OuterScope(
         Map<String, Supplier<Plan>> more = new HashMap<>(queries);
         more.put(name, rows);
         return new OuterScope(context, budget, more, expressions, outer, parameters);
+    }
+
+    /** Makes the data of an INSERT readable by the table function {@code input}. */
+    OuterScope withInsertedData(Plan rows) {
+        return withQueries(INSERTED_DATA, () -> rows);
+    }
+
+    Plan insertedData() {
+        Supplier<Plan> rows = queries.get(INSERTED_DATA);
+        if (rows == null) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "The table function input can only stand in an INSERT ... SELECT that has FORMAT and data after it");
+        }
+        return rows.get();
     }
 
     OuterScope within(Outer query) {

@@ -79,6 +79,10 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
                         .context()
                         .openMerge(TablePattern.of(
                                 call.arguments(), surroundings.context().currentDatabase(), this::text));
+            case "input" -> {
+                requireArguments(1, 1, "'structure'");
+                yield new PlanInput(surroundings.insertedData());
+            }
             case "kafka" -> surroundings.context().openTopic(topicCall());
             default ->
                 surroundings

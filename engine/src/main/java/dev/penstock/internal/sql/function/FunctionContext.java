@@ -1,7 +1,9 @@
 package dev.penstock.internal.sql.function;
 
+import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.spi.Caller;
 import java.time.Instant;
@@ -26,6 +28,11 @@ public interface FunctionContext {
     Caller caller();
 
     Settings settings();
+
+    /** For the functions that write a format. */
+    default SchemaSources schemas() {
+        throw PenstockException.unsupported("Writing a format in a key, an index or a TTL");
+    }
 
     /** The name is as a query gives it, with or without a database. */
     Dictionary dictionary(String name);

@@ -43,6 +43,8 @@ public record FunctionDefinition(
         SEES_NULLS,
         /** It gets LowCardinality arguments as they are, and alone decides whether its result is LowCardinality. */
         SEES_LOW_CARDINALITY,
+        /** The analyzer adds a last argument: an array of the names that the others would have as columns. */
+        SEES_NAMES,
         /** Its result is not LowCardinality, whatever its arguments are. */
         DROPS_LOW_CARDINALITY,
 

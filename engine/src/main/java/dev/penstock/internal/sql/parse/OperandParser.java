@@ -289,11 +289,25 @@ final class OperandParser {
             case WORD, QUOTED_NAME ->
                 !next.is("FROM")
                         && !next.is("AS")
-                        && (tokens.peek(2).is("(")
-                                || tokens.peek(2).is(".")
-                                || IntervalType.named(tokens.peek(2).text()).isPresent());
+                        && (tokens.peek(2).is("(") || tokens.peek(2).is(".") || reachesUnit());
             case END -> false;
         };
+    }
+
+    /** Whether the name after INTERVAL starts arithmetic that a unit ends, as in {@code INTERVAL n * 5 MINUTE}. */
+    private boolean reachesUnit() {
+        int ahead = 2;
+        while (Stream.of("*", "/", "%", "+", "-", "::", "DIV", "MOD").anyMatch(tokens.peek(ahead)::is)) {
+            if (tokens.peek(ahead + 1).is("(")
+                    || tokens.peek(ahead + 2).is("(")
+                    || tokens.peek(ahead + 2).is(".")
+                    || tokens.peek(ahead + 1).is("{")) {
+                return Stream.of("AND", "OR", "WHERE", "BY", "IN", "BETWEEN").noneMatch(tokens.peek(1)::is);
+            }
+            ahead += 2;
+        }
+        return IntervalType.named(tokens.peek(ahead).text()).isPresent()
+                || tokens.peek(ahead).is("[");
     }
 
     private Expression interval(SourcePosition place) {

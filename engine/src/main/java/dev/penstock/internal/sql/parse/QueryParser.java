@@ -6,6 +6,7 @@ import static dev.penstock.spi.ErrorCode.WITH_TIES_WITHOUT_ORDER_BY;
 
 import dev.penstock.internal.base.setting.ClickHouseSetting;
 import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.FromSource;
@@ -244,6 +245,11 @@ final class QueryParser {
                 || (next.isName()
                         && Stream.of("FROM", "AS", "IN", "IS", "LIKE", "AND", "OR")
                                 .noneMatch(next::is));
+    }
+
+    /** The columns that a call of the table function {@code input} has declared so far, or none. */
+    List<Field> inputFields() {
+        return sources.inputFields();
     }
 
     FromSource source() {

@@ -4,6 +4,8 @@ import static dev.penstock.spi.ErrorCode.ILLEGAL_DIVISION;
 import static dev.penstock.spi.ErrorCode.SAMPLING_NOT_SUPPORTED;
 import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
 
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
@@ -35,6 +37,7 @@ final class SourceParser {
     private final TokenStream tokens;
     private final ExpressionParser expressions;
     private final QueryParser queries;
+    private List<Field> inputFields = List.of();
 
     SourceParser(TokenStream tokens, ExpressionParser expressions, QueryParser queries) {
         this.tokens = tokens;
@@ -67,6 +70,9 @@ final class SourceParser {
         if (tokens.peek(1).is("(") || (tokens.peek(1).is(".") && tokens.peek(3).is("("))) {
             String name = tokens.dottedName();
             tokens.next();
+            if (name.equals("input")) {
+                readInputStructure();
+            }
             return new FunctionSource(
                     new FunctionCall(name, List.of(), tokens.listUntil(")", expressions::expression), place),
                     expressions.alias());
@@ -101,6 +107,24 @@ final class SourceParser {
         BigDecimal number = new BigDecimal(tokens.next().text());
         BigDecimal plain = number.setScale(Math.max(0, number.scale()));
         return new Ratio(plain.unscaledValue(), BigInteger.TEN.pow(plain.scale()));
+    }
+
+    List<Field> inputFields() {
+        return inputFields;
+    }
+
+    /** The structure is needed before any analysis, since it tells that data follows the statement. No token is taken. */
+    private void readInputStructure() {
+        if (!inputFields.isEmpty()) {
+            throw tokens.unsupported("A second call of the table function input");
+        }
+        if (tokens.peek().form() != Token.Form.STRING || tokens.peek().text().equals("auto")) {
+            throw tokens.unsupported("The table function input without its columns in a string, such as 'id UInt64',");
+        }
+        if (!(Parser.type("Tuple(" + tokens.peek().text() + ")") instanceof TupleType tuple && tuple.isNamed())) {
+            throw tokens.expected("a name and a type for each column");
+        }
+        inputFields = tuple.fields();
     }
 
     private Query values(SourcePosition place) {

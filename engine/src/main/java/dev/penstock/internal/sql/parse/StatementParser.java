@@ -5,10 +5,12 @@ import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.Operator;
 import dev.penstock.internal.sql.syntax.ParsedStatement;
+import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.Statement;
@@ -149,7 +151,15 @@ final class StatementParser {
         tokens.refuse("FROM INFILE");
         SettingsClause settings = queries.settings();
         if (queries.atQuery()) {
-            return finish(new InsertSelect(table, columns, queries.query()), settings);
+            Query query = queries.query();
+            List<Field> fields = queries.inputFields();
+            if (fields.isEmpty()) {
+                return finish(new InsertSelect(table, columns, query), settings);
+            }
+            tokens.expect("FORMAT");
+            Statement.InputQuery input = new Statement.InputQuery(query, fields);
+            return new ParsedStatement(
+                    new InsertData(table, columns, input, tokens.name(), tokens.endOfPrevious()), null, null, settings);
         }
         String format = "Values";
         if (tokens.accept("FORMAT")) {
@@ -158,7 +168,7 @@ final class StatementParser {
             throw tokens.expected("VALUES, FORMAT or SELECT");
         }
         return new ParsedStatement(
-                new InsertData(table, columns, format, tokens.endOfPrevious()), null, null, settings);
+                new InsertData(table, columns, null, format, tokens.endOfPrevious()), null, null, settings);
     }
 
     private Statement change(Action action) {

@@ -1,6 +1,7 @@
 package dev.penstock.internal.sql.syntax;
 
 import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -115,8 +116,17 @@ public sealed interface Statement {
     /** INSERT ... SELECT. An empty list of columns means all ordinary columns. */
     record InsertSelect(TableName table, List<String> columns, Query query) implements Statement {}
 
-    /** The data follows the statement, from the given byte of the text. */
-    record InsertData(TableName table, List<String> columns, String format, int dataOffset) implements Statement {}
+    /**
+     * The data follows the statement, from the given byte of the text.
+     *
+     * @param input the query that the data passes through, if there is one
+     */
+    record InsertData(
+            TableName table, List<String> columns, @Nullable InputQuery input, String format, int dataOffset)
+            implements Statement {}
+
+    /** A query that reads the data of its INSERT from the table function {@code input}, which declares these fields. */
+    record InputQuery(Query query, List<Field> fields) {}
 
     record Alter(TableName table, List<Alteration> commands) implements Statement {}
 

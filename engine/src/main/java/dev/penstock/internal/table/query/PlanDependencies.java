@@ -1,6 +1,7 @@
 package dev.penstock.internal.table.query;
 
 import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.sql.analyze.AnalysisContext;
 import dev.penstock.internal.sql.analyze.KafkaTableFunction;
 import dev.penstock.internal.sql.analyze.TableInput;
@@ -125,6 +126,11 @@ public final class PlanDependencies {
         @Override
         public Caller caller() {
             return context.caller();
+        }
+
+        @Override
+        public SchemaSources schemas() {
+            return context.schemas();
         }
 
         @Override

@@ -33,6 +33,12 @@ record KeyExpressionContext(AnalysisContext statement) implements AnalysisContex
         throw notDeterministic();
     }
 
+    /** The best-effort parsers read the clock only for a text that has no year, so ClickHouse allows them in keys. */
+    @Override
+    public Instant currentMinute() {
+        return statement.currentMinute();
+    }
+
     @Override
     public String currentDatabase() {
         throw notDeterministic();

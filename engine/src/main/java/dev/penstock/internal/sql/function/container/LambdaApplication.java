@@ -5,7 +5,6 @@ import static dev.penstock.spi.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.ArrayType;
-import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
@@ -45,7 +44,7 @@ record LambdaApplication(Term first, Term items, Lambda lambda, boolean isZipped
         }
         Term result = arguments
                 .lambda()
-                .map(lambda -> apply(lambda, List.of(), item, isZipped || items.type() instanceof MapType))
+                .map(lambda -> apply(lambda, List.of(), item, isZipped))
                 .orElse(item);
         return new LambdaApplication(
                 containers.get(0),

@@ -11,6 +11,7 @@ import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.ANY;
 import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
+import static dev.penstock.internal.sql.function.ParameterType.TUPLE;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import com.dynatrace.hash4j.hashing.HashValue128;
@@ -25,13 +26,17 @@ import dev.penstock.internal.base.hash.SipHash;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.binary.MemoryLayout;
+import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Kernels.BytesToLong;
+import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
 import java.nio.ByteBuffer;
 import java.security.DigestException;
@@ -78,6 +83,8 @@ public final class HashFunctions {
             any("murmurHash3_128", ValueHash.of128Bits(HashFunctions::murmur128)),
             any("sipHash64", rehashing(SipHash::of)),
             any("sipHash128", ValueHash.of128Bits(SipHash::of128Bits)),
+            any("sipHash128Reference", ValueHash.of128Bits(SipHash::reference128Bits)),
+            scalar("sipHash64Keyed").takes(TUPLE, ANY).repeated(ANY).by(HashFunctions::keyedSipHash),
             any(
                     "halfMD5",
                     rehashing(ofCopy(
@@ -109,6 +116,19 @@ public final class HashFunctions {
 
     private static FunctionDefinition any(String name, ValueHash hash) {
         return scalar(name).with(COLUMN_WITHOUT_ARGUMENTS).repeated(ANY).kernel(hash.type(), hash);
+    }
+
+    private static Term keyedSipHash(Arguments arguments) {
+        if (!((TupleType) arguments.type(0)).elements().equals(List.of(UINT64, UINT64))) {
+            throw arguments.illegalTypes();
+        }
+        List<?> key = (List<?>) arguments.constant(arguments.get(0));
+        long first = (Long) key.get(0);
+        long second = (Long) key.get(1);
+        return KernelCall.of(
+                UINT64,
+                rehashing((data, from, to) -> SipHash.keyed(first, second, data, from, to)),
+                arguments.all().subList(1, arguments.count()));
     }
 
     private static BytesToLong library(Hasher64 hasher) {

@@ -33,6 +33,7 @@ public final class JsonFunctions {
                             path("JSON_EXISTS", UINT8, matches -> matches.isEmpty() ? 0L : 1L),
                             path("JSON_VALUE", STRING, JsonFunctions::firstScalar),
                             path("JSON_QUERY", STRING, JsonFunctions::array),
+                            JsonMerge.ROW,
                             scalar("toJSONString")
                                     .with(PROPAGATES_NULLS)
                                     .takes(ANY)

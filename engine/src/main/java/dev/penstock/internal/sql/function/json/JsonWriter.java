@@ -12,7 +12,7 @@ import java.util.HexFormat;
 import java.util.Locale;
 import java.util.function.DoubleFunction;
 
-/** Writes a value again without its spaces. ClickHouse has two ways, which differ in floats and escapes. */
+/** Writes a value again without its spaces. ClickHouse has three ways, which differ in floats and escapes. */
 final class JsonWriter {
     private static final ValuePrinter FLOATS = ValuePrinters.plain(FLOAT64);
 
@@ -22,6 +22,10 @@ final class JsonWriter {
 
     /** As {@code JSON_QUERY} writes. */
     static final JsonWriter QUERY = new JsonWriter(JsonWriter::shortest, HexFormat.of(), false);
+
+    /** As {@code JSONMergePatch} writes. */
+    static final JsonWriter MERGED =
+            new JsonWriter(JsonWriter::withPoint, HexFormat.of().withUpperCase(), false);
 
     private final DoubleFunction<String> floats;
     private final HexFormat hex;
@@ -42,7 +46,7 @@ final class JsonWriter {
         return value.form() == JsonValue.Form.STRING ? value.string() : write(value);
     }
 
-    private StringBuilder append(JsonValue value, StringBuilder output) {
+    StringBuilder append(JsonValue value, StringBuilder output) {
         return switch (value.form()) {
             case NULL -> output.append("null");
             case BOOL -> output.append(value.isTrue());
@@ -68,7 +72,7 @@ final class JsonWriter {
         return output;
     }
 
-    private StringBuilder appendString(Bytes bytes, StringBuilder output) {
+    StringBuilder appendString(Bytes bytes, StringBuilder output) {
         String text = bytes.toString();
         output.append('"');
         for (int i = 0; i < text.length(); i++) {
@@ -87,6 +91,11 @@ final class JsonWriter {
 
     private static String plain(double number) {
         return FLOATS.printBoxed(FLOAT64, number).toString();
+    }
+
+    private static String withPoint(double number) {
+        String text = plain(number);
+        return text.contains(".") || text.contains("e") ? text : text + ".0";
     }
 
     /** With an exponent only where that is shorter. */

@@ -17,6 +17,10 @@ import dev.penstock.internal.sql.function.container.MapFunctions;
 import dev.penstock.internal.sql.function.container.TupleFunctions;
 import dev.penstock.internal.sql.function.context.ContextFunctions;
 import dev.penstock.internal.sql.function.context.DictionaryFunctions;
+import dev.penstock.internal.sql.function.geometry.EarthDistances;
+import dev.penstock.internal.sql.function.geometry.GeohashFunctions;
+import dev.penstock.internal.sql.function.geometry.PolygonFunctions;
+import dev.penstock.internal.sql.function.geometry.VectorFunctions;
 import dev.penstock.internal.sql.function.hash.HashFunctions;
 import dev.penstock.internal.sql.function.json.JsonFunctions;
 import dev.penstock.internal.sql.function.math.BitFunctions;
@@ -25,6 +29,7 @@ import dev.penstock.internal.sql.function.math.RandomFunctions;
 import dev.penstock.internal.sql.function.math.ReadableFunctions;
 import dev.penstock.internal.sql.function.math.RoundingFunctions;
 import dev.penstock.internal.sql.function.network.AddressFunctions;
+import dev.penstock.internal.sql.function.network.MacFunctions;
 import dev.penstock.internal.sql.function.network.UuidFunctions;
 import dev.penstock.internal.sql.function.operator.ArithmeticFunctions;
 import dev.penstock.internal.sql.function.operator.ComparisonFunctions;
@@ -35,6 +40,7 @@ import dev.penstock.internal.sql.function.operator.MembershipFunctions;
 import dev.penstock.internal.sql.function.operator.WideArithmetic;
 import dev.penstock.internal.sql.function.string.ConcatFunctions;
 import dev.penstock.internal.sql.function.string.EncodingFunctions;
+import dev.penstock.internal.sql.function.string.FormatRowFunctions;
 import dev.penstock.internal.sql.function.string.KeyValueFunctions;
 import dev.penstock.internal.sql.function.string.RegexpFunctions;
 import dev.penstock.internal.sql.function.string.ReplaceFunctions;
@@ -77,7 +83,7 @@ public final class BuiltInFunctions {
             family("Dates and times", List.of(TimeFunctions.ROWS)),
             family("JSON", List.of(JsonFunctions.ROWS)),
             family("Hashes", List.of(HashFunctions.ROWS)),
-            family("Addresses and UUIDs", List.of(AddressFunctions.ROWS, UuidFunctions.ROWS)),
+            family("Addresses and UUIDs", List.of(AddressFunctions.ROWS, MacFunctions.ROWS, UuidFunctions.ROWS)),
             family(
                     "Arrays, maps and tuples",
                     List.of(
@@ -101,7 +107,11 @@ public final class BuiltInFunctions {
                             ReplaceFunctions.ROWS,
                             SplitFunctions.ROWS,
                             EncodingFunctions.ROWS,
+                            FormatRowFunctions.ROWS,
                             KeyValueFunctions.ROWS)),
+            family(
+                    "Vectors and geometry",
+                    List.of(VectorFunctions.ROWS, EarthDistances.ROWS, GeohashFunctions.ROWS, PolygonFunctions.ROWS)),
             family("URLs", List.of(UrlFunctions.ROWS)),
             family("Bitmaps", List.of(BitmapFunctions.ROWS)),
             family("Aggregates", List.of(AggregateFunctions.ROWS)));

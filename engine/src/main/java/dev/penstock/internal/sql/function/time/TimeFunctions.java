@@ -12,6 +12,8 @@ public final class TimeFunctions {
                     DatePartFunctions.ALIASES,
                     StartOfPeriodFunctions.ROWS,
                     TumbleFunctions.ROWS,
+                    TimeSlotFunctions.ROWS,
+                    SnowflakeFunctions.ROWS,
                     IntervalFunctions.ROWS,
                     DifferenceFunctions.ROWS,
                     TimeTextFunctions.ROWS,

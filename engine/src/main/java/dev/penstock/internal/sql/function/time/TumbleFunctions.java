@@ -2,7 +2,10 @@ package dev.penstock.internal.sql.function.time;
 
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
+import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
 
+import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.DateTimeType;
 import dev.penstock.internal.base.type.IntervalType;
 import dev.penstock.internal.base.type.SimpleType;
@@ -14,10 +17,12 @@ import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BinaryOperator;
 
 /**
- * {@code tumble} and its relatives, which give the tumbling window that contains a time. Windows of up to days have a
+ * {@code tumble}, {@code hop} and their relatives, which give the first window that contains a time. Windows of up to days have a
  * fixed length in seconds, and longer ones consist of dates.
  */
 final class TumbleFunctions {
@@ -42,7 +47,12 @@ final class TumbleFunctions {
                     arguments -> Terms.let(
                             StartOfPeriodFunctions.startOfInterval(arguments), start -> end(start, arguments))),
             scalar("tumbleStart").takes(WINDOW).by(arguments -> Terms.element(arguments.get(0), 0)),
-            scalar("tumbleEnd").takes(WINDOW).by(arguments -> Terms.element(arguments.get(0), 1)));
+            scalar("tumbleEnd").takes(WINDOW).by(arguments -> Terms.element(arguments.get(0), 1)),
+            hopping("hop", (start, end) -> Terms.tuple(List.of(start, end))),
+            hopping("hopStart", (start, end) -> start),
+            hopping("hopEnd", (start, end) -> end),
+            scalar("hopStart").takes(WINDOW).by(arguments -> Terms.element(arguments.get(0), 0)),
+            scalar("hopEnd").takes(WINDOW).by(arguments -> Terms.element(arguments.get(0), 1)));
 
     private TumbleFunctions() {}
 
@@ -53,9 +63,36 @@ final class TumbleFunctions {
                 .by(binder);
     }
 
+    /** The first hopping window that contains a time ends where the tumbling window of one hop does. */
+    private static FunctionDefinition hopping(String name, BinaryOperator<Term> result) {
+        return scalar(name)
+                .takes(SECONDS, IntervalFunctions.INTERVAL, IntervalFunctions.INTERVAL)
+                .optional(TEXT)
+                .by(arguments -> {
+                    if (!arguments.type(1).equals(arguments.type(2))) {
+                        throw new PenstockException(
+                                ILLEGAL_COLUMN,
+                                "The hop and the window of function " + name + " must have the same unit");
+                    }
+                    long length = arguments.constantLong(2);
+                    if (arguments.constantLong(1) > length) {
+                        throw new PenstockException(
+                                ARGUMENT_OUT_OF_BOUND,
+                                "The hop of function " + name + " cannot be longer than its window");
+                    }
+                    List<Term> tumbling = new ArrayList<>(arguments.all());
+                    tumbling.remove(2);
+                    return Terms.let(
+                            arguments.call("tumbleEnd", tumbling),
+                            end -> result.apply(add(end, (IntervalType) arguments.type(2), -length), end));
+                });
+    }
+
     private static Term end(Term start, Arguments arguments) {
-        IntervalType unit = (IntervalType) arguments.type(1);
-        long count = arguments.constantLong(1);
+        return add(start, (IntervalType) arguments.type(1), arguments.constantLong(1));
+    }
+
+    private static Term add(Term start, IntervalType unit, long count) {
         return unit == IntervalType.DAY
                 ? IntervalFunctions.add(ZonedTerm.of(start), IntervalType.HOUR, Constant.of(24 * count))
                 : IntervalFunctions.add(ZonedTerm.of(start), unit, Constant.of(count));
