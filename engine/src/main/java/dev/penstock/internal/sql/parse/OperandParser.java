@@ -287,8 +287,8 @@ final class OperandParser {
             case NUMBER, STRING -> true;
             case SYMBOL -> next.is("(") || next.is("-") || next.is("{");
             case WORD, QUOTED_NAME ->
-                !next.is("FROM")
-                        && !next.is("AS")
+                Stream.of("FROM", "AS", "IN", "AND", "OR", "BETWEEN", "WHERE", "THEN", "ELSE")
+                                .noneMatch(next::is)
                         && (tokens.peek(2).is("(") || tokens.peek(2).is(".") || reachesUnit());
             case END -> false;
         };
@@ -302,7 +302,7 @@ final class OperandParser {
                     || tokens.peek(ahead + 2).is("(")
                     || tokens.peek(ahead + 2).is(".")
                     || tokens.peek(ahead + 1).is("{")) {
-                return Stream.of("AND", "OR", "WHERE", "BY", "IN", "BETWEEN").noneMatch(tokens.peek(1)::is);
+                return true;
             }
             ahead += 2;
         }

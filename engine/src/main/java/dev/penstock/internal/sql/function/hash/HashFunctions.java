@@ -106,6 +106,7 @@ public final class HashFunctions {
                     .by(arguments -> arguments.type(0) == INT64
                             ? Terms.kernel(INT32, Kernels.longToLong(Long::hashCode), arguments.get(0))
                             : Terms.sql(INT32, "{0}", arguments.get(0))),
+            text(scalar("URLHash"), UINT64, HashFunctions::urlHash),
             scalar("intHash32").takes(HELD_AS_INTEGER).kernel(UINT32, Kernels.longToLong(NumberHashing::intHash32)),
             scalar("intHash64").takes(HELD_AS_INTEGER).kernel(UINT64, Kernels.longToLong(NumberHashing::intHash64)),
             scalar("jumpConsistentHash")
@@ -186,6 +187,11 @@ public final class HashFunctions {
 
     private static FunctionDefinition text(FunctionDefinition.Builder row, Type result, BytesToLong algorithm) {
         return row.takes(TEXT).kernel(result, Kernels.bytesToLong(algorithm));
+    }
+
+    /** A last slash, question mark or hash sign does not count. */
+    private static long urlHash(byte[] data, int from, int to) {
+        return CityHash.of(data, from, to > from && "/?#".indexOf(data[to - 1]) >= 0 ? to - 1 : to);
     }
 
     private static long murmur64(byte[] data, int from, int to) {

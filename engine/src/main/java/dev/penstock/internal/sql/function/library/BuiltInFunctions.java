@@ -14,6 +14,8 @@ import dev.penstock.internal.sql.function.container.ConstructorFunctions;
 import dev.penstock.internal.sql.function.container.ElementFunctions;
 import dev.penstock.internal.sql.function.container.HigherOrderFunctions;
 import dev.penstock.internal.sql.function.container.MapFunctions;
+import dev.penstock.internal.sql.function.container.SeriesFunctions;
+import dev.penstock.internal.sql.function.container.TupleArithmetic;
 import dev.penstock.internal.sql.function.container.TupleFunctions;
 import dev.penstock.internal.sql.function.context.ContextFunctions;
 import dev.penstock.internal.sql.function.context.DictionaryFunctions;
@@ -24,7 +26,9 @@ import dev.penstock.internal.sql.function.geometry.VectorFunctions;
 import dev.penstock.internal.sql.function.hash.HashFunctions;
 import dev.penstock.internal.sql.function.json.JsonFunctions;
 import dev.penstock.internal.sql.function.math.BitFunctions;
+import dev.penstock.internal.sql.function.math.BitListFunctions;
 import dev.penstock.internal.sql.function.math.MathFunctions;
+import dev.penstock.internal.sql.function.math.QuantityParsers;
 import dev.penstock.internal.sql.function.math.RandomFunctions;
 import dev.penstock.internal.sql.function.math.ReadableFunctions;
 import dev.penstock.internal.sql.function.math.RoundingFunctions;
@@ -46,8 +50,10 @@ import dev.penstock.internal.sql.function.string.RegexpFunctions;
 import dev.penstock.internal.sql.function.string.ReplaceFunctions;
 import dev.penstock.internal.sql.function.string.SearchFunctions;
 import dev.penstock.internal.sql.function.string.SplitFunctions;
+import dev.penstock.internal.sql.function.string.StringDistances;
 import dev.penstock.internal.sql.function.string.StringFunctions;
 import dev.penstock.internal.sql.function.string.SubstringFunctions;
+import dev.penstock.internal.sql.function.string.TextFormFunctions;
 import dev.penstock.internal.sql.function.string.TokenFunctions;
 import dev.penstock.internal.sql.function.time.TimeFunctions;
 import dev.penstock.internal.sql.function.url.UrlFunctions;
@@ -68,19 +74,22 @@ public final class BuiltInFunctions {
                             DivisionFunctions.ROWS,
                             WideArithmetic.ROWS,
                             MembershipFunctions.ROWS,
-                            ConditionalFunctions.ROWS)),
+                            ConditionalFunctions.ROWS,
+                            ComposedFunctions.CONDITIONS)),
             family(
                     "Mathematics",
                     List.of(
                             MathFunctions.ROWS,
                             RoundingFunctions.ROWS,
                             BitFunctions.ROWS,
+                            BitListFunctions.ROWS,
+                            QuantityParsers.ROWS,
                             RandomFunctions.ROWS,
                             ReadableFunctions.ROWS)),
             family("Conversions", List.of(ReinterpretFunctions.ROWS, ConversionFunctions.ROWS, CastFunctions.ROWS)),
             family("The statement and the server", List.of(ContextFunctions.ROWS)),
             family("Dictionaries", List.of(DictionaryFunctions.ROWS)),
-            family("Dates and times", List.of(TimeFunctions.ROWS)),
+            family("Dates and times", List.of(TimeFunctions.ROWS, ComposedFunctions.TIMES)),
             family("JSON", List.of(JsonFunctions.ROWS)),
             family("Hashes", List.of(HashFunctions.ROWS)),
             family("Addresses and UUIDs", List.of(AddressFunctions.ROWS, MacFunctions.ROWS, UuidFunctions.ROWS)),
@@ -93,6 +102,9 @@ public final class BuiltInFunctions {
                             HigherOrderFunctions.ROWS,
                             MapFunctions.ROWS,
                             TupleFunctions.ROWS,
+                            TupleArithmetic.ROWS,
+                            SeriesFunctions.ROWS,
+                            ComposedFunctions.ARRAYS,
                             ArraySetFunctions.ROWS,
                             ArrayMathFunctions.ROWS)),
             family(
@@ -108,6 +120,8 @@ public final class BuiltInFunctions {
                             SplitFunctions.ROWS,
                             EncodingFunctions.ROWS,
                             FormatRowFunctions.ROWS,
+                            TextFormFunctions.ROWS,
+                            StringDistances.ROWS,
                             KeyValueFunctions.ROWS)),
             family(
                     "Vectors and geometry",
