@@ -23,7 +23,7 @@ class FunctionReferenceTest {
 
             An aggregate's parameters, as in `quantile(0.9)(x)`, are ClickHouse's and are not listed.
             Aggregates also take the combinators `-If`, `-Distinct`, `-Array`, `-Map`, `-ForEach`, `-OrNull`, `-OrDefault`, `-State`,
-            `-SimpleState` and `-Merge`, and `OVER`. `arrayJoin`, `untuple`, `grouping` and the window functions are under
+            `-SimpleState` and `-Merge`, and `OVER`. `arrayJoin`, `untuple`, `grouping`, `getSubcolumn` and the window functions are under
             [queries](sql.md#queries).
             """;
 
