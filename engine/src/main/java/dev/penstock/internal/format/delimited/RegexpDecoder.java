@@ -82,7 +82,6 @@ public final class RegexpDecoder extends IncrementalDecoder {
         input.take('\n');
         escapedLine.truncate(0);
         InvalidUtf8Escapes.escape(input.bytes(), from, to, escapedLine);
-        escapedLine.endValue();
         byte[] line = escapedLine.get(0).array();
         if (match.reset(line).matches()) {
             readGroups(line);
@@ -102,8 +101,9 @@ public final class RegexpDecoder extends IncrementalDecoder {
         for (int number = 1; number <= match.groupCount(); number++) {
             if (match.start(number) >= 0) {
                 InvalidUtf8Escapes.unescape(line, match.start(number), match.end(number), groups);
+            } else {
+                groups.endValue();
             }
-            groups.endValue();
         }
         cells.clear();
         for (int cell = 0; cell < groups.size(); cell++) {
