@@ -6,6 +6,7 @@ import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.spi.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
+import com.google.common.base.Splitter;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.ArrayType;
@@ -54,19 +55,19 @@ final class AnalyzedFunctions {
             throw new PenstockException(
                     ILLEGAL_TYPE_OF_ARGUMENT, "Function getSubcolumn takes a value and a constant name");
         }
-        return subcolumn(arguments.get(0), name.toString())
+        return subcolumn(arguments.get(0), Splitter.on('.').splitToList(name.toString()))
                 .orElseThrow(() -> new PenstockException(
                         ILLEGAL_COLUMN,
                         arguments.get(0).type() + " has no subcolumn " + SqlQuoting.name(name.toString())));
     }
 
-    private static Optional<Term> subcolumn(Term value, String path) {
-        int dot = path.indexOf('.');
-        return Subcolumns.find(value, path)
-                .or(() -> dot < 0
-                        ? Optional.empty()
-                        : Subcolumns.find(value, path.substring(0, dot))
-                                .flatMap(part -> subcolumn(part, path.substring(dot + 1))));
+    private static Optional<Term> subcolumn(Term value, List<String> path) {
+        if (path.isEmpty()) {
+            return Optional.of(value);
+        }
+        int taken = Subcolumns.namesTaken(value.type(), path);
+        return Subcolumns.find(value, path.subList(0, taken))
+                .flatMap(part -> subcolumn(part, path.subList(taken, path.size())));
     }
 
     static boolean seesNames(String function) {
