@@ -37,6 +37,19 @@ class BackupTest {
     }
 
     @Test
+    void aProjectionIsRestoredWithItsPart() {
+        run("""
+        CREATE TABLE t (n UInt32, k UInt8, PROJECTION p (SELECT k, sum(n) GROUP BY k)) ENGINE = ReplicatedMergeTree('/p/{database}', 'r') ORDER BY n
+        INSERT INTO t SELECT number, number % 2 FROM numbers(70000)""");
+        sql.run(backUp);
+        sql.run(restoreCopy);
+
+        Sql restored = sql.with("database", copy);
+        assertThat(restored.run("EXPLAIN SELECT sum(n) FROM t WHERE k = 1")).contains("Projection p: 1/1 parts");
+        assertThat(restored.run("SELECT sum(n) FROM t WHERE k = 1")).isEqualTo("1225000000");
+    }
+
+    @Test
     void aCopyHasAllThatTheOriginalHadAndIsIndependentOfIt() {
         run("""
         CREATE TABLE t (k UInt8, v String) ENGINE = ReplicatedReplacingMergeTree('/t/{database}', 'r') PARTITION BY k ORDER BY k

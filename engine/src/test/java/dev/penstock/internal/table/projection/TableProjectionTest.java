@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.testing.TestEngine;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +75,28 @@ class TableProjectionTest {
         assertThat(engine.run(query))
                 .isNotEmpty()
                 .isEqualTo(engine.run(query + " SETTINGS optimize_use_projections = 0"));
+    }
+
+    @Test
+    void keysOfTheServersZoneDoNotServeAnotherZone() {
+        String query =
+                "SELECT toStartOfHour(at) AS h, count() FROM t GROUP BY h ORDER BY h SETTINGS session_timezone = 'Asia/Kolkata'";
+        assertThat(engine.run(query)).isEqualTo(engine.run(query + ", optimize_use_projections = 0"));
+    }
+
+    @Test
+    void pathsOfAJsonColumnAreToldApart() {
+        engine.run(
+                "CREATE TABLE j (id UInt64, k UInt64, doc JSON(a UInt8, b UInt8), PROJECTION r (SELECT * ORDER BY k), PROJECTION g (SELECT doc.a, count() GROUP BY doc.a)) ENGINE = MergeTree ORDER BY id",
+                "INSERT INTO j SELECT number, cityHash64(number), format('{{\"a\":{},\"b\":7,\"c\":\"x\"}}', number % 2) FROM numbers(66000)");
+        for (String query : List.of(
+                "SELECT doc, doc.a, doc.c FROM j WHERE k = cityHash64(toUInt64(5))",
+                "SELECT doc.a AS v, count() FROM j GROUP BY v ORDER BY v",
+                "SELECT doc.b AS v, count() FROM j GROUP BY v ORDER BY v")) {
+            assertThat(engine.run(query))
+                    .isNotEmpty()
+                    .isEqualTo(engine.run(query + " SETTINGS optimize_use_projections = 0"));
+        }
     }
 
     @Test
