@@ -94,9 +94,7 @@ public record AlterCommands(Merger merger, QueryContext context) {
                                 + named.target().get());
             }
             Table table = storage(named, "TRUNCATE");
-            if (context.storages().has(table, Storage.Feature.PROXY)) {
-                throw PenstockException.unsupported("TRUNCATE for engine " + table.engineName());
-            }
+
             PartitionCommand dropAll = new PartitionCommand(PartAction.DROP, new Alteration.Parts.All(), null);
             ownMutations(table).ifPresentOrElse(Storage.Mutations::truncate, () -> moveParts(table, List.of(dropAll)));
         }
@@ -193,6 +191,10 @@ public record AlterCommands(Merger merger, QueryContext context) {
     }
 
     private void moveParts(Table table, List<PartitionCommand> commands) {
+        if (context.storages().has(table, Storage.Feature.PROXY)) {
+            throw PenstockException.unsupported(
+                    "Truncating a " + table.engineName() + " table, or changing its partitions,");
+        }
         Set<UUID> tables = new HashSet<>(Set.of(table.id()));
         commands.stream()
                 .flatMap(command -> Stream.ofNullable(command.other()))

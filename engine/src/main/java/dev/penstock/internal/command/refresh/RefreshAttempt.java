@@ -47,10 +47,10 @@ record RefreshAttempt(RefreshableView view, boolean wasDue) {
         try {
             return write(context);
         } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
-            // A server that shuts down cancels its jobs with a transient error.
-            FailureKind kind = FailureKind.of(e);
-            if (kind == FailureKind.INTERRUPTED
-                    || (kind == FailureKind.TRANSIENT && context.job().isCancelled())) {
+            // A shutdown, which cancels jobs with a transient error, or a lost store says nothing about the refresh.
+            // One that a
+            // user has cancelled counts as failed, or it would start again at once.
+            if (FailureKind.of(e) == (context.job().isCancelled() ? FailureKind.TRANSIENT : FailureKind.INTERRUPTED)) {
                 LOG.debug("The refresh of {} will be run again", view.table().name(), e);
                 return false;
             }

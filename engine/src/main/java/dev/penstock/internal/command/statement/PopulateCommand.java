@@ -62,6 +62,9 @@ final class PopulateCommand {
         if (!(storage.definition() instanceof TableDefinition)) {
             throw PenstockException.unsupported("POPULATE from a Distributed table over a " + storage.engineName());
         }
+        if (context.storages().has(storage, Storage.Feature.PROXY)) {
+            throw PenstockException.unsupported("POPULATE from a " + storage.engineName() + " table");
+        }
         if (!isFedByAReplica(context.snapshot())) {
             fill();
         } else if (context.transactions().ddlTask().isPresent()) {

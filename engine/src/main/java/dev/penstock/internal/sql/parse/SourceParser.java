@@ -73,9 +73,11 @@ final class SourceParser {
             if (name.equals("input")) {
                 readInputStructure();
             }
-            return new FunctionSource(
+            FromSource function = new FunctionSource(
                     new FunctionCall(name, List.of(), tokens.listUntil(")", expressions::expression), place),
                     expressions.alias());
+            tokens.refuseAfter("A table function with ", "FINAL", "SAMPLE");
+            return function;
         }
         return new NamedSource(tokens.tableName(), expressions.alias(), tokens.accept("FINAL"), sample(), place);
     }

@@ -33,6 +33,7 @@ import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.SampleClause;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.definition.MergeTree;
@@ -43,6 +44,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of several tables, as a Merge table or {@code merge()} shows them. It is planned as a UNION ALL, so filters
@@ -60,6 +62,7 @@ public final class MergeInput implements TableInput {
     private final boolean isFinal;
     private final QueryContext context;
     private final Map<String, Variable> variables = new LinkedHashMap<>();
+    private @Nullable SampleClause sample;
 
     public MergeInput(List<ColumnDeclaration> columns, List<Table> tables, boolean isFinal, QueryContext context) {
         this.columns = columns;
@@ -137,6 +140,13 @@ public final class MergeInput implements TableInput {
         return variables.computeIfAbsent(column, name -> Variable.fresh(typeOf(name)));
     }
 
+    /** Each table is sampled by itself. */
+    @Override
+    public TableInput sampled(SampleClause sample) {
+        this.sample = sample;
+        return this;
+    }
+
     @Override
     public Relation relation() {
         if (variables.isEmpty()) {
@@ -164,8 +174,8 @@ public final class MergeInput implements TableInput {
         List<Expression> items = present.isEmpty()
                 ? List.of(Literal.of(""))
                 : present.stream().<Expression>map(Identifier::of).toList();
-        FromSource source =
-                new FromSource.NamedSource(table.name(), null, isFinal && collapses(table), SourcePosition.NOWHERE);
+        FromSource source = new FromSource.NamedSource(
+                table.name(), null, isFinal && collapses(table), sample, SourcePosition.NOWHERE);
         Plan rows = Analyzer.view(Query.Select.of(items, source, null), context, Map.of());
         List<Assignment> values = new ArrayList<>();
         variables.forEach((name, variable) -> values.add(Assignment.of(Casts.to(

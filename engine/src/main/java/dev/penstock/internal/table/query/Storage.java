@@ -33,7 +33,7 @@ public interface Storage {
         SORTED_PARTS,
         /** CREATE can fill it from a query. */
         INITIAL_ROWS,
-        /** It only shows the rows of other tables, so TRUNCATE is refused. */
+        /** It only shows the rows of other tables, so it refuses TRUNCATE, POPULATE and commands for partitions. */
         PROXY,
         /** OPTIMIZE asks it to pass its rows on, which it has always done already. */
         FLUSHED,

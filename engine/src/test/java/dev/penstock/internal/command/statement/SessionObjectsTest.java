@@ -41,6 +41,24 @@ class SessionObjectsTest {
     }
 
     @Test
+    @Timeout(60)
+    void aCancelledRefreshFailsAndWaitsForItsNextTime() {
+        try (TestEngine engine = new TestEngine(directory)) {
+            engine.run(
+                    "CREATE MATERIALIZED VIEW v REFRESH AFTER 1 DAY ENGINE = Memory AS SELECT sum(sipHash64(number)) AS n FROM numbers(1000000000000)");
+            while (!engine.run("SELECT status FROM system.view_refreshes").equals("Running")) {
+                Threads.sleep(Duration.ofMillis(10));
+            }
+
+            engine.run("SYSTEM CANCEL VIEW v");
+
+            assertThatThrownBy(() -> engine.run("SYSTEM WAIT VIEW v")).hasMessageContaining("cancelled");
+            assertThat(engine.run("SELECT retry, next_refresh_time > now() FROM system.view_refreshes"))
+                    .isEqualTo("0\t1");
+        }
+    }
+
+    @Test
     void temporaryTablesAreBoundedAndInNoSystemTable() {
         try (TestEngine engine = new TestEngine(directory)) {
             for (int i = 0; i < 100; i++) {
