@@ -18,6 +18,7 @@ import dev.penstock.internal.format.text.ValueParser;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 
 /** Reads MsgPack. Only the columns' types lead into arrays and maps, so the data cannot nest deeper than they do. */
 public final class MsgPackDecoder extends BinaryDecoder {
@@ -69,7 +70,7 @@ public final class MsgPackDecoder extends BinaryDecoder {
             throw mismatch("string of " + head.number() + " bytes", slot);
         };
         switch (slot.type().kind()) {
-            case STRING, FIXED_STRING -> bodies.put(MsgPackFamily.STRING, text);
+            case STRING, FIXED_STRING, JSON -> bodies.put(MsgPackFamily.STRING, text);
             case UUID -> bodies.put(MsgPackFamily.STRING, raw(slot, text));
             case WIDE_INTEGER, DECIMAL, IPV6 -> bodies.put(MsgPackFamily.STRING, raw(slot, noText));
             case ARRAY -> bodies.put(MsgPackFamily.ARRAY, elements(slot, reader(slot.element())));

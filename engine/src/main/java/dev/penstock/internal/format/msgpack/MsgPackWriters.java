@@ -16,6 +16,7 @@ import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.binary.FixedWidthValues;
 import java.util.List;
+import java.util.UUID;
 
 /** Writes rows as MsgPack, each integer and length in its shortest form. */
 public final class MsgPackWriters {
@@ -58,7 +59,7 @@ public final class MsgPackWriters {
                         ? raw(slot)
                         : (row, output) -> integer(output, slot.wides().low(row), true);
             case WIDE_INTEGER, IPV6 -> raw(slot);
-            case STRING, FIXED_STRING -> BinaryWriter.asText(slot, MsgPackWriters::binaryHead);
+            case STRING, FIXED_STRING, JSON -> BinaryWriter.asText(slot, MsgPackWriters::binaryHead);
             case UUID -> uuid(slot);
             case ARRAY -> BinaryWriter.counted(slot, MsgPackWriters::arrayHead, writer(slot.element()));
             case MAP ->

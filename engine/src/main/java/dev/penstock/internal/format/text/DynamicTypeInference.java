@@ -66,11 +66,13 @@ final class DynamicTypeInference {
         };
     }
 
-    /** An integer that 64 bits cannot hold keeps its digits, as a wider integer or else as a String. */
+    /** A number that 64 bits cannot hold keeps its digits, as a wider integer or else as a String. */
     private Type ofNumber(UntypedValue number) {
         byte[] text = number.text().array();
         if (!isWhole(text)) {
-            return FloatType.FLOAT64;
+            return Double.isInfinite(Double.parseDouble(number.text().toString()))
+                    ? SimpleType.STRING
+                    : FloatType.FLOAT64;
         }
         return text.length <= SAFE_INT64_DIGITS
                 ? IntegerType.INT64

@@ -13,6 +13,7 @@ import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.SimpleType;
@@ -77,6 +78,10 @@ final class UntypedConverter {
 
     private Bytes inferred(UntypedValue value, JsonType objects, boolean isInDocument) {
         Type type = inference.of(value, objects, isInDocument);
+        if (type == IntegerType.INT64) {
+            // This is the most common number, and it needs no parser's column.
+            return DynamicValues.of(type, Long.valueOf(value.text().toString()));
+        }
         if (type instanceof ArrayType array && array.element().isDynamic()) {
             return DynamicValues.of(
                     type,

@@ -46,9 +46,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class DynamicCalls {
     /** These functions take a Dynamic as it is. */
-    private static final Pattern TAKES_DYNAMIC = Pattern.compile(
-            "CAST|if|multiIf|array|tuple|map|materialize|identity|ignore|toTypeName|toColumnTypeName|toNullable"
-                    + "|assumeNotNull|isConstant|isNullable|toString|arrayWithConstant|arrayPush(Back|Front)|getSubcolumn"
+    private static final Pattern TAKES_DYNAMIC =
+            Pattern.compile("CAST|if|multiIf|array|tuple|map|materialize|identity|ignore|toTypeName|toNullable"
+                    + "|assumeNotNull|isConstant|isNullable|toString|arrayWithConstant|arrayPush(Back|Front)"
                     + "|(dynamic|variant)(Type|Element)"
                     + "|to(U?Int\\d+|Float\\d+|Decimal\\d+|Bool|UUID|IPv[46]|Date|Date32|DateTime|DateTime64)");
 

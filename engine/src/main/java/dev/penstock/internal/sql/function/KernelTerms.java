@@ -22,6 +22,12 @@ public final class KernelTerms {
                 : call;
     }
 
+    /** As {@link #of}, but inside a call, which is where a kernel is fused with the kernel of its operand. */
+    public static Term fusing(Type type, ColumnKernel kernel, Term operand) {
+        Term result = of(type, kernel, operand);
+        return result instanceof Constant ? result : new Term.Call("", type, List.of(), result);
+    }
+
     public static Term map(Type type, Term operand, LongUnaryOperator function) {
         return of(type, Kernels.longToLong(function), operand);
     }

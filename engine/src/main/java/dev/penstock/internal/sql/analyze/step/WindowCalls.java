@@ -3,12 +3,14 @@ package dev.penstock.internal.sql.analyze.step;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.sql.function.BasicTerms.rawCast;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
 import static dev.penstock.spi.ErrorCode.UNKNOWN_AGGREGATE_FUNCTION;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.function.ScalarCalls;
 import dev.penstock.internal.sql.function.aggregate.WindowFunctions;
 import dev.penstock.internal.sql.function.cast.Casts;
@@ -62,6 +64,7 @@ public final class WindowCalls {
                 .map(Ordering::expression)
                 .map(resolver)
                 .toList();
+        keys.forEach(key -> Types.requireOrder(key.term().type(), ILLEGAL_COLUMN));
         List<SortKey> order = IntStream.range(0, keys.size())
                 .mapToObj(i -> new SortKey(
                         inputs.add(keys.get(i)),

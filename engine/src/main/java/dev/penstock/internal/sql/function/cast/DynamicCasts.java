@@ -77,7 +77,7 @@ public final class DynamicCasts {
     /** Converts each value of a Dynamic or a Variant as a CAST from its own type does. NULL gives the target's default. */
     static Term unwrap(Type target, Term term) {
         if (target.bare() == SimpleType.STRING) {
-            return KernelTerms.of(target, printing(target), term);
+            return KernelTerms.fusing(target, printing(target), term);
         }
         Object fallback = DefaultValues.of(target);
         ColumnKernel kernel = input -> {
@@ -97,7 +97,7 @@ public final class DynamicCasts {
             }
             return results;
         };
-        return KernelTerms.of(target, kernel, term);
+        return KernelTerms.fusing(target, kernel, term);
     }
 
     private static ColumnKernel printing(Type target) {

@@ -22,6 +22,7 @@ import dev.penstock.internal.sql.function.cast.DynamicCasts;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -35,7 +36,10 @@ public final class DynamicSubcolumns {
     public static Term path(Term document, String path) {
         JsonType type = (JsonType) document.type().bare();
         int index = JsonBuckets.bucketOf(path);
-        Term bucket = Casts.element(Terms.retypedKeepingConstant(document, JsonType.LAYOUT), index);
+        // Given the name of a struct's field, DuckDB reads only that column of a part.
+        Term bucket = document instanceof Constant constant && constant.value() != null
+                ? Casts.element(Terms.retypedKeepingConstant(document, JsonType.LAYOUT), index)
+                : Terms.sql(STRING, "struct_extract({0}, '" + JsonType.LAYOUT.elementName(index) + "')", document);
         Bytes marker = JsonBuckets.marker(path);
         ColumnKernel kernel = Kernels.bytesToSlice((data, from, to) -> {
             int found = Ascii.indexOf(data, from, to, marker);
@@ -113,7 +117,7 @@ public final class DynamicSubcolumns {
             }
             return results;
         };
-        return Optional.of(KernelTerms.of(result, kernel, value));
+        return Optional.of(KernelTerms.fusing(result, kernel, value));
     }
 
     /** Each level of arrays has half the types and a quarter of the paths of the level around it. */
