@@ -96,7 +96,6 @@
     <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
-      <version>4.4.0</version>
       <scope>test</scope>
     </dependency>
     <!-- It brings client-v2, and the older client that Kafka Connect's sink uses. -->

@@ -71,11 +71,13 @@ import dev.penstock.internal.table.query.Tables;
 import dev.penstock.internal.table.query.Transactions;
 import dev.penstock.internal.table.storage.BufferStorage;
 import dev.penstock.internal.table.storage.DistributedStorage;
+import dev.penstock.internal.table.storage.JoinStorage;
 import dev.penstock.internal.table.storage.KeeperMapStorage;
 import dev.penstock.internal.table.storage.LogStorage;
 import dev.penstock.internal.table.storage.MergeStorage;
 import dev.penstock.internal.table.storage.MergeTreeStorage;
 import dev.penstock.internal.table.storage.NullStorage;
+import dev.penstock.internal.table.storage.SetStorage;
 import dev.penstock.spi.KeeperAddress;
 import dev.penstock.spi.KeeperSecret;
 import dev.penstock.spi.Peers;
@@ -156,7 +158,7 @@ public final class Engine implements AutoCloseable {
                 health,
                 options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1));
         transactions = new Transactions(committer, copies, presence);
-        tables = tables(producers, options.kafka());
+        tables = tables(producers, options.kafka(), directory);
         QueryEnvironment background = new QueryEnvironment(
                 executor,
                 transactions,
@@ -207,13 +209,14 @@ public final class Engine implements AutoCloseable {
         start("penstock-temporary", () -> temporaryTables.dropAbandoned(background));
         closers.push(refreshes::close);
         committer.snapshots().listen(start("penstock-refreshes", refreshes::startDue)::wake);
+        start("penstock-dictionaries", () -> tables.dictionaries().refresh(background));
         start("penstock-producers", () -> producers.retain(transactions.latest().catalog()));
         closers.push(streams::close);
         streams.follow();
     }
 
     /** The table engines. A new one gets its row here. */
-    public static Tables tables(KafkaProducers producers, KafkaConfig config) {
+    public static Tables tables(KafkaProducers producers, KafkaConfig config, DataDirectory directory) {
         KafkaStorage kafka = new KafkaStorage(producers, config);
         Storages storages = new Storages(
                 new MergeTreeStorage(),
@@ -221,10 +224,12 @@ public final class Engine implements AutoCloseable {
                 new MergeStorage(),
                 new BufferStorage(),
                 new LogStorage(),
+                new JoinStorage(),
+                new SetStorage(),
                 kafka,
                 new KeeperMapStorage(),
                 new DistributedStorage());
-        return new Tables(storages, new Dictionaries(), new SystemTables(), kafka::read);
+        return new Tables(storages, new Dictionaries(directory.userFilesDirectory()), new SystemTables(), kafka::read);
     }
 
     private void startReplication(Replicator replicator, MetaStore store, QueryEnvironment background) {
@@ -291,7 +296,7 @@ public final class Engine implements AutoCloseable {
             new StoreMigration(
                             directory,
                             Sealing.open(session, cluster.secret()),
-                            tables(producers, options.kafka()).storages())
+                            tables(producers, options.kafka(), directory).storages())
                     .run(options.profile());
         }
     }

@@ -2,6 +2,7 @@ package dev.penstock.spi;
 
 /** ClickHouse's error names and numbers, which clients act on. A code that names no kind is the user's fault. */
 public enum ErrorCode {
+    UNSUPPORTED_METHOD(1),
     CANNOT_PARSE_TEXT(6),
     THERE_IS_NO_COLUMN(8),
     NOT_FOUND_COLUMN_IN_BLOCK(10),
@@ -87,6 +88,7 @@ public enum ErrorCode {
     TOO_MANY_PARTS(252, FailureKind.INTERNAL),
     REPLICA_ALREADY_EXISTS(253),
     UNION_ALL_RESULT_STRUCTURES_MISMATCH(258),
+    INCOMPATIBLE_TYPE_OF_JOIN(264),
     INFINITE_LOOP(269),
     CANNOT_DECOMPRESS(271),
     TOO_FEW_LIVE_REPLICAS(285, FailureKind.OUTAGE),
@@ -140,6 +142,7 @@ public enum ErrorCode {
     READONLY_SETTING(472),
     INVALID_WITH_FILL_EXPRESSION(475),
     WITH_TIES_WITHOUT_ORDER_BY(476),
+    PATH_ACCESS_DENIED(481),
     INCORRECT_DICTIONARY_DEFINITION(489),
     ACCESS_DENIED(497),
     AUTHENTICATION_FAILED(516),

@@ -47,7 +47,7 @@ record RunningNode(
                 executor,
                 new Transactions(committer, copies, presence),
                 parts,
-                Engine.tables(new KafkaProducers(), KafkaConfig.NONE),
+                Engine.tables(new KafkaProducers(), KafkaConfig.NONE, directory),
                 new SchemaSources(directory.schemaDirectory()),
                 clock,
                 Workers.NONE,

@@ -7,8 +7,10 @@ import dev.penstock.internal.EngineOptions;
 import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.spi.Caller;
+import dev.penstock.spi.ClientConnection;
 import dev.penstock.spi.RowsAndBytes;
 import dev.penstock.spi.StatementRequest;
+import dev.penstock.spi.User;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -17,6 +19,7 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.UUID;
 
 /** A real engine with one session, for tests that need neither HTTP nor Kafka. */
 public final class TestEngine implements AutoCloseable {
@@ -51,12 +54,24 @@ public final class TestEngine implements AutoCloseable {
         return run(new ByteArrayInputStream(statement));
     }
 
+    public String runAs(User user, String statement) {
+        return new String(
+                run(
+                        new ByteArrayInputStream(statement.getBytes(UTF_8)),
+                        new Caller(user, UUID.randomUUID().toString(), ClientConnection.LOCAL)),
+                UTF_8);
+    }
+
     public byte[] run(InputStream statement) {
+        return run(statement, Caller.local());
+    }
+
+    private byte[] run(InputStream statement, Caller caller) {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         try {
             engine.execute(
                     session,
-                    new StatementRequest(statement, null, Map.of(), "TabSeparated", false, Caller.local()),
+                    new StatementRequest(statement, null, Map.of(), "TabSeparated", false, caller),
                     new Reply() {
                         @Override
                         public OutputStream beginResult(String formatName, String contentType) {

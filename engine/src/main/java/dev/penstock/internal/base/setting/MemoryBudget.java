@@ -58,6 +58,8 @@ public enum MemoryBudget {
     /** The rows that are copied out of a query's result at once. */
     RESULT_SLICE(128, 8),
 
+    /** The answer of a dictionary's HTTP source, which is held whole until it is decoded. */
+    DICTIONARY_DOWNLOAD(16, 1024),
     /** The columns and the index of one dictionary. */
     DICTIONARY(4);
 

@@ -72,6 +72,9 @@ public record AlterCommands(Merger merger, QueryContext context) {
             if (ownMutations(table).isPresent()) {
                 throw PenstockException.unsupported("Changing a " + table.engineName() + " through a view");
             }
+            if (context.storages().has(table, Storage.Feature.IMPLIED_FINAL)) {
+                collapseForDelete(table, commands);
+            }
             withLock(
                     Set.of(table.id()),
                     (lock, fresh) -> new Mutation(current(table, fresh), commands, fresh).run(lock));
@@ -81,6 +84,21 @@ public record AlterCommands(Merger merger, QueryContext context) {
                     commands.stream().map(PartitionCommand.class::cast).toList());
         } else {
             throw PenstockException.unsupported("An ALTER that changes both partitions and something else");
+        }
+    }
+
+    /** Deleting the row that a key shows must not bring back another, so the hidden ones are merged away first. */
+    private void collapseForDelete(Table table, List<Alteration> commands) {
+        if (!commands.stream()
+                .allMatch(command -> command instanceof Alteration.DeleteRows || command instanceof ModifyComment)) {
+            throw PenstockException.unsupported(
+                    "An ALTER of a " + table.engineName() + " table other than DELETE or MODIFY COMMENT");
+        }
+        QueryJob job = context.job();
+        try (TableLeases.Lease lease = context.transactions().locks().leases().acquire(Set.of(table.id()), job)) {
+            context.snapshot().parts(table).stream()
+                    .findFirst()
+                    .ifPresent(part -> merger.optimize(table, part.partition().id(), true, MergeOptions.NONE, job));
         }
     }
 

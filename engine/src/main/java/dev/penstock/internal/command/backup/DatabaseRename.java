@@ -19,9 +19,7 @@ import dev.penstock.internal.table.storage.TableArguments;
 import dev.penstock.spi.SqlQuoting;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.IntFunction;
@@ -47,17 +45,11 @@ final class DatabaseRename {
         String text = renamed(DefinitionPrinter.print(table.name(), table.definition(), PrintStyle.ONE_LINE));
         Definition definition = ((Statement.Create) Parser.statement(text).statement()).definition();
         if (definition instanceof Definition.DictionaryDefinition dictionary) {
-            Map<String, String> source = new LinkedHashMap<>(dictionary.source());
-            source.replace("DB", from, to);
-            Stream.of("QUERY", "WHERE").forEach(key -> source.computeIfPresent(key, (unused, sql) -> renamed(sql)));
-            return new Definition.DictionaryDefinition(
-                    dictionary.columns(),
-                    dictionary.key(),
-                    source,
-                    dictionary.minimumLifetimeSeconds(),
-                    dictionary.maximumLifetimeSeconds(),
-                    dictionary.layout(),
-                    dictionary.comment());
+            return dictionary.mapSource((name, value) -> switch (name) {
+                case "DB", "DATABASE" -> value.equals(from) ? to : value;
+                case "QUERY", "WHERE", "INVALIDATE_QUERY" -> renamed(value);
+                default -> value;
+            });
         }
         if (definition instanceof Definition.TableDefinition stored) {
             return stored.withEngine(TableArguments.inDatabase(stored.engine(), from, to));
@@ -145,7 +137,7 @@ final class DatabaseRename {
         if (token.form() == Token.Form.STRING
                 && token.text().startsWith(from + ".")
                 && near.apply(-1).is("(")
-                && near.apply(-2).text().startsWith("dict")) {
+                && Stream.of("dict", "joinGet").anyMatch(near.apply(-2).text()::startsWith)) {
             return Optional.of(SqlQuoting.string(to + token.text().substring(from.length())));
         }
         boolean namesMerged = token.text().equals(from)

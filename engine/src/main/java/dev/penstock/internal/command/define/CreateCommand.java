@@ -20,6 +20,7 @@ import dev.penstock.internal.sql.syntax.Definition.DictionaryDefinition;
 import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.sql.syntax.DictionaryClause;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
 import dev.penstock.internal.sql.syntax.FromSource.QuerySource;
@@ -117,11 +118,11 @@ public final class CreateCommand {
         if (definition instanceof PlainViewDefinition view) {
             return List.of(new ViewBuilder(context).build(name, view));
         }
-        if (definition instanceof DictionaryDefinition dictionary) {
+        if (definition instanceof DictionaryDefinition given) {
+            DictionaryDefinition dictionary = given.mapSource((parameter, value) ->
+                    value.equals(DictionaryClause.CURRENT_DATABASE) ? context.currentDatabase() : value);
             ColumnTypes.resolve(dictionary.columns(), context);
-            DictionarySource source = new DictionarySource(name, dictionary);
-            source.plan(context);
-            source.defaults(context);
+            new DictionarySource(name, dictionary).check(context);
             return List.of(new Table(UUID.randomUUID(), name, dictionary, context.now()).asRestored());
         }
         return List.of(new TableBuilder(context).build(name, completed((TableDefinition) definition)));

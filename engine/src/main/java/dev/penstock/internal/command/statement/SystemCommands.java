@@ -12,7 +12,6 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.parts.replica.PartCopier;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.Statement.DropReplica;
-import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
 import dev.penstock.internal.sql.syntax.Statement.ReloadDictionaries;
 import dev.penstock.internal.sql.syntax.Statement.SwitchMerges;
 import dev.penstock.internal.sql.syntax.Statement.SyncKafka;
@@ -46,13 +45,11 @@ record SystemCommands(Merger merger, KafkaStreams streams, PartCopier copier) {
         } else if (statement instanceof Statement.DropSchemaCache) {
             context.schemas().dropCache();
         } else if (statement instanceof ReloadDictionaries reload) {
-            List<TableName> names = reload.name() == null
-                    ? context.catalog().tables().stream()
-                            .filter(table -> table.is(ObjectKind.DICTIONARY))
-                            .map(Table::name)
-                            .toList()
-                    : List.of(reload.name().in(context.currentDatabase()));
-            names.forEach(name -> context.tables().dictionaries().reload(name, context));
+            if (reload.name() == null) {
+                context.tables().dictionaries().reloadAll(context);
+            } else {
+                context.tables().dictionaries().reload(reload.name().in(context.currentDatabase()), context);
+            }
         }
     }
 

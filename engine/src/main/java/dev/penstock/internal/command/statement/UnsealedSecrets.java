@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 
 /** A cluster without a secret can seal nothing, and its znodes are open to all. So it takes no new secret from SQL. */
 final class UnsealedSecrets {
-    /** A dictionary keeps no password, but the task of ON CLUSTER has the statement as it was written. */
+    /** A CLICKHOUSE source keeps no password, but the task of ON CLUSTER has the statement as it was written. */
     private static final Pattern DICTIONARY_PASSWORD = Pattern.compile("(?i)\\bPASSWORD\\s*+'[^']");
 
     private UnsealedSecrets() {}
@@ -34,6 +34,8 @@ final class UnsealedSecrets {
         if (statement instanceof Statement.Create create) {
             Definition definition = create.definition();
             return (definition instanceof Definition.TableDefinition table && SecretMasking.areIn(table.engine()))
+                    || (definition instanceof Definition.DictionaryDefinition
+                            && SecretMasking.areIn(create.name(), definition))
                     || (definition instanceof Definition.ViewDefinition view && SecretMasking.areIn(view.query()))
                     || (definition instanceof Definition.PlainViewDefinition plain
                             && SecretMasking.areIn(plain.query()));

@@ -14,6 +14,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.FailureKind;
 import java.sql.SQLException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -23,9 +24,10 @@ import org.slf4j.LoggerFactory;
 /** Puts DuckDB's errors in ClickHouse's terms, and tells errors in the data from outages. */
 final class DuckDbErrors {
     private static final Logger LOG = LoggerFactory.getLogger(DuckDbErrors.class);
+    private static final String OUTAGE_MARK = "outage ";
     private static final Pattern OURS = Pattern.compile(
-            "Invalid Input Error: (?:[^\\n]*?IllegalArgumentException: )?" + Terms.ERROR_MARK
-                    + "([A-Z_0-9]+):(.*?)(?:\\n\\tat .*)?",
+            "Invalid Input Error: (?:[^\\n]*?IllegalArgumentException: )?" + Terms.ERROR_MARK + "(" + OUTAGE_MARK
+                    + ")?([A-Z_0-9]+):(.*?)(?:\\n\\tat .*)?",
             Pattern.DOTALL);
     private static final Pattern DUCKDBS = Pattern.compile("([A-Za-z ]+) Error: ([^\\n]*).*", Pattern.DOTALL);
     private static final Pattern ARROW_WRAPPER =
@@ -59,11 +61,20 @@ final class DuckDbErrors {
         return wrapped.matches() ? wrapped.group(1) : text;
     }
 
+    /** The text in which a kernel's error passes through DuckDB. It comes back as an error in the data, unless it is an outage. */
+    static String marked(PenstockException error) {
+        return Terms.ERROR_MARK + (error.kind() == FailureKind.OUTAGE ? OUTAGE_MARK : "") + error.errorCode() + ":"
+                + error.getMessage();
+    }
+
     static PenstockException translate(Exception failure) {
         String text = unwrapped(failure);
         Matcher ours = OURS.matcher(text);
         if (ours.matches()) {
-            return new DataException(ErrorCode.valueOf(ours.group(1)), ours.group(2));
+            ErrorCode code = ErrorCode.valueOf(ours.group(2));
+            return ours.group(1) == null
+                    ? new DataException(code, ours.group(3))
+                    : new PenstockException(FailureKind.OUTAGE, code, ours.group(3), null);
         }
         Matcher theirs = DUCKDBS.matcher(text);
         String kind = theirs.matches() ? theirs.group(1) : "";

@@ -12,7 +12,6 @@ import dev.penstock.internal.sql.plan.KernelCalls;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
-import dev.penstock.internal.sql.plan.Terms;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -92,7 +91,7 @@ final class KernelFunctions {
                 first = end;
             }
         } catch (PenstockException e) {
-            throw new IllegalArgumentException(Terms.ERROR_MARK + e.errorCode() + ":" + e.getMessage(), e);
+            throw new IllegalArgumentException(DuckDbErrors.marked(e), e);
         }
     }
 

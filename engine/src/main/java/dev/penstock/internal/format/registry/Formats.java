@@ -124,8 +124,12 @@ public final class Formats {
         return format;
     }
 
+    public static boolean isColumnar(String name) {
+        return COLUMNAR.stream().anyMatch(name::equalsIgnoreCase);
+    }
+
     private static PenstockException missing(String name, String direction, ErrorCode unsuitable) {
-        if (COLUMNAR.stream().anyMatch(name::equalsIgnoreCase)) {
+        if (isColumnar(name)) {
             return new PenstockException(
                     NOT_IMPLEMENTED,
                     "The format " + name + " is not supported in Kafka's messages, only in INSERT and SELECT");

@@ -29,23 +29,51 @@ import org.jspecify.annotations.Nullable;
  * bad data.
  */
 public final class BoundedHttp {
-    private static final Duration DEADLINE = Duration.ofSeconds(5);
+    private static final Duration CONNECT_DEADLINE = Duration.ofSeconds(5);
+    private static final long CHECKPOINT_MILLIS = 100;
+
+    private final Duration deadline;
+    private final long maximumBytes;
 
     /** A client starts threads, which a node that sends no request does not need. */
     private final Supplier<HttpClient> client = Suppliers.memoize(() -> HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
             .followRedirects(HttpClient.Redirect.NEVER)
-            .connectTimeout(DEADLINE)
+            .connectTimeout(CONNECT_DEADLINE)
             .build());
+
+    /** For a small answer, such as a schema or a token. */
+    public BoundedHttp() {
+        this(CONNECT_DEADLINE, SchemaSources.MAXIMUM_BYTES);
+    }
+
+    public BoundedHttp(Duration deadline, long maximumBytes) {
+        this.deadline = deadline;
+        this.maximumBytes = maximumBytes;
+    }
 
     /** The service is what an error calls the other side. */
     public HttpResponse<byte[]> send(HttpRequest request, String service) {
+        return send(request, service, () -> {});
+    }
+
+    /** @param checkpoint runs now and then during the wait, and ends it by throwing */
+    public HttpResponse<byte[]> send(HttpRequest request, String service, Runnable checkpoint) {
         CompletableFuture<HttpResponse<byte[]>> response = client.get().sendAsync(request, head -> new BoundedBody());
         try {
-            return response.get(DEADLINE.toMillis(), TimeUnit.MILLISECONDS);
+            for (long leftMillis = deadline.toMillis();
+                    leftMillis > CHECKPOINT_MILLIS;
+                    leftMillis -= CHECKPOINT_MILLIS) {
+                try {
+                    return response.get(CHECKPOINT_MILLIS, TimeUnit.MILLISECONDS);
+                } catch (TimeoutException e) {
+                    checkpoint.run();
+                }
+            }
+            return response.get(CHECKPOINT_MILLIS, TimeUnit.MILLISECONDS);
         } catch (TimeoutException e) {
             throw new PenstockException(
-                    TIMEOUT_EXCEEDED, "The " + service + " did not answer within " + DEADLINE.toSeconds() + " s", e);
+                    TIMEOUT_EXCEEDED, "The " + service + " did not answer within " + deadline.toSeconds() + " s", e);
         } catch (ExecutionException e) {
             throw new PenstockException(NETWORK_ERROR, "Cannot read from the " + service + ": " + e.getCause(), e);
         } catch (InterruptedException e) {
@@ -56,7 +84,7 @@ public final class BoundedHttp {
         }
     }
 
-    private static final class BoundedBody implements HttpResponse.BodySubscriber<byte[]> {
+    private final class BoundedBody implements HttpResponse.BodySubscriber<byte[]> {
         private final ByteArrayOutputStream received = new ByteArrayOutputStream();
         private final CompletableFuture<byte[]> body = new CompletableFuture<>();
         private Flow.@Nullable Subscription subscription;
@@ -79,9 +107,8 @@ public final class BoundedHttp {
                 buffer.get(piece);
                 received.writeBytes(piece);
             }
-            if (received.size() > SchemaSources.MAXIMUM_BYTES) {
-                onError(new IOException(
-                        "The answer is larger than the limit of " + SchemaSources.MAXIMUM_MEBIBYTES + " MiB"));
+            if (received.size() > maximumBytes) {
+                onError(new IOException("The answer is larger than the limit of " + (maximumBytes >> 20) + " MiB"));
                 requireNonNull(subscription).cancel();
             }
         }

@@ -74,6 +74,7 @@ public final class DataDirectory implements AutoCloseable {
             readIdentity();
             Files.createDirectories(parts.root());
             Files.createDirectories(schemaDirectory());
+            Files.createDirectories(userFilesDirectory());
             clear(spillDirectory(), "duckdb_temp");
             clear(backgroundSpillDirectory(), "duckdb_temp");
             clear(root.resolve("incoming"), "part");
@@ -157,6 +158,11 @@ public final class DataDirectory implements AutoCloseable {
 
     public Path schemaDirectory() {
         return root.resolve("format_schemas");
+    }
+
+    /** The only files that a dictionary may read. */
+    public Path userFilesDirectory() {
+        return root.resolve("user_files");
     }
 
     /** Where the store of a lone node lies once its entries have moved to ZooKeeper. */

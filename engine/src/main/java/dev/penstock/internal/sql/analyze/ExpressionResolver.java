@@ -290,7 +290,7 @@ final class ExpressionResolver {
                 : null;
     }
 
-    /** The name of a dictionary may stand without quotes, and the list after IN may be empty. */
+    /** The name of a dictionary or a Join table may stand without quotes, and the list after IN may be empty. */
     private List<Expression> given(FunctionCall invocation) {
         List<Expression> given = new ArrayList<>(invocation.arguments());
         if (SET_FUNCTIONS.contains(invocation.name())
@@ -300,7 +300,7 @@ final class ExpressionResolver {
                 && list.arguments().isEmpty()) {
             given.set(1, FunctionCall.of("array", list.place()));
         }
-        if (invocation.name().startsWith("dict")
+        if ((invocation.name().startsWith("dict") || invocation.name().startsWith("joinGet"))
                 && !given.isEmpty()
                 && given.get(0) instanceof Identifier name
                 && named(name.dotted()).isEmpty()) {

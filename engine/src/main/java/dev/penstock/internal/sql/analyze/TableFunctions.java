@@ -73,6 +73,7 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
             }
             case "values" ->
                 values(call.arguments().size() > 1 ? structure(call.arguments().get(0)) : Optional.empty());
+            case "dictionary" -> dictionary();
             case "sqlstandardvalues" -> values(Optional.empty());
             case "merge" ->
                 surroundings
@@ -117,6 +118,19 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
             throw new PenstockException(
                     NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Table function " + call.name() + " takes (" + usage + ")");
         }
+    }
+
+    private TableInput dictionary() {
+        requireArguments(1, 1, "'name'");
+        Expression argument = call.arguments().get(0);
+        String name = argument instanceof Expression.Identifier given
+                        && !surroundings.expressions().containsKey(given.dotted())
+                ? given.dotted()
+                : text(argument);
+        AnalysisContext context = surroundings.context();
+        // This refuses a table of any other kind.
+        context.dictionary(name);
+        return context.open(TableName.ofDotted(name).in(context.currentDatabase()), false);
     }
 
     private KafkaTableFunction topicCall() {

@@ -1,20 +1,22 @@
 package dev.penstock.internal.sql.function;
 
+import com.google.common.base.Suppliers;
+import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DictionaryCodes;
-import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.column.LongColumn;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A dictionary's rows, in memory and indexed by key. It never changes: a reload makes another. */
 public final class Dictionary {
-    /** The most that the index takes for each row. */
-    public static final int INDEX_BYTES_PER_ROW = DictionaryIndex.BYTES_PER_ROW;
-
     /** What {@link #find} gives for a key that the dictionary lacks. This row holds the defaults. */
     public static final int ABSENT = 0;
 
@@ -43,43 +45,78 @@ public final class Dictionary {
         }
     }
 
-    private final List<Field> fields;
-    private final int keyCount;
-    /** The defaults, and then a row for each key. */
+    private final DictionaryStructure structure;
+
+    /** The defaults, and then the rows that a lookup can find. */
     private final List<Values> stored;
 
     private final int storedRows;
-
-    private final DictionaryIndex index;
+    private final Function<List<Column>, int[]> index;
+    private final Supplier<DictionaryHierarchy> hierarchy = Suppliers.memoize(this::buildHierarchy);
+    private final @Nullable PenstockException failure;
 
     /**
      * Indexes the rows.
      *
-     * @param fields the key's, and then the attributes'
      * @param defaults a value for each field
-     * @param lastWins which row a key means that several have
      */
-    public Dictionary(
-            List<Field> fields, int keyCount, List<@Nullable Object> defaults, Block source, boolean lastWins) {
-        this.fields = fields;
-        this.keyCount = keyCount;
-        List<Column> columns = Block.ofRows(fields, List.of(defaults)).columns();
+    public Dictionary(DictionaryStructure structure, List<@Nullable Object> defaults, Block source) {
+        this.structure = structure;
+        failure = null;
+        List<Column> columns =
+                Block.ofRows(structure.fields(), List.of(defaults)).columns();
         for (int i = 0; i < columns.size(); i++) {
             columns.get(i).addAll(source.column(i), 0, source.rowCount());
         }
         Block all = new Block(columns, source.rowCount() + 1);
-        DictionaryIndex ofAll = new DictionaryIndex(keysOf(all), lastWins);
-        int[] kept = withoutRepeats(ofAll.find(keysOf(source)));
-        Block distinct = kept.length == all.rowCount() ? all : all.take(kept);
-        index = kept.length == all.rowCount() ? ofAll : new DictionaryIndex(keysOf(distinct), lastWins);
+        Block distinct;
+        if (structure.hasRanges()) {
+            distinct = all;
+            index = new RangeIndex(structure, all)::find;
+        } else if (structure.matching() == DictionaryStructure.Matching.LONGEST_PREFIX) {
+            IpPrefixIndex ofAll = new IpPrefixIndex((BytesColumn) all.column(0));
+            int[] kept = withoutRepeats(ofAll.distinctRows());
+            distinct = kept.length == all.rowCount() ? all : all.take(kept);
+            IpPrefixIndex networks =
+                    kept.length == all.rowCount() ? ofAll : new IpPrefixIndex((BytesColumn) distinct.column(0));
+            index = addresses -> networks.find(addresses.get(0));
+        } else {
+            boolean lastWins = structure.matching() == DictionaryStructure.Matching.LAST_ROW;
+            DictionaryIndex ofAll = new DictionaryIndex(keysOf(all), lastWins);
+            int[] kept = withoutRepeats(ofAll.find(keysOf(source)));
+            distinct = kept.length == all.rowCount() ? all : all.take(kept);
+            index = (kept.length == all.rowCount() ? ofAll : new DictionaryIndex(keysOf(distinct), lastWins))::find;
+        }
         storedRows = distinct.rowCount();
-        stored = IntStream.range(0, fields.size())
-                .mapToObj(i -> i < keyCount ? new Values(distinct.column(i), null) : Values.of(distinct.column(i)))
+        stored = IntStream.range(0, columns.size())
+                .mapToObj(i ->
+                        i < structure.keyCount() ? new Values(distinct.column(i), null) : Values.of(distinct.column(i)))
                 .toList();
     }
 
+    private Dictionary(DictionaryStructure structure, PenstockException failure) {
+        this.structure = structure;
+        this.failure = failure;
+        stored = List.of();
+        storedRows = 1;
+        index = keys -> {
+            throw failure;
+        };
+    }
+
+    /** A dictionary that could not be loaded. Lookups in it can be planned, and fail when they run. */
+    public static Dictionary unavailable(DictionaryStructure structure, PenstockException failure) {
+        return new Dictionary(structure, failure);
+    }
+
+    /** The most that the index takes for each row. */
+    public static int indexBytesPerRow(DictionaryStructure structure) {
+        boolean isSorted = structure.hasRanges() || structure.matching() == DictionaryStructure.Matching.LONGEST_PREFIX;
+        return DictionaryIndex.BYTES_PER_ROW + (isSorted ? RangeIndex.BYTES_PER_ROW : 0);
+    }
+
     private List<Column> keysOf(Block block) {
-        return block.columns().subList(0, keyCount);
+        return block.columns().subList(0, structure.keyCount());
     }
 
     /** The row of the defaults, and then each of the given rows where it first occurs. */
@@ -96,23 +133,52 @@ public final class Dictionary {
         return Arrays.copyOf(kept, count);
     }
 
-    public List<Field> fields() {
-        return fields;
+    public DictionaryStructure structure() {
+        return structure;
     }
 
-    public List<Field> keyFields() {
-        return fields.subList(0, keyCount);
+    public int rowCount() {
+        return storedRows - 1;
     }
 
-    /** A copy with one row for each key. */
+    /** The memory of the columns, and the most that the index takes. */
+    public long sizeBytes() {
+        return stored.stream()
+                        .mapToLong(values -> values.column().sizeBytes()
+                                + (values.codes() == null ? 0L : (long) Integer.BYTES * storedRows))
+                        .sum()
+                + (long) indexBytesPerRow(structure) * rowCount();
+    }
+
+    /** A copy of the rows, without those whose key an earlier or a later row has won. */
     public Block rows() {
+        requireAvailable();
         int[] rows = IntStream.range(1, storedRows).toArray();
         return new Block(stored.stream().map(values -> values.take(rows)).toList(), rows.length);
     }
 
-    /** The row of each key, or {@link #ABSENT}. */
+    /** Only for a dictionary that has a HIERARCHICAL attribute. */
+    public DictionaryHierarchy hierarchy() {
+        return hierarchy.get();
+    }
+
+    private DictionaryHierarchy buildHierarchy() {
+        requireAvailable();
+        Column parents = get(
+                structure.indexOf(structure.parent().orElseThrow()),
+                IntStream.range(0, storedRows).toArray());
+        return new DictionaryHierarchy(this, (LongColumn) stored.get(0).column(), parents);
+    }
+
+    private void requireAvailable() {
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /** The row of each key, or {@link #ABSENT}. For a dictionary of ranges, a column of points follows the keys. */
     public int[] find(List<Column> keys) {
-        return index.find(keys);
+        return index.apply(keys);
     }
 
     /** A field's values in rows that were found. */

@@ -93,7 +93,7 @@ final class CreateParser {
             case "TABLE" -> table(name, ifExists);
             case "VIEW" -> new Create(name, ifExists, plainView(), null, false);
             case "DICTIONARY" ->
-                new Create(name, ifExists, new DictionaryParser(tokens, elements).dictionary(), null, false);
+                new Create(name, ifExists, new DictionaryParser(tokens, queries).dictionary(), null, false);
             default -> materializedView(name, ifExists);
         };
     }

@@ -17,7 +17,6 @@ import dev.penstock.internal.sql.syntax.TtlAction;
 import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the CREATE statement of a table, a view or a dictionary, as SHOW CREATE gives it and as the catalog stores it. */
@@ -50,7 +49,7 @@ public final class DefinitionPrinter {
             query = view.query();
         } else if (definition instanceof DictionaryDefinition dictionary) {
             clauses.addAll(List.of("CREATE DICTIONARY " + name, elements(definition, layout)));
-            clauses.addAll(dictionary(dictionary, layout));
+            clauses.addAll(DictionaryPrinter.clauses(dictionary, layout));
         } else {
             clauses.addAll(List.of("CREATE TABLE " + name, elements(definition, layout)));
             clauses.add("ENGINE = " + engine(((TableDefinition) definition).engine(), layout));
@@ -98,19 +97,6 @@ public final class DefinitionPrinter {
         return codecs.isEmpty() ? "" : "CODEC(" + ExpressionPrinter.oneLine(codecs) + ")";
     }
 
-    private static List<String> dictionary(DictionaryDefinition dictionary, PrintStyle layout) {
-        UnaryOperator<String> shown = layout.hidesSecrets() ? SecretMasking::hideIn : UnaryOperator.identity();
-        return List.of(
-                dictionary.key().stream().map(SqlQuoting::name).collect(joining(", ", "PRIMARY KEY ", "")),
-                dictionary.source().entrySet().stream()
-                        .map(parameter ->
-                                parameter.getKey() + " " + SqlQuoting.string(shown.apply(parameter.getValue())))
-                        .collect(joining(" ", "SOURCE(CLICKHOUSE(", "))")),
-                "LIFETIME(MIN " + dictionary.minimumLifetimeSeconds() + " MAX " + dictionary.maximumLifetimeSeconds()
-                        + ")",
-                "LAYOUT(" + dictionary.layout() + "())");
-    }
-
     private static String ttl(EngineClause.TtlRule rule) {
         List<String> words = new ArrayList<>(List.of(ExpressionPrinter.oneLine(rule.time())));
         if (rule.action() instanceof TtlAction.Delete delete) {
@@ -140,7 +126,12 @@ public final class DefinitionPrinter {
 
     private static String elements(Definition definition, PrintStyle layout) {
         List<String> elements = new ArrayList<>();
-        definition.columns().forEach(column -> elements.add(column(column)));
+        definition
+                .columns()
+                .forEach(column -> elements.add(column(column)
+                        + (definition instanceof DictionaryDefinition dictionary
+                                ? DictionaryPrinter.options(dictionary, column.name())
+                                : "")));
         if (definition instanceof TableDefinition table) {
             table.indexes()
                     .forEach(index -> elements.add("INDEX %s %s TYPE %s GRANULARITY %s"

@@ -16,6 +16,7 @@ import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.TableName;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -28,6 +29,11 @@ public final class SecretMasking {
     private static final Pattern REGISTRY_SETTING =
             Pattern.compile("(" + FormatSettings.REGISTRY_URL.name() + "\\s*+=\\s*+')([^']*+)");
 
+    private static final Pattern SOURCE_URL_CREDENTIALS = Pattern.compile("(?is)^(https?://)[^/?#]*@");
+    private static final Pattern SECRET_URL_PARAMETER =
+            Pattern.compile("(?i)([?&][^=&]*(?:token|key|secret|pass|pwd|sig|auth|credential|code)[^=&]*=)[^&]+");
+    private static final Set<String> SQL_PARAMETERS = Set.of("QUERY", "WHERE", "INVALIDATE_QUERY");
+
     private SecretMasking() {}
 
     /** Any text that was sent as SQL, even if it is cut short or does not parse. This errs on the side of hiding. */
@@ -38,19 +44,11 @@ public final class SecretMasking {
     /** The definition with {@code [HIDDEN]} for each secret. Nothing else in it changes, so it can be stored and run. */
     public static Definition removeFrom(TableName name, Definition definition) {
         if (definition instanceof DictionaryDefinition dictionary) {
-            Map<String, String> source = new LinkedHashMap<>(dictionary.source());
-            source.replaceAll((key, sql) -> REGISTRY_SETTING
-                    .matcher(sql)
-                    .replaceAll(setting ->
-                            Matcher.quoteReplacement(setting.group(1) + withoutCredentials(setting.group(2)))));
-            return new DictionaryDefinition(
-                    dictionary.columns(),
-                    dictionary.key(),
-                    source,
-                    dictionary.minimumLifetimeSeconds(),
-                    dictionary.maximumLifetimeSeconds(),
-                    dictionary.layout(),
-                    dictionary.comment());
+            return withoutSourceSecrets(dictionary)
+                    .mapSource((key, sql) -> REGISTRY_SETTING
+                            .matcher(sql)
+                            .replaceAll(setting ->
+                                    Matcher.quoteReplacement(setting.group(1) + withoutCredentials(setting.group(2)))));
         }
         String text = DefinitionPrinter.print(name, definition, PrintStyle.ONE_LINE.hidingSecrets());
         return ((Statement.Create) Parser.statement(text).statement()).definition();
@@ -84,6 +82,23 @@ public final class SecretMasking {
         Map<String, Literal> values = new LinkedHashMap<>(settings.values());
         values.replaceAll(SecretMasking::hide);
         return new SettingsClause(values);
+    }
+
+    static DictionaryDefinition hide(DictionaryDefinition dictionary) {
+        return withoutSourceSecrets(dictionary)
+                .mapSource((name, value) -> SQL_PARAMETERS.contains(name) ? hideIn(value) : value);
+    }
+
+    /** Hides passwords, the values of all headers, and the credentials in a URL. */
+    private static DictionaryDefinition withoutSourceSecrets(DictionaryDefinition dictionary) {
+        return dictionary.withSettings(hide(dictionary.settings())).mapSource((name, value) -> switch (name) {
+            case "PASSWORD", "VALUE" -> value.isEmpty() ? value : HIDDEN;
+            case "URL" ->
+                SECRET_URL_PARAMETER
+                        .matcher(SOURCE_URL_CREDENTIALS.matcher(value).replaceFirst("$1" + HIDDEN + "@"))
+                        .replaceAll("$1" + HIDDEN);
+            default -> value;
+        });
     }
 
     static EngineClause hide(EngineClause engine) {

@@ -29,6 +29,7 @@ final class SecretScanner {
 
     private static final Pattern HINT = Pattern.compile("(?i)(?:" + RedactedText.SECRET_WORDS
             + "|identified)[\\w.]{0,64}+(?=\\W{1,64}+\\w)|PRIVATE KEY|://(?=" + USER + ")");
+    private static final Pattern HTTP_NAME = Pattern.compile("(?i)(" + RedactedText.HTTP_WORDS + ")=?");
     private static final Pattern PLAIN_URL = Pattern.compile("(?i)https?://[\\w.-]++(:\\d++)?(/[\\w./-]*+)?");
 
     /** One character for each byte, so that the tokens' offsets apply. */
@@ -42,6 +43,9 @@ final class SecretScanner {
     private final StringBuilder name = new StringBuilder();
 
     private boolean afterIdentified;
+
+    /** Whether the HTTP source of a dictionary has begun, whose URL and headers may be secret. */
+    private boolean afterHttp;
 
     SecretScanner(String statement) {
         Bytes bytes = Bytes.of(statement);
@@ -93,6 +97,7 @@ final class SecretScanner {
     }
 
     private void follow(Token token, boolean secret) {
+        afterHttp |= token.is("(") && name.toString().equalsIgnoreCase("HTTP");
         boolean dotted = name.length() > 0 && name.charAt(name.length() - 1) == '.';
         if (!token.is(".") && !token.is("=") && !(dotted && token.isName())) {
             name.setLength(0);
@@ -106,7 +111,9 @@ final class SecretScanner {
     }
 
     private boolean awaitsSecret() {
-        return NAME.matcher(name).find() || (afterIdentified && name.toString().equalsIgnoreCase("BY"));
+        return NAME.matcher(name).find()
+                || (afterHttp && HTTP_NAME.matcher(name).matches())
+                || (afterIdentified && name.toString().equalsIgnoreCase("BY"));
     }
 
     private boolean isPlainRegistry(Token token) {

@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.syntax;
 
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What a CREATE says about a table, a view or a dictionary, apart from its name. */
@@ -80,17 +81,40 @@ public sealed interface Definition {
             @Nullable SqlSecurity security) implements Definition {}
 
     /**
-     * A dictionary over local tables.
+     * A dictionary.
      *
-     * @param source the parameters of {@code SOURCE(CLICKHOUSE(...))}
+     * @param options by the name of the column, for those that have any
+     * @param range the columns of {@code RANGE(MIN ... MAX ...)}, or none
      */
     record DictionaryDefinition(
             List<ColumnDeclaration> columns,
+            Map<String, AttributeOptions> options,
             List<String> key,
-            Map<String, String> source,
-            int minimumLifetimeSeconds,
-            int maximumLifetimeSeconds,
-            String layout,
+            DictionaryClause source,
+            @Nullable Lifetime lifetime,
+            DictionaryClause layout,
+            List<String> range,
+            SettingsClause settings,
             String comment)
-            implements Definition {}
+            implements Definition {
+        public AttributeOptions optionsOf(String column) {
+            return options.getOrDefault(column, new AttributeOptions(null, List.of()));
+        }
+
+        /** A copy with each value in its source replaced by a function of the parameter's name and the value. */
+        public DictionaryDefinition mapSource(BinaryOperator<String> change) {
+            return new DictionaryDefinition(
+                    columns, options, key, source.mapValues(change), lifetime, layout, range, settings, comment);
+        }
+
+        public DictionaryDefinition withSettings(SettingsClause settings) {
+            return new DictionaryDefinition(columns, options, key, source, lifetime, layout, range, settings, comment);
+        }
+    }
+
+    /** What may follow the type of a dictionary's column: its EXPRESSION, and words such as HIERARCHICAL. */
+    record AttributeOptions(@Nullable Expression expression, List<String> flags) {}
+
+    /** The LIFETIME of a dictionary. A maximum of 0 means for ever. */
+    record Lifetime(int minimumSeconds, int maximumSeconds) {}
 }

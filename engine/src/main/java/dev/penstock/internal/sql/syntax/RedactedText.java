@@ -11,8 +11,11 @@ public record RedactedText(String text, int offset) {
     /** Matches part of the name of a secret setting, including common misspellings. */
     public static final String SECRET_WORDS = "passw|sasl_p(?!lain)|secret|jaas|key[._]pem|registry_url";
 
+    /** Matches the parameters of a dictionary's HTTP source that may be secret, besides its password. */
+    public static final String HTTP_WORDS = "url|value";
+
+    private static final Pattern HTTP_SOURCE = Pattern.compile("(?i)\\bHTTP\\s*+\\(");
     private static final String HIDDEN = "'[HIDDEN]'";
-    private static final String NAME = "(?:" + SECRET_WORDS + ")[\\w.]{0,64}+[`\"]?+";
     private static final String GAP = "(?:\\s|--[^\\n]{0,200}+|/\\*.{0,200}?\\*/)*+";
 
     /**
@@ -23,17 +26,23 @@ public record RedactedText(String text, int offset) {
             + "|(?<tag>\\$\\w{0,64}\\$).*?(?:\\k<tag>|\\z)"
             + "|\u00e2\u0080[\u0098\u009c].*?(?:\u00e2\u0080[\u0099\u009d]|\\z)";
 
+    private static final Pattern SECRET = secretAfter(SECRET_WORDS);
+    private static final Pattern SECRET_WITH_HTTP = secretAfter(SECRET_WORDS + "|" + HTTP_WORDS);
+
     /** Matches up to the next separator, because an unescaped quote may have ended the secret's string too early. */
-    private static final Pattern SECRET = Pattern.compile(
-            "(?is)" + NAME + GAP + "(?:[=:]++" + GAP + "|(?=['\"`$\u00e2]))(?<value>(?:" + QUOTED
-                    + "|[^\\s,])(?:[^\\n,'=]{0,200}+'|[^\\s,)=]++)*+)|(?<key>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^']*+)");
+    private static Pattern secretAfter(String words) {
+        return Pattern.compile("(?is)(?:" + words + ")[\\w.]{0,64}+[`\"]?+" + GAP + "(?:[=:]++" + GAP
+                + "|(?=['\"`$\u00e2]))(?<value>(?:" + QUOTED
+                + "|[^\\s,])(?:[^\\n,'=]{0,200}+'|[^\\s,)=]++)*+)|(?<key>-----BEGIN [A-Z ]{0,20}PRIVATE KEY[^']*+)");
+    }
 
     /** Each character of the text stands for one byte of the statement. */
     static RedactedText of(String text, int offset) {
         StringBuilder shown = new StringBuilder();
         int shownOffset = offset;
         int copied = 0;
-        for (Matcher secret = SECRET.matcher(text); secret.find(); copied = secret.end()) {
+        Pattern pattern = HTTP_SOURCE.matcher(text).find() ? SECRET_WITH_HTTP : SECRET;
+        for (Matcher secret = pattern.matcher(text); secret.find(); copied = secret.end()) {
             int start = Math.max(secret.start("value"), secret.start("key"));
             shown.append(text, copied, start);
             if (offset >= start) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param cleansUp whether the rows that FINAL hides are removed. That is safe only in a merge of a whole partition
  */
 public record MergeOptions(@Nullable List<String> distinctBy, boolean cleansUp) {
-    static final MergeOptions NONE = new MergeOptions(null, false);
+    public static final MergeOptions NONE = new MergeOptions(null, false);
 
     boolean removesRows() {
         return distinctBy != null || cleansUp;

@@ -10,6 +10,7 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.function.DictionaryStructure;
 import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.EngineClause;
@@ -31,6 +32,8 @@ public interface Storage {
         KEYS,
         /** It has indexes and a TTL, and takes OPTIMIZE. */
         SORTED_PARTS,
+        /** It is always read as if with FINAL, and of the ALTERs that change rows or columns it takes only DELETE. */
+        IMPLIED_FINAL,
         /** CREATE can fill it from a query. */
         INITIAL_ROWS,
         /** It only shows the rows of other tables, so it refuses TRUNCATE, POPULATE and commands for partitions. */
@@ -123,6 +126,11 @@ public interface Storage {
 
     /** Present if the table keeps its rows in parts. */
     default Optional<MergeTree> mergeTree(Table table) {
+        return Optional.empty();
+    }
+
+    /** Present if joinGet can look rows up in the table. */
+    default Optional<DictionaryStructure> joinStructure(Table table) {
         return Optional.empty();
     }
 

@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 /** Finds the {@link Storage} of a table by its engine's name. */
 public final class Storages {
     private static final Pattern KNOWN_TO_CLICKHOUSE =
-            Pattern.compile("GraphiteMergeTree|Join|Set|Dictionary|File|URL|S3|S3Queue|MySQL|PostgreSQL|RabbitMQ|NATS");
+            Pattern.compile("GraphiteMergeTree|Dictionary|File|URL|S3|S3Queue|MySQL|PostgreSQL|RabbitMQ|NATS");
 
     private final Map<String, Storage> byEngine = new LinkedHashMap<>();
 

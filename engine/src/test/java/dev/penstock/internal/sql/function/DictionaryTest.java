@@ -4,14 +4,20 @@ import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.testing.RandomValues;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -44,6 +50,82 @@ class DictionaryTest {
         check("dense", List.of(new Field("k", INT64)), List.of(List.of(-2L), List.of(1L)), wanted, false);
     }
 
+    @Test
+    void rangesAreFoundAsInAScan() {
+        List<Field> fields = Stream.of("k", "a", "b", "row")
+                .map(name -> new Field(name, INT64))
+                .toList();
+        for (int seed = 0; seed < 200; seed++) {
+            Random random = new Random(seed);
+            List<List<Long>> rows = LongStream.range(0, seed % 40)
+                    .mapToObj(row -> List.of(random.nextLong(3), random.nextLong(-9, 9), random.nextLong(-9, 9), row))
+                    .toList();
+            List<List<Long>> wanted = LongStream.range(0, 80)
+                    .mapToObj(i -> List.of(i % 4, i / 4 - 10))
+                    .toList();
+            boolean least = seed % 2 == 0;
+            Comparator<List<Long>> order =
+                    Comparator.<List<Long>, Long>comparing(row -> row.get(1)).thenComparing(row -> row.get(2));
+            Dictionary dictionary = new Dictionary(
+                    new DictionaryStructure(
+                            fields,
+                            1,
+                            least
+                                    ? DictionaryStructure.Matching.LEAST_RANGE
+                                    : DictionaryStructure.Matching.GREATEST_RANGE,
+                            Optional.empty()),
+                    List.of(0L, 0L, 0L, -1L),
+                    Block.ofRows(fields, rows));
+
+            assertThat(values(dictionary.get(
+                            3,
+                            dictionary.find(
+                                    Block.ofRows(fields.subList(0, 2), wanted).columns()))))
+                    .as("seed " + seed)
+                    .isEqualTo(wanted.stream()
+                            .map(key -> rows.stream()
+                                    .filter(row -> row.get(0).equals(key.get(0))
+                                            && row.get(1) <= key.get(1)
+                                            && key.get(1) <= row.get(2))
+                                    .min(least ? order : order.reversed())
+                                    .map(row -> row.get(3))
+                                    .orElse(-1L))
+                            .toList());
+        }
+    }
+
+    @Test
+    void networksAreFoundAsInAScan() {
+        record Network(long host, int freeBits, long row) {}
+        List<Field> fields = List.of(new Field("prefix", SimpleType.STRING), new Field("row", INT64));
+        for (int seed = 0; seed < 200; seed++) {
+            Random random = new Random(seed);
+            List<Network> networks = LongStream.range(0, seed % 40)
+                    .mapToObj(row -> new Network(random.nextLong(256), random.nextInt(9), row))
+                    .toList();
+            Dictionary dictionary = new Dictionary(
+                    new DictionaryStructure(fields, 1, DictionaryStructure.Matching.LONGEST_PREFIX, Optional.empty()),
+                    List.of(Bytes.EMPTY, -1L),
+                    Block.ofRows(
+                            fields,
+                            networks.stream()
+                                    .map(each -> List.<Object>of(
+                                            Bytes.of("0.0.0." + each.host() + "/" + (32 - each.freeBits())),
+                                            each.row()))
+                                    .toList()));
+
+            assertThat(values(dictionary.get(1, dictionary.find(List.of(LongColumn.of(260, i -> i))))))
+                    .as("seed " + seed)
+                    .isEqualTo(LongStream.range(0, 260)
+                            .mapToObj(address -> networks.stream()
+                                    .filter(each -> each.host() >> each.freeBits() == address >> each.freeBits())
+                                    .min(Comparator.comparingInt(Network::freeBits))
+                                    .map(Network::row)
+                                    .orElse(-1L))
+                            .toList());
+        }
+    }
+
     /** The attribute is the number of the row, and -1 by default. */
     private static void check(
             String label,
@@ -61,8 +143,14 @@ class DictionaryTest {
         List<Object> defaults = with(
                 keyFields.stream().map(field -> DefaultValues.of(field.type())).toList(), -1L);
 
-        Dictionary dictionary =
-                new Dictionary(fields, keyFields.size(), defaults, Block.ofRows(fields, rows), lastWins);
+        Dictionary dictionary = new Dictionary(
+                new DictionaryStructure(
+                        fields,
+                        keyFields.size(),
+                        lastWins ? DictionaryStructure.Matching.LAST_ROW : DictionaryStructure.Matching.FIRST_ROW,
+                        Optional.empty()),
+                defaults,
+                Block.ofRows(fields, rows));
 
         Column found = dictionary.get(
                 keyFields.size(),

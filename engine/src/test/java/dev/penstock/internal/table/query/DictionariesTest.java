@@ -1,6 +1,7 @@
 package dev.penstock.internal.table.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.penstock.internal.testing.TestEngine;
 import java.nio.file.Path;
@@ -19,6 +20,27 @@ class DictionariesTest {
 
     @TempDir
     Path directory;
+
+    /** Each load draws another value. The second dictionary has no such query, and shows when the lifetime is over. */
+    @Test
+    void anUnchangedInvalidateQuerySparesTheLoad() {
+        try (TestEngine engine = new TestEngine(directory)) {
+            String create =
+                    "CREATE DICTIONARY %s (k UInt64, v UInt64) PRIMARY KEY k LAYOUT(HASHED()) LIFETIME(1) SOURCE(CLICKHOUSE(QUERY 'SELECT 1 AS k, rand64() AS v' %s))";
+            engine.run(
+                    "CREATE TABLE t (n UInt8) ENGINE = Memory",
+                    create.formatted("d", "INVALIDATE_QUERY 'SELECT count() FROM t'"),
+                    create.formatted("clock", ""));
+            String first = engine.run("SELECT v FROM d");
+            String tick = engine.run("SELECT v FROM clock");
+
+            await().until(() -> !engine.run("SELECT v FROM clock").equals(tick));
+            assertThat(engine.run("SELECT v FROM d")).isEqualTo(first);
+
+            engine.run("INSERT INTO t VALUES (1)");
+            await().until(() -> !engine.run("SELECT v FROM d").equals(first));
+        }
+    }
 
     /** Each load draws another value, so users who agree had one load between them. */
     @Test
