@@ -57,7 +57,7 @@ public final class BoundedHttp {
         return send(request, service, () -> {});
     }
 
-    /** @param checkpoint runs now and then during the wait, and ends it by throwing */
+    /** The checkpoint runs now and then during the wait, and can end it by throwing. */
     public HttpResponse<byte[]> send(HttpRequest request, String service, Runnable checkpoint) {
         CompletableFuture<HttpResponse<byte[]>> response = client.get().sendAsync(request, head -> new BoundedBody());
         try {

@@ -10,6 +10,7 @@ import dev.penstock.internal.base.column.LongColumn;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -135,6 +136,11 @@ public final class Dictionary {
 
     public DictionaryStructure structure() {
         return structure;
+    }
+
+    /** Present if it could not be loaded. */
+    public Optional<PenstockException> failure() {
+        return Optional.ofNullable(failure);
     }
 
     public int rowCount() {

@@ -4,28 +4,56 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.exec.duckdb.ResultCursor;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.InputFormat;
+import dev.penstock.internal.sql.analyze.PlanInput;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.function.Dictionary;
 import dev.penstock.internal.sql.function.DictionaryStructure;
 import dev.penstock.internal.sql.function.cast.Casts;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Reads the rows of a dictionary or a Join table into memory, within the limits on their size. */
 record DictionaryRows(DictionaryStructure structure) {
     private static final long MAXIMUM_ROWS = 100_000_000;
     private static final int DECODED_ROWS = 65_536;
     private static final long DECODED_BYTES = 8L << 20;
+
+    /** A dictionary as a table. If it could not be loaded, a query over it can be planned, and fails when it runs. */
+    static TableInput input(Dictionary dictionary) {
+        List<Field> fields = dictionary.structure().fields();
+        Optional<PenstockException> failure = dictionary.failure();
+        if (failure.isEmpty()) {
+            return BlockInput.of(fields, dictionary.rows());
+        }
+        Term.Variable number = Term.Variable.fresh(IntegerType.UINT64);
+        ColumnKernel fails = input -> {
+            throw failure.get();
+        };
+        Relation none =
+                new Relation.Filter(new Relation.Numbers(number, 0, 1), Terms.kernel(IntegerType.UINT8, fails, number));
+        // The columns fail too. From constants, DuckDB could conclude that no row matches, and never run the filter.
+        return new PlanInput(Plan.of(
+                none,
+                fields.stream().map(Field::name).toList(),
+                fields.stream()
+                        .map(field -> Terms.kernel(field.type(), fails, number))
+                        .toList()));
+    }
 
     /** The structure's fields, which the input gives by name. */
     Plan plan(TableInput rows) {

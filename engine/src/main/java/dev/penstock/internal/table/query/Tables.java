@@ -66,7 +66,7 @@ public record Tables(
         }
         if (table.is(ObjectKind.DICTIONARY)) {
             Dictionary dictionary = TimeZones.withinServers(() -> dictionaries.get(name, context));
-            return Storage.withoutFinal(name, isFinal, BlockInput.of(dictionary.fields(), dictionary.rows()));
+            return Storage.withoutFinal(name, isFinal, DictionaryRows.input(dictionary));
         }
         return storages.of(table.engine()).read(table, isFinal, context);
     }

@@ -40,6 +40,7 @@ import dev.penstock.internal.table.index.TableExpressions;
 import dev.penstock.internal.table.prune.PartPruner;
 import dev.penstock.internal.table.prune.RowGroups;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.Storage;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -66,9 +67,13 @@ public final class FinalInput implements TableInput {
     private final List<Term> filters = new ArrayList<>();
     private final boolean withinPartitions;
 
+    /** Whether the engine implies FINAL. The rows that it hides must then stay hidden from PREWHERE too. */
+    private final boolean isImplied;
+
     public FinalInput(MergeTree tree, PartsInput parts, QueryContext context) {
         this.tree = tree;
         this.parts = parts;
+        this.isImplied = context.storages().has(tree.table(), Storage.Feature.IMPLIED_FINAL);
         this.rule = tree.collapseRule().orElseThrow();
         rule.requiredColumns().forEach(this::variable);
         List<Expression> partitionKey = tree.clause().partitionKey();
@@ -104,6 +109,9 @@ public final class FinalInput implements TableInput {
 
     @Override
     public boolean applyPrewhere(Supplier<Term> condition) {
+        if (isImplied) {
+            return false;
+        }
         filters.add(condition.get());
         return true;
     }
