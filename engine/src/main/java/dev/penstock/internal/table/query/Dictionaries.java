@@ -18,6 +18,7 @@ import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.FailureKind;
+import dev.penstock.spi.TimeZones;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -284,7 +285,7 @@ public final class Dictionaries {
     public void reload(TableName name, QueryContext context) {
         Table table = context.catalog().find(name).orElseThrow(() -> missing(name));
         DictionarySource source = DictionarySource.of(table).orElseThrow(() -> missing(name));
-        load(table, null, true, () -> source.plan(context), context);
+        TimeZones.withinServers(() -> load(table, null, true, () -> source.plan(context), context));
     }
 
     /** Reloads those that have been used. One that fails does not keep the others from it. */
