@@ -49,6 +49,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -162,10 +163,12 @@ final class InsertCommand implements AutoCloseable {
         List<InputField> fields = input.fields().stream()
                 .map(field -> new InputField(field.name(), field.type(), false))
                 .toList();
-        try (Decoder decoder =
-                format.decoder(fields, context.settings(), new ValuesExpressions(reading), context.schemas())) {
-            addSelected(() ->
-                    Analyzer.overInput(input.query(), new InsertedData(decoder, data).plan(input.fields()), reading));
+        ZoneId zone = QuerySettings.timeZone(context.settings());
+        try (Decoder decoder = TimeZones.within(
+                zone,
+                () -> format.decoder(fields, context.settings(), new ValuesExpressions(reading), context.schemas()))) {
+            addSelected(() -> Analyzer.overInput(
+                    input.query(), new InsertedData(decoder, data, zone).plan(input.fields()), reading));
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }

@@ -8,9 +8,11 @@ import dev.penstock.internal.sql.plan.BlockSource;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.spi.TimeZones;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,12 +23,14 @@ final class InsertedData implements BlockSource {
 
     private final Decoder decoder;
     private final InputStream data;
+    private final ZoneId zone;
     private boolean wasOpened;
     private boolean mayHaveMore = true;
 
-    InsertedData(Decoder decoder, InputStream data) {
+    InsertedData(Decoder decoder, InputStream data, ZoneId zone) {
         this.decoder = decoder;
         this.data = data;
+        this.zone = zone;
     }
 
     Plan plan(List<Field> fields) {
@@ -51,7 +55,7 @@ final class InsertedData implements BlockSource {
 
     @Override
     public Optional<Block> next() {
-        try {
+        try (TimeZones.Scope unused = TimeZones.enter(zone)) {
             while (mayHaveMore && decoder.rowCount() == 0) {
                 mayHaveMore = decoder.decodeStream(data, BLOCK_ROWS, BLOCK_BYTES);
             }
