@@ -51,6 +51,12 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <!-- ClickHouse's JDBC driver, which the tests use, brings an older one that cannot validate a bitmap. -->
+      <dependency>
+        <groupId>org.roaringbitmap</groupId>
+        <artifactId>RoaringBitmap</artifactId>
+        <version>1.6.30</version>
+      </dependency>
       <dependency>
         <groupId>org.apache.kafka</groupId>
         <artifactId>kafka-clients</artifactId>

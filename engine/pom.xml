@@ -101,7 +101,6 @@
     <dependency>
       <groupId>org.roaringbitmap</groupId>
       <artifactId>RoaringBitmap</artifactId>
-      <version>1.6.30</version>
     </dependency>
     <dependency>
       <groupId>com.google.re2j</groupId>
