@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.net.InetAddresses;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.dynamic.DynamicValues;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.DecimalType;
@@ -15,7 +16,6 @@ import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.format.text.ValuePrinters;
 import dev.penstock.internal.sql.function.cast.NumberValues;
@@ -56,9 +56,9 @@ final class JavaValues {
         return switch (type.kind()) {
             case BOOL -> (Long) value != 0;
             case INTEGER -> integer((IntegerType) type, (Long) value);
-            case WIDE_INTEGER -> ((WideIntegerType) type).decode(value.toString());
+            case WIDE_INTEGER -> UnscaledValues.of(type, value);
             case FLOAT -> type == FloatType.FLOAT32 ? (Object) ((Double) value).floatValue() : value;
-            case DECIMAL -> new BigDecimal((BigInteger) value, ((DecimalType) type).scale());
+            case DECIMAL, WIDE_DECIMAL -> new BigDecimal(UnscaledValues.of(type, value), ((DecimalType) type).scale());
             case STRING, FIXED_STRING -> value.toString();
             case ENUM ->
                 ((EnumType) type)

@@ -16,6 +16,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
@@ -80,6 +81,7 @@ final class Samples {
                             new DecimalType(9, 2),
                             new DecimalType(38, 0),
                             new DecimalType(38, 38),
+                            new DecimalType(76, 20),
                             new FixedStringType(3),
                             new EnumType(
                                     IntegerType.INT8,
@@ -130,10 +132,12 @@ final class Samples {
                         type == FloatType.FLOAT32 ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
                 yield Double.isFinite(value) ? value : (double) (short) bits;
             }
-            case DECIMAL ->
-                new BigInteger(128, random)
-                        .mod(BigInteger.TEN.pow(((DecimalType) type).precision()))
-                        .multiply(BigInteger.valueOf(bits % 2));
+            case DECIMAL, WIDE_DECIMAL ->
+                UnscaledValues.box(
+                        type,
+                        new BigInteger(type.isWideNumber() ? 1 + random.nextInt(256) : 128, random)
+                                .mod(BigInteger.TEN.pow(((DecimalType) type).precision()))
+                                .multiply(BigInteger.valueOf(bits % 2)));
             case STRING -> text(random.nextInt(30), random);
             case FIXED_STRING -> text(((FixedStringType) type).length(), random);
             case UUID, IPV6 -> BigInteger.valueOf(bits).shiftLeft(random.nextInt(Long.SIZE + 1));

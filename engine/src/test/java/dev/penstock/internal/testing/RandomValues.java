@@ -5,6 +5,7 @@ import static dev.penstock.internal.base.type.IntegerType.INT8;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
@@ -51,6 +52,8 @@ public final class RandomValues {
                     "Decimal(18, 0)",
                     "Decimal(38, 38)",
                     "Decimal(38, 5)",
+                    "Decimal(76, 76)",
+                    "Decimal(42, 12)",
                     "Enum8('a' = -128, 'it\\'s' = 127)",
                     "Enum16('' = 0, 'z' = 32767)",
                     "Date",
@@ -131,7 +134,7 @@ public final class RandomValues {
                 (Object) between(((IntegerType) bare).minimum(), ((IntegerType) bare).maximum())
                         .longValue();
             case FLOAT -> (Object) floating(bare == FLOAT32);
-            case DECIMAL -> decimal((DecimalType) bare);
+            case DECIMAL, WIDE_DECIMAL -> UnscaledValues.box(bare, decimal((DecimalType) bare));
             case STRING -> new Bytes(bytes());
             case FIXED_STRING -> new Bytes(Arrays.copyOf(bytes(), ((FixedStringType) bare).length()));
             case UUID, IPV6 ->

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *                              dates in days and times in ticks since 1970
  * DoubleColumn    Double       Float64, and Float32 widened
  * WideColumn      BigInteger   Decimal unscaled; UUID and IPv6 as 128 signed bits
- * BytesColumn     Bytes        String, FixedString; wide integers as their type encodes them; Dynamic and Variant
+ * BytesColumn     Bytes        String, FixedString; wide integers and Decimals as UnscaledValues has them; Dynamic and Variant
  * NullableColumn  null, or the inner column's value
  * ArrayColumn     List         Array; Map as a list of key and value pairs
  * TupleColumn     List         Tuple; the buckets of JSON
@@ -33,7 +33,7 @@ public sealed interface Column
             case NOTHING, BOOL, INTEGER, IPV4, ENUM, DATE, DATE32, DATE_TIME, DATE_TIME64, INTERVAL -> new LongColumn();
             case FLOAT -> new DoubleColumn();
             case DECIMAL, UUID, IPV6 -> new Bits128Column();
-            case STRING, FIXED_STRING, WIDE_INTEGER -> new BytesColumn();
+            case STRING, FIXED_STRING, WIDE_INTEGER, WIDE_DECIMAL -> new BytesColumn();
             case NULLABLE -> new NullableColumn(of(type.bare()), DefaultValues.of(type.bare()));
             case LOW_CARDINALITY, SIMPLE_AGGREGATE -> of(type.withoutLowCardinality());
             case AGGREGATE_FUNCTION, JSON, DYNAMIC, VARIANT -> of(type.storageType());

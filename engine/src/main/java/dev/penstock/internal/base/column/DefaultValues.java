@@ -4,7 +4,6 @@ import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.base.type.WideIntegerType;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.UUID;
@@ -21,7 +20,7 @@ public final class DefaultValues {
             case ENUM -> (long) ((EnumType) type).elements().get(0).value();
             case FLOAT -> 0.0;
             case DECIMAL, UUID, IPV6 -> BigInteger.ZERO;
-            case WIDE_INTEGER -> Bytes.of(((WideIntegerType) type).encode(BigInteger.ZERO));
+            case WIDE_INTEGER, WIDE_DECIMAL -> UnscaledValues.box(type, BigInteger.ZERO);
             case STRING -> Bytes.EMPTY;
             case FIXED_STRING -> new Bytes(new byte[((FixedStringType) type).length()]);
             case NULLABLE -> null;

@@ -17,7 +17,18 @@ public final class ValueOrder {
 
     public static boolean supports(Type type) {
         return switch (type.kind()) {
-            case BOOL, INTEGER, WIDE_INTEGER, FLOAT, DECIMAL, STRING, FIXED_STRING, UUID, IPV4, IPV6, ENUM -> true;
+            case BOOL,
+                    INTEGER,
+                    WIDE_INTEGER,
+                    WIDE_DECIMAL,
+                    FLOAT,
+                    DECIMAL,
+                    STRING,
+                    FIXED_STRING,
+                    UUID,
+                    IPV4,
+                    IPV6,
+                    ENUM -> true;
             default -> type.isDate() || type.isDateTime();
         };
     }

@@ -54,7 +54,8 @@ final class TypeCodes {
 
     static Bytes encode(Type type) {
         return switch (type.kind()) {
-            case DECIMAL -> code("Decimal", ((DecimalType) type).precision(), ((DecimalType) type).scale());
+            case DECIMAL, WIDE_DECIMAL ->
+                code("Decimal", ((DecimalType) type).precision(), ((DecimalType) type).scale());
             case FIXED_STRING -> code("FixedString", ((FixedStringType) type).length());
             case DATE_TIME -> code("DateTime", zoneName((ZonedType) type));
             case DATE_TIME64 -> code("DateTime64", ((ZonedType) type).scale(), zoneName((ZonedType) type));

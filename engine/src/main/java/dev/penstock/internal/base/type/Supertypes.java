@@ -96,10 +96,10 @@ public final class Supertypes {
         if (any(numbers, TypeKind.WIDE_INTEGER)) {
             return ofWideIntegers(numbers);
         }
-        if (!numbers.stream().allMatch(Type::isNumber)) {
+        if (!numbers.stream().allMatch(type -> type.isNumber() || type.isDecimal())) {
             return Optional.empty();
         }
-        return any(numbers, TypeKind.DECIMAL) ? ofDecimals(numbers) : ofNumbers(numbers);
+        return numbers.stream().anyMatch(Type::isDecimal) ? ofDecimals(numbers) : ofNumbers(numbers);
     }
 
     private static Optional<Type> ofTuples(List<TupleType> tuples) {
@@ -149,7 +149,7 @@ public final class Supertypes {
             }
         }
         int needed = Math.max(precision, wholeDigits + scale);
-        return needed > DecimalType.MAXIMUM_PRECISION
+        return needed > DecimalType.WIDE_PRECISION
                 ? Optional.empty()
                 : Optional.of(new DecimalType(new DecimalType(needed, scale).storagePrecision(), scale));
     }

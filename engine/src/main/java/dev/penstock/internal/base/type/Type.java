@@ -53,9 +53,19 @@ public sealed interface Type
         return kind() == TypeKind.INTEGER || kind() == TypeKind.BOOL;
     }
 
-    /** Integers of more than 64 bits do not count, since few functions take them. */
+    /** Integers of more than 64 bits and Decimals of more than 38 digits do not count, since few functions take them. */
     default boolean isNumber() {
         return isInteger() || kind() == TypeKind.FLOAT || kind() == TypeKind.DECIMAL;
+    }
+
+    /** Of any precision. */
+    default boolean isDecimal() {
+        return kind() == TypeKind.DECIMAL || kind() == TypeKind.WIDE_DECIMAL;
+    }
+
+    /** Whether the type is a number that is held as text, in the way that {@link WideIntegerType} describes. */
+    default boolean isWideNumber() {
+        return kind() == TypeKind.WIDE_INTEGER || kind() == TypeKind.WIDE_DECIMAL;
     }
 
     default boolean isText() {

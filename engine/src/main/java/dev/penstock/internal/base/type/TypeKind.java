@@ -8,6 +8,7 @@ public enum TypeKind {
     WIDE_INTEGER,
     FLOAT,
     DECIMAL,
+    WIDE_DECIMAL,
     STRING,
     FIXED_STRING,
     UUID,

@@ -1,5 +1,7 @@
 package dev.penstock.internal.base.type;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.math.BigInteger;
 
 /**
@@ -12,26 +14,28 @@ public enum WideIntegerType implements Type {
     UINT256(256, false),
     INT256(256, true);
 
-    /** A number of up to this many bits changes only the last 18 digits of 10^n, 2^128 and 2^256 when it is subtracted. */
-    private static final int SMALL_BITS = 57;
+    /** What {@link #decodeSmall} gives for a number of more digits. */
+    public static final long NOT_SMALL = Long.MIN_VALUE;
 
-    private static final int LAST_DIGITS = 18;
+    private static final int SMALL_DIGITS = 18;
+    private static final long SMALL_LIMIT = 1_000_000_000_000_000_000L;
 
     private final int bits;
     private final boolean signed;
     private final int digits;
-    /** The text of -1, as its last digits and what comes before them. */
-    private final String negativePrefix;
+    /** What a negative number is added to, which gives its complement. */
+    private final BigInteger complementBase;
 
-    private final long lastDigitsOfMinusOne;
+    private final String zero;
+    private final String minusOne;
 
     WideIntegerType(int bits, boolean signed) {
         this.bits = bits;
         this.signed = signed;
         digits = BigInteger.ONE.shiftLeft(bits).toString().length();
-        String minusOne = encodeWrapped(wrap(BigInteger.ONE.negate()));
-        negativePrefix = minusOne.substring(0, minusOne.length() - LAST_DIGITS);
-        lastDigitsOfMinusOne = Long.parseLong(minusOne.substring(negativePrefix.length()));
+        complementBase = BigInteger.TEN.pow(digits);
+        zero = encodeWrapped(BigInteger.ZERO);
+        minusOne = encodeWrapped(wrap(BigInteger.ONE.negate()));
     }
 
     /** The narrowest type of at least that many bits, or the widest there is. */
@@ -64,16 +68,31 @@ public enum WideIntegerType implements Type {
 
     /** The text that holds the low bits of a value. */
     public String encode(BigInteger value) {
-        if (value.bitLength() > SMALL_BITS) {
-            return encodeWrapped(wrap(value));
+        return value.bitLength() < Long.SIZE
+                ? new String(encode(value.longValue(), true), ISO_8859_1)
+                : encodeWrapped(wrap(value));
+    }
+
+    /** As {@link #encode(BigInteger)}, for the bits of an Int64 or a UInt64. */
+    public byte[] encode(long number, boolean isSigned) {
+        boolean negative = isSigned && number < 0;
+        byte[] text = (negative ? minusOne : zero).getBytes(ISO_8859_1);
+        // The distance from -1 or from 0 is subtracted or added, digit by digit.
+        long rest = negative ? ~number : number;
+        for (int at = text.length - 1; rest != 0; at--) {
+            long tenth = (rest >>> 1) / 5;
+            int last = (int) (rest - 10 * tenth);
+            int digit = text[at] - '0' + (negative ? -last : last);
+            int borrowed = digit < 0 ? 1 : 0;
+            text[at] = (byte) ('0' + digit + 10 * borrowed);
+            rest = tenth + borrowed;
         }
-        long number = value.longValue();
-        return number < 0 ? negativePrefix + (lastDigitsOfMinusOne + 1 + number) : padded(Long.toString(number));
+        return text;
     }
 
     private String encodeWrapped(BigInteger number) {
         boolean negative = number.signum() < 0;
-        String text = (negative ? number.add(BigInteger.TEN.pow(digits)) : number).toString();
+        String text = (negative ? number.add(complementBase) : number).toString();
         return (negative ? "-" : "") + padded(text);
     }
 
@@ -81,10 +100,30 @@ public enum WideIntegerType implements Type {
         return "0".repeat(digits - text.length()) + text;
     }
 
-    public BigInteger decode(String text) {
-        return text.startsWith("-")
-                ? new BigInteger(text.substring(1)).subtract(BigInteger.TEN.pow(digits))
-                : new BigInteger(text);
+    public BigInteger decode(byte[] text, int from, int to) {
+        long small = decodeSmall(text, from, to);
+        if (small != NOT_SMALL) {
+            return BigInteger.valueOf(small);
+        }
+        BigInteger number = new BigInteger(new String(text, to - digits, digits, ISO_8859_1));
+        return text[from] == '-' ? number.subtract(complementBase) : number;
+    }
+
+    /** The number if it has at most 18 digits, and otherwise {@link #NOT_SMALL}. */
+    public long decodeSmall(byte[] text, int from, int to) {
+        boolean negative = text[from] == '-';
+        int filler = negative ? '9' : '0';
+        int at = to - digits;
+        for (; at < to - SMALL_DIGITS; at++) {
+            if (text[at] != filler) {
+                return NOT_SMALL;
+            }
+        }
+        long number = 0;
+        for (; at < to; at++) {
+            number = 10 * number + (text[at] - '0');
+        }
+        return negative ? number - SMALL_LIMIT : number;
     }
 
     @Override

@@ -114,7 +114,9 @@ final class ExpressionCompiler {
             return from.scale() == to.scale();
         }
         if (source instanceof DecimalType from && target instanceof DecimalType to) {
-            return from.scale() == to.scale() && from.storagePrecision() <= to.storagePrecision();
+            return from.kind() == to.kind()
+                    && from.scale() == to.scale()
+                    && from.storagePrecision() <= to.storagePrecision();
         }
         if (asInteger(source) instanceof IntegerType from && asInteger(target) instanceof IntegerType to) {
             return to.holds(from);

@@ -55,7 +55,7 @@ final class ArrowFields {
                         type == FLOAT32 ? FloatingPointPrecision.SINGLE : FloatingPointPrecision.DOUBLE);
             case DECIMAL ->
                 new ArrowType.Decimal(((DecimalType) type).storagePrecision(), ((DecimalType) type).scale(), 128);
-            case STRING, FIXED_STRING, WIDE_INTEGER -> ArrowType.Utf8.INSTANCE;
+            case STRING, FIXED_STRING, WIDE_INTEGER, WIDE_DECIMAL -> ArrowType.Utf8.INSTANCE;
             case UUID, IPV6 -> new ArrowType.FixedSizeBinary(16);
             case IPV4 -> arrowType(UINT32);
             case ENUM -> arrowType(((EnumType) type).storage());

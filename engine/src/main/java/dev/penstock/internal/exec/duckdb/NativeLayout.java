@@ -31,7 +31,7 @@ final class NativeLayout {
                     SqlTypes.elementNames(tuple),
                     tuple.elements().stream().map(NativeLayout::logicalType).toList());
         }
-        if (type instanceof DecimalType decimal) {
+        if (type instanceof DecimalType decimal && !decimal.isWide()) {
             return LogicalType.decimal(decimal.storagePrecision(), decimal.scale());
         }
         return type.isArrayOrMap()
@@ -56,7 +56,7 @@ final class NativeLayout {
                     default -> 2 * Long.BYTES;
                 };
             case UUID -> 2 * Long.BYTES;
-            case STRING, FIXED_STRING, WIDE_INTEGER, IPV6 -> STRING_BYTES;
+            case STRING, FIXED_STRING, WIDE_INTEGER, WIDE_DECIMAL, IPV6 -> STRING_BYTES;
             case ARRAY, MAP -> LIST_ENTRY_BYTES;
             case NULLABLE, LOW_CARDINALITY, SIMPLE_AGGREGATE, AGGREGATE_FUNCTION, JSON, DYNAMIC, VARIANT ->
                 width(Types.valueType(type));

@@ -76,7 +76,7 @@ final class NativeVectorReader {
         ByteBuffer data = vector.data((long) width * size);
         return switch (type.kind()) {
             case ARRAY, MAP -> lists(Types.element(type), vector, data, rows);
-            case STRING, FIXED_STRING, WIDE_INTEGER -> InvalidUtf8Escapes.unescape(strings(data, rows));
+            case STRING, FIXED_STRING, WIDE_INTEGER, WIDE_DECIMAL -> InvalidUtf8Escapes.unescape(strings(data, rows));
             case IPV6 -> addresses(strings(data, rows));
             case DECIMAL, UUID -> bits128(type, data, width, rows);
             case FLOAT ->

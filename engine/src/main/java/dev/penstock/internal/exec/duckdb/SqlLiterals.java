@@ -42,7 +42,7 @@ final class SqlLiterals {
             case INTEGER -> ((IntegerType) type).numberOf((Long) value).toString();
             case FLOAT -> string(value.toString());
             case DECIMAL -> string(new BigDecimal((BigInteger) value, ((DecimalType) type).scale()).toPlainString());
-            case STRING, FIXED_STRING, WIDE_INTEGER -> string(InvalidUtf8Escapes.toText((Bytes) value));
+            case STRING, FIXED_STRING, WIDE_INTEGER, WIDE_DECIMAL -> string(InvalidUtf8Escapes.toText((Bytes) value));
             case UUID -> string(hex((BigInteger) value));
             case IPV6 -> "unhex('" + hex((BigInteger) value) + "')";
             case DATE, DATE32 -> "DATE '1970-01-01' + " + value;

@@ -29,7 +29,7 @@ final class SqlTypes {
             case FLOAT -> type == FLOAT32 ? "FLOAT" : "DOUBLE";
             case DECIMAL ->
                 "DECIMAL(" + ((DecimalType) type).storagePrecision() + "," + ((DecimalType) type).scale() + ")";
-            case STRING, FIXED_STRING, WIDE_INTEGER -> "VARCHAR";
+            case STRING, FIXED_STRING, WIDE_INTEGER, WIDE_DECIMAL -> "VARCHAR";
             case UUID -> "UUID";
             case IPV4 -> "UINTEGER";
             case IPV6 -> "BLOB";

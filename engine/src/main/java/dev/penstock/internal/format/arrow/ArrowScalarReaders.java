@@ -170,7 +170,7 @@ final class ArrowScalarReaders {
     private static void addDecimal(BigDecimal value, Type type, NumberAppender numbers) {
         if (type.kind() == TypeKind.FLOAT) {
             numbers.add(value.doubleValue());
-        } else if (type.kind() == TypeKind.DECIMAL || type.isDateTime()) {
+        } else if (type.isDecimal() || type.isDateTime()) {
             numbers.addScaled(value);
         } else {
             numbers.addWhole(value);

@@ -25,12 +25,14 @@ import dev.penstock.internal.format.text.ValuePrinters;
 import dev.penstock.spi.SqlQuoting;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.apache.arrow.vector.BaseIntVector;
 import org.apache.arrow.vector.BaseVariableWidthVector;
 import org.apache.arrow.vector.BitVector;
 import org.apache.arrow.vector.DateDayVector;
+import org.apache.arrow.vector.Decimal256Vector;
 import org.apache.arrow.vector.DecimalVector;
 import org.apache.arrow.vector.ExtensionTypeVector;
 import org.apache.arrow.vector.FixedSizeBinaryVector;
@@ -99,6 +101,10 @@ final class ArrowVectorWriters {
                 new ArrowType.FloatingPoint(
                         type == FloatType.FLOAT32 ? FloatingPointPrecision.SINGLE : FloatingPointPrecision.DOUBLE);
             case DECIMAL -> new ArrowType.Decimal(((DecimalType) type).precision(), ((DecimalType) type).scale(), 128);
+            case WIDE_DECIMAL ->
+                forParquet
+                        ? ArrowType.Utf8.INSTANCE
+                        : new ArrowType.Decimal(((DecimalType) type).precision(), ((DecimalType) type).scale(), 256);
             case STRING -> settings.get(stringsAsText) ? ArrowType.Utf8.INSTANCE : ArrowType.Binary.INSTANCE;
             case FIXED_STRING, UUID -> new ArrowType.FixedSizeBinary(FixedWidthValues.width(type));
             case WIDE_INTEGER, IPV6 ->
@@ -156,6 +162,8 @@ final class ArrowVectorWriters {
             long factor = LongMath.pow(10, Math.floorMod(-Types.scale(slot.type()), 3));
             return (row, index) -> times.setSafe(index, slot.longs().getLong(row) * factor);
         } else if (vector instanceof DecimalVector decimals) {
+            return encoded(FixedWidthValues.bigEndian(slot), (bytes, index) -> decimals.setBigEndianSafe(index, bytes));
+        } else if (vector instanceof Decimal256Vector decimals) {
             return encoded(FixedWidthValues.bigEndian(slot), (bytes, index) -> decimals.setBigEndianSafe(index, bytes));
         } else if (vector instanceof FixedSizeBinaryVector fixed) {
             return encoded(

@@ -24,6 +24,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.UUID;
 import org.apache.avro.Schema;
 
 /**
@@ -104,9 +105,7 @@ record AvroScalars(RowSlots destination, boolean wrapsUnsigned) {
         if (AvroSchemas.logicalType(schema).equals("decimal") && schema.getType() != Schema.Type.STRING) {
             int scale = schema.getObjectProp("scale") instanceof Integer given ? given : 0;
             NumberAppender numbers = destination.numbers(slot);
-            return (type.kind() == TypeKind.DECIMAL || type.kind() == TypeKind.DATE_TIME64)
-                            && scale >= 0
-                            && scale <= LARGEST_SCALE
+            return (type.isDecimal() || type.kind() == TypeKind.DATE_TIME64) && scale >= 0 && scale <= LARGEST_SCALE
                     ? Optional.of(input -> decimal(input, fixed ? size : input.zigzag(), scale, numbers))
                     : Optional.empty();
         }

@@ -105,8 +105,8 @@ public final class AvroSchemaInference {
 
     private static Type decimal(Schema schema, String place) {
         if (!(schema.getObjectProp("precision") instanceof Integer precision)
-                || precision > DecimalType.MAXIMUM_PRECISION) {
-            throw refusal(place, "is a decimal of more than " + DecimalType.MAXIMUM_PRECISION + " digits");
+                || precision > DecimalType.WIDE_PRECISION) {
+            throw refusal(place, "is a decimal of more than " + DecimalType.WIDE_PRECISION + " digits");
         }
         return new DecimalType(precision, schema.getObjectProp("scale") instanceof Integer scale ? scale : 0);
     }

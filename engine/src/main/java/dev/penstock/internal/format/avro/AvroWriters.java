@@ -31,6 +31,7 @@ import dev.penstock.internal.format.confluent.ConfluentFraming;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 
 /** Gives columns the Avro types that ClickHouse gives them, and makes their writers. */
 public final class AvroWriters {
@@ -102,7 +103,8 @@ public final class AvroWriters {
             case UUID -> new Encoding(logical("string", "uuid"), text(slot));
             case FIXED_STRING, IPV6, WIDE_INTEGER ->
                 new Encoding(named("fixed").put("size", FixedWidthValues.width(type)), FixedWidthValues.writer(slot));
-            case DECIMAL -> decimal(type, ((DecimalType) type).precision(), FixedWidthValues.bigEndian(slot));
+            case DECIMAL, WIDE_DECIMAL ->
+                decimal(type, ((DecimalType) type).precision(), FixedWidthValues.bigEndian(slot));
             case ENUM -> enumeration(slot, (EnumType) type);
             case DATE, DATE32 -> new Encoding(logical("int", "date"), integer(slot));
             case DATE_TIME64 -> time(slot);

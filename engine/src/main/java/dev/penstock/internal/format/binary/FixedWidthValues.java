@@ -6,6 +6,7 @@ import static dev.penstock.internal.base.type.SimpleType.IPV4;
 import static dev.penstock.internal.base.type.SimpleType.IPV6;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
@@ -48,6 +49,7 @@ public final class FixedWidthValues {
                 int precision = ((DecimalType) type).precision();
                 yield precision <= 9 ? Integer.BYTES : precision <= 18 ? Long.BYTES : WIDE_BYTES;
             }
+            case WIDE_DECIMAL -> 2 * WIDE_BYTES;
             case WIDE_INTEGER -> WideIntegerType.bitsOf(type) / Byte.SIZE;
             case UUID, IPV6 -> WIDE_BYTES;
             case FIXED_STRING -> ((FixedStringType) type).length();
@@ -77,6 +79,7 @@ public final class FixedWidthValues {
                         ? input -> slot.doubles().add(Float.intBitsToFloat(input.littleEndianInt()))
                         : input -> slot.doubles().add(Double.longBitsToDouble(input.littleEndianLong()));
             case DECIMAL -> width == WIDE_BYTES ? input -> numbers.add(wide(input, width)) : signed(width, numbers);
+            case WIDE_DECIMAL -> input -> numbers.add(wide(input, width));
             case WIDE_INTEGER -> input -> numbers.add(((WideIntegerType) type).wrap(wide(input, width)));
             case UUID -> input -> slot.wides().add(input.littleEndianLong(), input.littleEndianLong());
             case IPV6 -> networkOrder(slot);
@@ -118,10 +121,9 @@ public final class FixedWidthValues {
                     output.littleEndian(slot.wides().low(row), Math.min(width, Long.BYTES));
                     output.littleEndian(slot.wides().high(row), Math.max(0, width - Long.BYTES));
                 };
-            case WIDE_INTEGER ->
+            case WIDE_INTEGER, WIDE_DECIMAL ->
                 (row, output) -> {
-                    BigInteger value = ((WideIntegerType) type)
-                            .decode(slot.strings().get(row).toString());
+                    BigInteger value = UnscaledValues.of(type, slot.strings(), row);
                     for (int at = 0; at < width; at += Long.BYTES) {
                         output.littleEndian(value.shiftRight(at * Byte.SIZE).longValue(), Long.BYTES);
                     }
@@ -144,6 +146,14 @@ public final class FixedWidthValues {
     /** A Decimal, a UUID or an IPv6 address, with its highest byte first. */
     public static BinaryWriter bigEndian(ColumnSlot slot) {
         int width = width(slot.type());
+        if (slot.type().isWideNumber()) {
+            return (row, output) -> {
+                BigInteger value = UnscaledValues.of(slot.type(), slot.strings(), row);
+                for (int at = width - Long.BYTES; at >= 0; at -= Long.BYTES) {
+                    output.bigEndian(value.shiftRight(at * Byte.SIZE).longValue(), Long.BYTES);
+                }
+            };
+        }
         return (row, output) -> {
             output.bigEndian(slot.wides().high(row), width - Long.BYTES);
             output.bigEndian(slot.wides().low(row), Math.min(width, Long.BYTES));

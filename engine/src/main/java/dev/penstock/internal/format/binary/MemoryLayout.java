@@ -8,9 +8,9 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.base.type.WideIntegerType;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -39,10 +39,9 @@ public final class MemoryLayout {
         int width = FixedWidthValues.width(type);
         // Values are written as whole words, and the next value overwrites the excess.
         byte[] data = new byte[rowCount * width + 2 * Long.BYTES];
-        if (column instanceof BytesColumn wideIntegers) {
+        if (column instanceof BytesColumn wideNumbers) {
             for (int row = 0; row < rowCount; row++) {
-                BigInteger number =
-                        ((WideIntegerType) type).decode(wideIntegers.get(row).toString());
+                BigInteger number = UnscaledValues.of(type, wideNumbers, row);
                 for (int at = 0; at < width; at += Long.BYTES) {
                     LittleEndianWords.set(
                             data,

@@ -8,7 +8,7 @@ import static dev.penstock.spi.ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
 import static dev.penstock.spi.ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE;
 
 import com.google.common.math.LongMath;
-import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
@@ -17,7 +17,6 @@ import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.base.type.ZonedType;
@@ -94,14 +93,14 @@ public final class NumberAppender {
 
     public static boolean takes(Type type) {
         return switch (type.kind()) {
-            case BOOL, INTEGER, WIDE_INTEGER, FLOAT, DECIMAL, IPV4, ENUM, INTERVAL -> true;
+            case BOOL, INTEGER, WIDE_INTEGER, FLOAT, DECIMAL, WIDE_DECIMAL, IPV4, ENUM, INTERVAL -> true;
             default -> type.isDate() || type.isDateTime();
         };
     }
 
     /** Whether Avro and MsgPack may give a type's units as an integer. ClickHouse has them do so up to 64 bits. */
     public static boolean takesUnits(Type type) {
-        return takes(type) && (type.kind() != TypeKind.DECIMAL || FixedWidthValues.width(type) <= Long.BYTES);
+        return takes(type) && (!type.isDecimal() || FixedWidthValues.width(type) <= Long.BYTES);
     }
 
     public void add(long units) {
@@ -115,7 +114,7 @@ public final class NumberAppender {
     private void addOther(long units) {
         if (type instanceof FloatType) {
             addFloat(type == FloatType.FLOAT32 ? (float) units : (double) units);
-        } else if (type instanceof DecimalType decimal && hasRoom(units, decimal.precision())) {
+        } else if (type instanceof DecimalType decimal && !decimal.isWide() && hasRoom(units, decimal.precision())) {
             slot.wides().add(units >> (Long.SIZE - 1), units);
         } else if (units == (int) units && Arrays.binarySearch(enumValues, (int) units) >= 0) {
             slot.longs().add(units);
@@ -167,12 +166,12 @@ public final class NumberAppender {
                 throw new DataException(
                         DECIMAL_OVERFLOW, type + " cannot hold " + new BigDecimal(units, scale) + ". Widen the type");
             }
-            slot.values().append(units);
+            slot.values().append(UnscaledValues.box(type, units));
         } else if (type instanceof WideIntegerType wide) {
             if (!wide.wrap(units).equals(units)) {
                 allowLoss(units);
             }
-            slot.values().append(Bytes.of(wide.encode(units)));
+            slot.values().append(UnscaledValues.box(type, units));
         } else {
             slot.longs().add(fitted(units));
         }

@@ -77,7 +77,7 @@ final class CellReader {
                         || !(settings.isGiven(dialect.options.emptyAsDefault())
                                 || bare.kind() == TypeKind.INTEGER
                                 || bare.kind() == TypeKind.WIDE_INTEGER
-                                || bare.kind() == TypeKind.DECIMAL));
+                                || bare.isDecimal()));
         checksQuotes = bare.isText()
                 && dialect instanceof TsvDialect tsv
                 && !tsv.isRaw()

@@ -47,7 +47,7 @@ final class ScalarCellReader {
         this.parser = parser;
         this.conventions = conventions;
         Type bare = type.bare();
-        fractional = bare.kind() == TypeKind.FLOAT || bare.kind() == TypeKind.DECIMAL;
+        fractional = bare.kind() == TypeKind.FLOAT || bare.isDecimal();
         numbers = fractional || bare.kind() == TypeKind.INTEGER || bare.kind() == TypeKind.WIDE_INTEGER
                 ? new SpreadsheetNumbers(!fractional, dialect.delimiter == ',', conventions)
                 : null;

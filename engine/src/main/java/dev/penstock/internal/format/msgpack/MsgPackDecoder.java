@@ -72,7 +72,7 @@ public final class MsgPackDecoder extends BinaryDecoder {
         switch (slot.type().kind()) {
             case STRING, FIXED_STRING, JSON -> bodies.put(MsgPackFamily.STRING, text);
             case UUID -> bodies.put(MsgPackFamily.STRING, raw(slot, text));
-            case WIDE_INTEGER, DECIMAL, IPV6 -> bodies.put(MsgPackFamily.STRING, raw(slot, noText));
+            case WIDE_INTEGER, WIDE_DECIMAL, DECIMAL, IPV6 -> bodies.put(MsgPackFamily.STRING, raw(slot, noText));
             case ARRAY -> bodies.put(MsgPackFamily.ARRAY, elements(slot, reader(slot.element())));
             case TUPLE -> bodies.put(MsgPackFamily.ARRAY, tuple(slot));
             case MAP ->

@@ -58,7 +58,7 @@ public final class MsgPackWriters {
                 FixedWidthValues.width(type) > Long.BYTES
                         ? raw(slot)
                         : (row, output) -> integer(output, slot.wides().low(row), true);
-            case WIDE_INTEGER, IPV6 -> raw(slot);
+            case WIDE_INTEGER, WIDE_DECIMAL, IPV6 -> raw(slot);
             case STRING, FIXED_STRING, JSON -> BinaryWriter.asText(slot, MsgPackWriters::binaryHead);
             case UUID -> uuid(slot);
             case ARRAY -> BinaryWriter.counted(slot, MsgPackWriters::arrayHead, writer(slot.element()));

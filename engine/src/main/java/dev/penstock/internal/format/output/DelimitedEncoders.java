@@ -161,7 +161,7 @@ public final class DelimitedEncoders {
             return ValuePrinters.orNull(type, settings.get(FormatSettings.CSV_NULL), cells);
         }
         ValuePrinter present = ValuePrinters.plain(bare, settings);
-        if (!bare.isNumber() && bare.kind() != TypeKind.INTERVAL && bare.kind() != TypeKind.WIDE_INTEGER) {
+        if (!bare.isNumber() && bare.kind() != TypeKind.INTERVAL && !bare.isWideNumber()) {
             present = RowEncoder.rewritten(present, DelimitedEncoders::writeQuoted);
         }
         return ValuePrinters.orNull(type, settings.get(FormatSettings.CSV_NULL), present);

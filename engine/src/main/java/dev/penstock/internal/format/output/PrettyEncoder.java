@@ -234,7 +234,7 @@ public final class PrettyEncoder implements Encoder {
         String padding = filling.repeat(Math.max(0, widths[column] - TextWidth.of(text)));
         Type type = fields.get(column).type().bare();
         boolean right = (type.isNumber() && type.kind() != TypeKind.BOOL)
-                || type.kind() == TypeKind.WIDE_INTEGER
+                || type.isWideNumber()
                 || type.isDate()
                 || type.isDateTime();
         return right ? padding + text : text + padding;

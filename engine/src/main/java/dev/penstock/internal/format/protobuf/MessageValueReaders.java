@@ -112,7 +112,7 @@ final class MessageValueReaders {
                 return;
             }
             long unscaled = digits.signedBigEndian(length);
-            if (type.kind() == TypeKind.DECIMAL) {
+            if (type.isDecimal()) {
                 numbers.addScaled(unscaled, scale);
             } else {
                 sink.accept(BigDecimal.valueOf(unscaled, scale));
@@ -227,7 +227,7 @@ final class MessageValueReaders {
             return Optional.of(value -> addText(value.toPlainString()));
         }
         return switch (type.kind()) {
-            case DECIMAL -> Optional.of(numbers::addScaled);
+            case DECIMAL, WIDE_DECIMAL -> Optional.of(numbers::addScaled);
             case INTEGER, WIDE_INTEGER -> Optional.of(numbers::addWhole);
             case FLOAT -> Optional.of(value -> addText(value.toString()));
             default -> Optional.empty();

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Strings;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.DateTime64Type;
@@ -26,7 +27,6 @@ import dev.penstock.internal.format.binary.NumberAppender;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
-import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.Map;
@@ -150,7 +150,9 @@ record ProtoValueWriters(Settings settings) {
 
     private static BinaryWriter decimal(ColumnSlot slot, DecimalType type) {
         return (row, output) -> {
-            byte[] unscaled = ((BigInteger) requireNonNull(slot.values().get(row))).toByteArray();
+            byte[] unscaled = UnscaledValues.of(
+                            type, requireNonNull(slot.values().get(row)))
+                    .toByteArray();
             output.write(1 << WireType.BITS | WireType.DELIMITED);
             output.varint(unscaled.length);
             output.write(unscaled);

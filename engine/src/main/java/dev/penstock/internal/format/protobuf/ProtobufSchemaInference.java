@@ -105,7 +105,7 @@ public final class ProtobufSchemaInference {
     private static Type decimal(ProtoField field) {
         int precision = parameter(field, "precision").orElse(DEFAULT_PRECISION);
         int scale = parameter(field, "scale").orElse(-1);
-        return scale >= 0 && scale <= precision && precision >= 1 && precision <= DecimalType.MAXIMUM_PRECISION
+        return scale >= 0 && scale <= precision && precision >= 1 && precision <= DecimalType.WIDE_PRECISION
                 ? new DecimalType(precision, scale)
                 : SimpleType.STRING;
     }

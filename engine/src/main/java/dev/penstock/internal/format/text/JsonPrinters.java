@@ -72,7 +72,7 @@ public final class JsonPrinters {
                         ((IntegerType) bare).bits() == Long.SIZE && settings.get(FormatSettings.JSON_QUOTE_INTEGERS),
                         plain);
             case INTERVAL, WIDE_INTEGER -> quotedIf(settings.get(FormatSettings.JSON_QUOTE_INTEGERS), plain);
-            case DECIMAL -> quotedIf(settings.get(FormatSettings.JSON_QUOTE_DECIMALS), plain);
+            case DECIMAL, WIDE_DECIMAL -> quotedIf(settings.get(FormatSettings.JSON_QUOTE_DECIMALS), plain);
             case FLOAT -> floating(bare, plain);
             case STRING, FIXED_STRING, ENUM -> ValuePrinters.text(bare, this::writeString);
             case ARRAY -> array((ArrayType) bare, depth);

@@ -118,9 +118,10 @@ public final class LiteralReaders {
             } else {
                 input.readBareToken();
             }
-            if (input.tokenFrom() == input.tokenTo() && (!inQuotes || type.isNumber())) {
+            boolean isNumber = type.isNumber() || type.isDecimal();
+            if (input.tokenFrom() == input.tokenTo() && (!inQuotes || isNumber)) {
                 throw input.expected(
-                        type.isNumber() ? CANNOT_PARSE_NUMBER : CANNOT_PARSE_QUOTED_STRING, "a value of type " + type);
+                        isNumber ? CANNOT_PARSE_NUMBER : CANNOT_PARSE_QUOTED_STRING, "a value of type " + type);
             }
             input.parseToken(inQuotes ? quoted : unquoted, column);
         };

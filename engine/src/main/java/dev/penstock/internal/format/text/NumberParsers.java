@@ -8,9 +8,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import ch.randelshofer.fastdoubleparser.JavaFloatParser;
 import dev.penstock.internal.base.column.Bits128Column;
-import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.FloatType;
@@ -77,7 +77,7 @@ final class NumberParsers {
             if (!type.wrap(number).equals(number)) {
                 reading.requireLossAllowed(bytes, from, to, type);
             }
-            column.append(Bytes.of(type.encode(number)));
+            column.append(UnscaledValues.box(type, number));
         };
     }
 
@@ -118,6 +118,7 @@ final class NumberParsers {
             long high = 0;
             long low = 0;
             int significant = 0;
+            byte[] wideDigits = type.isWide() ? new byte[precision] : null;
             for (int at = first; wanted > 0 && (at < mantissaEnd || significant > 0); at++) {
                 int digit = at < mantissaEnd ? bytes[at] - '0' : 0;
                 if (digit < 0) {
@@ -128,12 +129,22 @@ final class NumberParsers {
                     throw ParseRules.cannotParse(
                             ARGUMENT_OUT_OF_BOUND, bytes, from, to, type, ": it has too many digits before the point");
                 }
+                if (wideDigits != null && significant > 0) {
+                    wideDigits[significant - 1] = (byte) ('0' + digit);
+                }
                 high = high * 10 + Math.multiplyHigh(low, 10) + (low < 0 ? 10 : 0);
                 low = low * 10 + digit;
                 high += Long.compareUnsigned(low, digit) < 0 ? 1 : 0;
             }
             boolean negative = first > from && bytes[from] == '-';
-            ((Bits128Column) column).add(negative ? ~high + (low == 0 ? 1 : 0) : high, negative ? -low : low);
+            if (wideDigits == null) {
+                ((Bits128Column) column).add(negative ? ~high + (low == 0 ? 1 : 0) : high, negative ? -low : low);
+            } else {
+                BigInteger size = significant <= SAFE_DIGITS
+                        ? BigInteger.valueOf(low)
+                        : new BigInteger(new String(wideDigits, 0, significant, UTF_8));
+                column.append(UnscaledValues.box(type, negative ? size.negate() : size));
+            }
         };
     }
 
@@ -157,7 +168,7 @@ final class NumberParsers {
     }
 
     private static String advice(String text, Type type) {
-        if (!type.isNumber() || text.isEmpty()) {
+        if (!(type.isNumber() || type.isDecimal()) || text.isEmpty()) {
             return "";
         }
         if (DECIMAL_COMMA.matcher(text).matches()) {

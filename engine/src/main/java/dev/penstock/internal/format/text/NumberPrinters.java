@@ -5,6 +5,7 @@ import dev.penstock.internal.base.column.Bits128Column;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.FloatType;
 import java.math.BigDecimal;
@@ -82,9 +83,19 @@ public final class NumberPrinters {
                 printDecimal(low, type.scale(), trailingZeros, output);
                 return;
             }
-            BigDecimal value = new BigDecimal(numbers.get(row), type.scale());
-            output.writeAscii((trailingZeros ? value : value.stripTrailingZeros()).toPlainString());
+            printDecimal(new BigDecimal(numbers.get(row), type.scale()), trailingZeros, output);
         };
+    }
+
+    static ValuePrinter wideDecimal(DecimalType type, boolean trailingZeros) {
+        return (column, row, output) -> printDecimal(
+                new BigDecimal(UnscaledValues.of(type, (BytesColumn) column, row), type.scale()),
+                trailingZeros,
+                output);
+    }
+
+    private static void printDecimal(BigDecimal value, boolean trailingZeros, BytesColumn output) {
+        output.writeAscii((trailingZeros ? value : value.stripTrailingZeros()).toPlainString());
     }
 
     private static void printDecimal(long unscaled, int scale, boolean trailingZeros, BytesColumn output) {

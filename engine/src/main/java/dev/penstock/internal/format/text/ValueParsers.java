@@ -153,7 +153,7 @@ public final class ValueParsers {
             case WIDE_INTEGER -> NumberParsers.wideInteger((WideIntegerType) type, reading);
             case INTERVAL -> NumberParsers.integer(IntegerType.INT64, type, reading);
             case FLOAT -> NumberParsers.floating((FloatType) type, reading);
-            case DECIMAL -> NumberParsers.decimal((DecimalType) type, reading);
+            case DECIMAL, WIDE_DECIMAL -> NumberParsers.decimal((DecimalType) type, reading);
             case STRING -> (bytes, from, to, column) -> ((BytesColumn) column).add(bytes, from, to);
             case FIXED_STRING -> fixedString((FixedStringType) type);
             case UUID -> UuidAndIpText::parseUuid;

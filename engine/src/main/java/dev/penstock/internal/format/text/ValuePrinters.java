@@ -8,6 +8,7 @@ import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.column.TupleColumn;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
@@ -21,7 +22,6 @@ import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
-import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.base.type.ZonedType;
 import java.util.Arrays;
 import java.util.List;
@@ -53,13 +53,14 @@ public final class ValuePrinters {
             case BOOL -> bool(settings.get(FormatSettings.TRUE_TEXT), settings.get(FormatSettings.FALSE_TEXT));
             case INTEGER -> NumberPrinters.integer(((IntegerType) type).signed());
             case WIDE_INTEGER ->
-                (column, row, output) -> output.writeAscii(((WideIntegerType) type)
-                        .decode(((BytesColumn) column).get(row).toString())
-                        .toString());
+                (column, row, output) -> output.writeAscii(
+                        UnscaledValues.of(type, (BytesColumn) column, row).toString());
             case INTERVAL -> NumberPrinters.integer(true);
             case FLOAT -> NumberPrinters.floating((FloatType) type);
             case DECIMAL ->
                 NumberPrinters.decimal((DecimalType) type, settings.get(FormatSettings.DECIMAL_TRAILING_ZEROS));
+            case WIDE_DECIMAL ->
+                NumberPrinters.wideDecimal((DecimalType) type, settings.get(FormatSettings.DECIMAL_TRAILING_ZEROS));
             case STRING, FIXED_STRING, ENUM -> text(type, (bytes, from, to, output) -> output.write(bytes, from, to));
             case UUID -> UuidAndIpText::printUuid;
             case IPV4 -> (column, row, output) -> UuidAndIpText.printIpv4(((LongColumn) column).getLong(row), output);

@@ -4,9 +4,9 @@ import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.LongColumn;
-import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import java.util.Arrays;
 import java.util.Optional;
@@ -65,7 +65,7 @@ final class MinMaxStatistics {
 
     /** The least, then the greatest. */
     private BytesColumn of(BytesColumn values) {
-        int sign = storage.type() instanceof DecimalType ? 0x80 : 0;
+        int sign = storage.type().kind() == TypeKind.DECIMAL ? 0x80 : 0;
         int low = 0;
         int high = 0;
         for (int row = 1; row < values.size(); row++) {

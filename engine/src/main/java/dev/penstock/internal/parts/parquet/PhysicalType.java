@@ -55,7 +55,7 @@ record PhysicalType(Type type, org.apache.parquet.format.Type physical) {
                 int digits = ((DecimalType) type).storagePrecision();
                 yield new PhysicalType(type, digits == 9 ? INT32 : digits == 18 ? INT64 : FIXED_LEN_BYTE_ARRAY);
             }
-            case STRING, FIXED_STRING, WIDE_INTEGER, IPV6 -> new PhysicalType(type, BYTE_ARRAY);
+            case STRING, FIXED_STRING, WIDE_INTEGER, WIDE_DECIMAL, IPV6 -> new PhysicalType(type, BYTE_ARRAY);
             default -> throw new IllegalArgumentException(type + " is no leaf");
         };
     }
@@ -88,7 +88,7 @@ record PhysicalType(Type type, org.apache.parquet.format.Type physical) {
             return element.setConverted_type(
                     ConvertedType.valueOf((integer.signed() ? "INT_" : "UINT_") + integer.bits()));
         }
-        if (type instanceof DecimalType decimal) {
+        if (type instanceof DecimalType decimal && !decimal.isWide()) {
             return element.setConverted_type(ConvertedType.DECIMAL)
                     .setPrecision(decimal.storagePrecision())
                     .setScale(decimal.scale());

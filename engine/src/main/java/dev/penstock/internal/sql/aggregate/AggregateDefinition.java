@@ -57,6 +57,9 @@ public record AggregateDefinition(
         INTEGER("Integer"),
         NUMBER("Number"),
         NUMBER_OR_TIME("Number, Date or DateTime"),
+        /** Also a Decimal of more than 38 digits. */
+        ADDEND("Number"),
+        ADDEND_OR_TIME("Number, Date or DateTime"),
         TEXT("String"),
         CONDITION("UInt8"),
         BITMAP("Bitmap"),
@@ -78,6 +81,8 @@ public record AggregateDefinition(
                 case INTEGER -> type.isInteger();
                 case NUMBER -> type.isNumber();
                 case NUMBER_OR_TIME -> type.isNumber() || type.isDate() || type.isDateTime();
+                case ADDEND -> type.isNumber() || type.isDecimal();
+                case ADDEND_OR_TIME -> type.isDecimal() || NUMBER_OR_TIME.accepts(type);
                 case TEXT -> type.isText();
                 case CONDITION -> type == UINT8 || type == SimpleType.BOOL || type == SimpleType.NOTHING;
                 case BITMAP ->

@@ -30,8 +30,8 @@ final class MapAggregates {
             row(
                     "sumMappedArrays",
                     true,
-                    (rows, value) -> value.type().kind() == TypeKind.DECIMAL
-                            ? SumAggregates.sumInType(rows, value)
+                    (rows, value) -> value.type().isDecimal()
+                            ? Terms.retyped(SumAggregates.sumInType(rows, value), value.type())
                             : SumAggregates.sum(rows, value)),
             row("sumMapWithOverflow", true, SumAggregates::sumInType),
             row("minMappedArrays", false, (rows, value) -> extreme(rows, Extreme.MIN, value)),
@@ -61,8 +61,8 @@ final class MapAggregates {
                 && (!adds
                         || types.stream()
                                 .skip(1)
-                                .allMatch(type ->
-                                        ((ArrayType) type).element().bare().isNumber()));
+                                .allMatch(type -> AggregateDefinition.Operand.ADDEND.accepts(
+                                        ((ArrayType) type).element().bare())));
         if (!fits) {
             throw call.takesOnly(
                     types.size() > 1 ? ILLEGAL_TYPE_OF_ARGUMENT : NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
@@ -107,7 +107,9 @@ final class MapAggregates {
 
     private static Term isNotDefault(Term entry) {
         List<Term> tests = StateTerms.elements(ListTerms.value(entry)).stream()
-                .map(value -> Terms.condition(value.type().isNullable() ? "{0} IS NOT NULL" : "{0} <> 0", value))
+                .map(value -> value.type().isNullable()
+                        ? Terms.condition("{0} IS NOT NULL", value)
+                        : Terms.condition("{0} <> {1}", value, Term.Constant.defaultOf(value.type())))
                 .toList();
         return Terms.condition(UINT8, Terms.holes(tests.size(), "{%d?}", " OR "), tests);
     }

@@ -4,6 +4,7 @@ import static dev.penstock.internal.base.type.FloatType.FLOAT32;
 import static dev.penstock.internal.base.type.FloatType.FLOAT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT16;
 import static dev.penstock.internal.base.type.IntegerType.UINT32;
+import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.ADDEND_OR_TIME;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.INTEGER;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.NUMBER;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.NUMBER_OR_TIME;
@@ -92,9 +93,9 @@ final class QuantileAggregates {
                             INTEGER),
                     family("TDigestWeighted", QuantileAggregates::digestedByWeight, NUMBER_OR_TIME, INTEGER),
                     family("Deterministic", picking(SAMPLE, QuantileMethods::interpolated), NUMBER_OR_TIME, INTEGER),
-                    family("Exact", picking(SORTED, QuantileMethods::high), NUMBER_OR_TIME),
-                    family("ExactHigh", picking(SORTED, QuantileMethods::high), NUMBER_OR_TIME),
-                    family("ExactLow", picking(SORTED, QuantileMethods::low), NUMBER_OR_TIME),
+                    family("Exact", picking(SORTED, QuantileMethods::high), ADDEND_OR_TIME),
+                    family("ExactHigh", picking(SORTED, QuantileMethods::high), ADDEND_OR_TIME),
+                    family("ExactLow", picking(SORTED, QuantileMethods::low), ADDEND_OR_TIME),
                     family("ExactInclusive", picking(SORTED, QuantileMethods::inclusive), NUMBER),
                     family("ExactExclusive", picking(SORTED, QuantileMethods::exclusive), NUMBER),
                     family("ExactWeighted", picking(WEIGHTED, QuantileMethods::weighted), NUMBER_OR_TIME, INTEGER),

@@ -4,8 +4,9 @@ import static dev.penstock.internal.base.type.FloatType.FLOAT64;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT8;
+import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.ADDEND;
+import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.ADDEND_OR_TIME;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.NUMBER;
-import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand.NUMBER_OR_TIME;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.ANY_CASE;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.NEVER_NULL;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.OPTIONAL;
@@ -18,6 +19,7 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -33,23 +35,22 @@ final class SumAggregates {
 
     static final List<AggregateDefinition> ROWS = List.of(
             aggregate("count").with(ANY_CASE, OPTIONAL, NEVER_NULL).by(call -> COUNT),
-            aggregate("sum").takes(NUMBER).with(ANY_CASE).by(call -> Aggregator.idempotent(SumAggregates::sum)),
-            aggregate("sumWithOverflow").takes(NUMBER).by(call -> Aggregator.idempotent(SumAggregates::sumInType)),
-            aggregate("sumKahan").takes(NUMBER).by(call -> Aggregator.idempotent(SumAggregates::compensatedSum)),
+            aggregate("sum").takes(ADDEND).with(ANY_CASE).by(call -> Aggregator.idempotent(SumAggregates::sum)),
+            aggregate("sumWithOverflow").takes(ADDEND).by(call -> Aggregator.idempotent(SumAggregates::sumInType)),
+            aggregate("sumKahan").takes(ADDEND).by(call -> Aggregator.idempotent(SumAggregates::compensatedSum)),
             aggregate("sumCount")
-                    .takes(NUMBER)
+                    .takes(ADDEND)
                     .with(NEVER_NULL)
                     .by(call -> sumAndCount().andThen(state -> Terms.tuple(StateTerms.elements(state)))),
-            aggregate("avg").takes(NUMBER_OR_TIME).with(ANY_CASE).by(call -> average(call.type(0))),
+            aggregate("avg").takes(ADDEND_OR_TIME).with(ANY_CASE).by(call -> average(call.type(0))),
             aggregate("avgWeighted").takes(NUMBER, NUMBER).by(call -> weightedAverage(call.type(1))));
 
     private SumAggregates() {}
 
     static Term sum(AggregatedRows rows, Term value) {
         Type type = value.type();
-        if (type instanceof DecimalType decimal) {
-            return StateTerms.orDefault(
-                    rows.fold(new DecimalType(DecimalType.MAXIMUM_PRECISION, decimal.scale()), "sum", value));
+        if (type.isDecimal()) {
+            return DecimalSums.sum(rows, value);
         }
         return type.isInteger()
                 ? wrappedSum(
@@ -63,6 +64,9 @@ final class SumAggregates {
         Type type = value.type();
         if (type.isInteger()) {
             return wrappedSum(rows, value, IntegerType.of(type));
+        }
+        if (type.kind() == TypeKind.WIDE_DECIMAL) {
+            return sum(rows, value);
         }
         if (type.kind() == TypeKind.FLOAT) {
             return StateTerms.toFloat(type, sum(rows, value));
@@ -120,7 +124,7 @@ final class SumAggregates {
 
     private static Aggregator average(Type type) {
         Aggregator average = sumAndCount().andThen(SumAggregates::quotient);
-        if (type.isNumber()) {
+        if (type.isNumber() || type.isDecimal()) {
             return average;
         }
         // The ticks of a few times can be beyond 64 bits together.
@@ -154,6 +158,12 @@ final class SumAggregates {
     }
 
     private static Term quotient(Term pair) {
-        return Terms.sql(FLOAT64, "CAST({0} AS DOUBLE) / CAST({1} AS DOUBLE)", StateTerms.elements(pair));
+        return Terms.sql(
+                FLOAT64,
+                "{0} / {1}",
+                StateTerms.elements(pair).stream()
+                        .map(number ->
+                                number.type().isDecimal() ? Casts.to(FLOAT64, number) : StateTerms.toFloat64(number))
+                        .toList());
     }
 }

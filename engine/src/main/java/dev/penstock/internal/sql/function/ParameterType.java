@@ -12,6 +12,10 @@ public record ParameterType(String description, Predicate<Type> accepts) {
     public static final ParameterType ANY = new ParameterType("Any", type -> true);
     public static final ParameterType INTEGER = new ParameterType("Integer", Type::isInteger);
     public static final ParameterType NUMBER = new ParameterType("Number", Type::isNumber);
+    /** Also Decimals of more than 38 digits, which DuckDB sees as text, so the binder must not give them to SQL for numbers. */
+    public static final ParameterType NUMBER_OR_WIDE_DECIMAL =
+            new ParameterType("Number", type -> type.isNumber() || type.isDecimal());
+
     public static final ParameterType TEXT = new ParameterType("String", Type::isText);
     public static final ParameterType TIME = new ParameterType("DateTime", Type::isDateTime);
     public static final ParameterType DATE_OR_TIME =

@@ -5,6 +5,7 @@ import static dev.penstock.internal.sql.plan.ScanCondition.NEVER;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.column.ValueOrder;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.FixedStringType;
@@ -13,7 +14,6 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
-import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.internal.sql.function.operator.ComparedConstants;
@@ -95,13 +95,10 @@ record ComparisonTests(RowExpression subject) {
         boolean isPadded = type instanceof FixedStringType fixed
                 && source == SimpleType.STRING
                 && ((Bytes) value).length() <= fixed.length();
-        boolean isApproximate = (source.kind() == TypeKind.FLOAT && Types.scale(type) > 0)
+        boolean isApproximate = (source.kind() == TypeKind.FLOAT && type.isDecimal())
                 || (type.kind() == TypeKind.FLOAT && Types.scale(source) > 0);
-        boolean isNumber = source.isNumber()
-                && (type.isNumber()
-                        || type.isDateTime()
-                        || type.kind() == TypeKind.ENUM
-                        || type instanceof WideIntegerType);
+        boolean isNumber = (source.isNumber() || source.isDecimal())
+                && (type.isNumber() || type.isDateTime() || type.kind() == TypeKind.ENUM || type.isWideNumber());
         if (!isPadded && !(source.isText() && !type.isText()) && !(isNumber && !isApproximate)) {
             return Optional.empty();
         }
@@ -115,7 +112,7 @@ record ComparisonTests(RowExpression subject) {
         Type source = constant.type().bare();
         Object value = requireNonNull(constant.value());
         boolean isTime = (type.isDate() || type.isDateTime()) && (source.isDate() || source.isDateTime());
-        if (!(isTime || (isCount(type) && source.isNumber()))
+        if (!(isTime || (isCount(type) && (source.isNumber() || source.isDecimal())))
                 || (value instanceof Double number && !Double.isFinite(number))
                 || (source.isDate() && type.isDateTime() && ((Long) value < 1 || (Long) value > LAST_SAFE_DAY))) {
             return ALWAYS;
@@ -131,16 +128,21 @@ record ComparisonTests(RowExpression subject) {
         boolean keepsLimit =
                 isIncluded || error.signum() > 0 || units.multiply(unit).compareTo(limit) != 0;
         if (type instanceof DecimalType) {
-            return new Bound(subject, isUpper, units.toBigInteger(), keepsLimit);
-        }
-        if ((type == IntegerType.UINT64 ? IntegerType.UINT64 : IntegerType.INT64).holds(units.toBigInteger())) {
+            if (units.precision() <= DecimalType.WIDE_PRECISION) {
+                return new Bound(subject, isUpper, UnscaledValues.box(type, units.toBigInteger()), keepsLimit);
+            }
+        } else if ((type == IntegerType.UINT64 ? IntegerType.UINT64 : IntegerType.INT64).holds(units.toBigInteger())) {
             return new Bound(subject, isUpper, units.longValue(), keepsLimit);
         }
         return isUpper == (units.signum() > 0) ? ALWAYS : NEVER;
     }
 
     private static boolean isCount(Type type) {
-        return type.isNumber() || type.isDateTime() || type.kind() == TypeKind.ENUM || type == SimpleType.IPV4;
+        return type.isNumber()
+                || type.isDecimal()
+                || type.isDateTime()
+                || type.kind() == TypeKind.ENUM
+                || type == SimpleType.IPV4;
     }
 
     /** How far the comparison may be from one of exact numbers. A date stands for its midnight in the zone of the time. */

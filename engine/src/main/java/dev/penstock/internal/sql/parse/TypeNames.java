@@ -72,7 +72,7 @@ public final class TypeNames {
         // These take parameters, which TypeParser reads.
         addFamilies(false, "", "Nullable", "LowCardinality", "Array", "Map", "Tuple", "FixedString");
         addFamilies(false, "", "AggregateFunction", "SimpleAggregateFunction");
-        addFamilies(true, "", "Decimal", "Decimal32", "Decimal64", "Decimal128");
+        addFamilies(true, "", "Decimal", "Decimal32", "Decimal64", "Decimal128", "Decimal256");
         addFamilies(true, "", "DateTime", "DateTime32", "DateTime64");
         addFamilies(false, "", "Dynamic", "Variant");
         addFamilies(true, "", "JSON");

@@ -38,17 +38,7 @@ import java.util.Set;
 /** Reads the name of a type. */
 final class TypeParser {
     private static final Set<String> UNSUPPORTED = Set.of(
-            "Decimal256",
-            "BFloat16",
-            "Nested",
-            "Object",
-            "Time",
-            "Time64",
-            "Point",
-            "Ring",
-            "LineString",
-            "Polygon",
-            "MultiPolygon");
+            "BFloat16", "Nested", "Object", "Time", "Time64", "Point", "Ring", "LineString", "Polygon", "MultiPolygon");
 
     private final TokenStream tokens;
 
@@ -89,6 +79,7 @@ final class TypeParser {
             case "DECIMAL32" -> new DecimalType(9, tokens.parenthesized(tokens::integer));
             case "DECIMAL64" -> new DecimalType(18, tokens.parenthesized(tokens::integer));
             case "DECIMAL128" -> new DecimalType(38, tokens.parenthesized(tokens::integer));
+            case "DECIMAL256" -> new DecimalType(76, tokens.parenthesized(tokens::integer));
             case "DATETIME", "DATETIME32", "TIMESTAMP" ->
                 tokens.at("(") ? tokens.parenthesized(this::dateTime) : DateTimeType.DATE_TIME;
             case "DATETIME64" -> tokens.at("(") ? tokens.parenthesized(this::dateTime64) : new DateTime64Type(3, null);

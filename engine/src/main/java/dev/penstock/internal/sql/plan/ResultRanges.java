@@ -49,7 +49,8 @@ final class ResultRanges {
         }
         if (column instanceof LongColumn longs) {
             check(type, longs);
-        } else if (type instanceof DecimalType decimal) {
+        } else if (type instanceof DecimalType decimal && decimal.storagePrecision() < DecimalType.MAXIMUM_PRECISION) {
+            // A Decimal128 may use all its bits, as a sum does.
             check(decimal, (Bits128Column) column);
         }
         return column;

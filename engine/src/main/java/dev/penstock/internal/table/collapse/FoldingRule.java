@@ -93,7 +93,7 @@ public record FoldingRule(Map<String, Fold> folds, List<String> counted, List<St
                 throw PenstockException.unsupported(
                         "Summing the " + summed + " of column " + SqlQuoting.name(field.name()));
             }
-            if (type.isNumber()) {
+            if (type.isNumber() || type.isDecimal()) {
                 folds.putIfAbsent(field.name(), folding(type == SimpleType.BOOL ? "max" : "sumWithOverflow", field));
             }
         }

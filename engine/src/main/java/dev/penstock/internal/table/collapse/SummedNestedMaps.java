@@ -8,6 +8,7 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.aggregate.AggregateCall;
+import dev.penstock.internal.sql.aggregate.AggregateDefinition;
 import dev.penstock.internal.sql.aggregate.AggregatedRows;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
@@ -52,7 +53,9 @@ final class SummedNestedMaps {
         List<Field> values =
                 columns.stream().filter(field -> !keys.contains(field)).toList();
         if (values.isEmpty()
-                || values.stream().anyMatch(field -> !element(field).bare().isNumber())
+                || values.stream()
+                        .anyMatch(field -> !AggregateDefinition.Operand.ADDEND.accepts(
+                                element(field).bare()))
                 || keys.stream()
                         .anyMatch(field ->
                                 element(field).isContainer() || element(field).kind() == TypeKind.FLOAT)) {

@@ -81,6 +81,7 @@ class RandomPruningTest {
             scalar("Float32", list("-1;-0.;0;0.1;2.5;nan;inf"), NUMBERS, List.of("-#")),
             scalar("Float64", list("-inf;-0.;0;0.1;2.5;9007199254740992;nan"), NUMBERS, List.of("-#")),
             scalar("Decimal(9, 2)", list("-1;0;0.1;2.5;2.51"), NUMBERS, List.of()),
+            scalar("Decimal(50, 20)", list("-1;0;0.1;2.5;256"), NUMBERS, List.of()),
             scalar("Decimal(30, 1)", list("-1;0;0.1;2.5;256"), NUMBERS, List.of()),
             scalar(
                     "Enum8('z' = -1, 'a' = 1, 'm' = 3)",

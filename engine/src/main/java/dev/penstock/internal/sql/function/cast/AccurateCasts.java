@@ -15,13 +15,14 @@ import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /** Conversions that give NULL for a value that the target cannot hold, where CAST would change it. Types are bare. */
 public final class AccurateCasts {
@@ -51,11 +52,10 @@ public final class AccurateCasts {
             return value;
         }
         // ClickHouse goes on to the end of the Decimal's integer, so it does not give NULL there.
-        double limit = Math.scalb(1.0, decimal.storagePrecision() / 9 * Integer.SIZE - 1)
-                / NumberValues.powerOfTen(decimal.scale());
+
         return Terms.sql(
                 result,
-                "coalesce({0}, CASE WHEN abs(CAST({1} AS DOUBLE)) < " + limit + " THEN {2} END)",
+                "coalesce({0}, CASE WHEN " + fitsInteger(decimal, source) + " THEN {2} END)",
                 value,
                 NumberCasts.asNumber(term),
                 Terms.failure(
@@ -64,13 +64,24 @@ public final class AccurateCasts {
                         "A number has more digits than " + target + " holds. Use a wider type"));
     }
 
+    /** SQL that tells whether the digits of {@code {1}} fit the integer in which ClickHouse holds a Decimal. */
+    private static String fitsInteger(DecimalType decimal, Type source) {
+        BigInteger end = BigInteger.ONE.shiftLeft(Byte.SIZE * FixedWidthValues.width(decimal) - 1);
+        if (!source.isInteger()) {
+            return "abs(CAST({1} AS DOUBLE)) < " + end.doubleValue() / NumberValues.powerOfTen(decimal.scale());
+        }
+        BigInteger one = BigInteger.TEN.pow(decimal.scale());
+        BigInteger most = IntegerType.UINT64.maximum();
+        return "CAST({1} AS HUGEINT) BETWEEN " + end.divide(one).min(most).negate() + " AND "
+                + end.subtract(BigInteger.ONE).divide(one).min(most);
+    }
+
     private static boolean isAlwaysNull(Type source, Type target) {
         return switch (source.kind()) {
             case NOTHING -> true;
             case BOOL, INTEGER -> target == SimpleType.IPV4;
-            case WIDE_INTEGER ->
-                Set.of(TypeKind.DECIMAL, TypeKind.UUID, TypeKind.IPV6).contains(target.kind());
-            case ENUM, INTERVAL -> target.kind() == TypeKind.DECIMAL || target.kind() == TypeKind.DATE_TIME64;
+            case WIDE_INTEGER -> target.isDecimal() || target == SimpleType.UUID || target == SimpleType.IPV6;
+            case ENUM, INTERVAL -> target.isDecimal() || target.kind() == TypeKind.DATE_TIME64;
             default -> false;
         };
     }

@@ -12,6 +12,7 @@ import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.AggregateFunctionType;
+import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.IntegerType;
@@ -21,6 +22,7 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.sql.aggregate.LegacyStates;
 import dev.penstock.internal.sql.plan.Term;
@@ -176,9 +178,13 @@ public final class Casts {
         if (WideCasts.applies(source, target)) {
             return WideCasts.to(target, term);
         }
+        if (source instanceof DecimalType decimal && decimal.isWide() && target.isDateTime()) {
+            return to(target, to(new DecimalType(DecimalType.MAXIMUM_PRECISION, Types.scale(target)), term));
+        }
         boolean counts = NumberCasts.isCount(source);
         boolean address = source == SimpleType.IPV4;
-        if (target.isNumber() && (counts || (address && (target == UINT32 || target == UINT64)))) {
+        if ((target.isNumber() || target.isDecimal())
+                && (counts || source.isDecimal() || (address && (target == UINT32 || target == UINT64)))) {
             return NumberCasts.to(target, term);
         }
         if ((target.isDate() || target.isDateTime()) && counts) {

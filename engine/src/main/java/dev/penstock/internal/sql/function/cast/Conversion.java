@@ -1,6 +1,7 @@
 package dev.penstock.internal.sql.function.cast;
 
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
@@ -43,7 +44,7 @@ record Conversion(
 
     /** The SQL uses the value once, and is exact for all values. */
     Term of(Term term, String sql) {
-        if (term instanceof Constant) {
+        if (skipsSql(term)) {
             return of(term);
         }
         return kernel == null ? Terms.sql(target, sql, term) : ofCases(term, sql);
@@ -57,8 +58,15 @@ record Conversion(
     /** In the SQL, {@code {1}} is the result of the kernel. A plan over a block skips the SQL if the kernel boxes nothing. */
     Term ofCases(Term term, String sql) {
         Template.Form form = kernel == null ? Template.Form.VALUE : Template.Form.SHORTCUT;
-        return term instanceof Constant
+        return skipsSql(term)
                 ? of(term)
                 : Terms.let(term, value -> new Template(target, form, sql, List.of(value, of(value))));
+    }
+
+    /** DuckDB sees only text in a Decimal of more than 38 digits, so no SQL for numbers is right for it. */
+    private boolean skipsSql(Term term) {
+        return term instanceof Constant
+                || term.type().bare().kind() == TypeKind.WIDE_DECIMAL
+                || target.bare().kind() == TypeKind.WIDE_DECIMAL;
     }
 }

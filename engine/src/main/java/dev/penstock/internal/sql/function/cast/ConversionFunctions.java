@@ -258,7 +258,8 @@ public final class ConversionFunctions {
             return orElse(target, arguments.get(0), zero(target));
         }
         Type given = arguments.type(index);
-        if (given.bare().kind() != target.bare().kind() || (target.isNumber() && !given.equals(target))) {
+        if (given.bare().kind() != target.bare().kind()
+                || ((target.isNumber() || target.isDecimal()) && !given.equals(target))) {
             throw new PenstockException(BAD_ARGUMENTS, "The default must be of type " + target + ", not " + given);
         }
         return orElse(target, arguments.get(0), Casts.to(target, arguments.get(index)));

@@ -1,17 +1,18 @@
 package dev.penstock.internal.sql.function.cast;
 
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
-import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.LongMath;
 import dev.penstock.internal.base.column.Bits128Column;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernel;
-import java.math.BigInteger;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
@@ -19,7 +20,7 @@ import java.util.function.LongUnaryOperator;
 /** Computes Decimals in a {@code long} where their digits fit one, which they nearly always do. */
 public final class DecimalKernels {
     /** Stands for digits that do not fit. */
-    public static final long TOO_LARGE = Long.MIN_VALUE;
+    public static final long TOO_LARGE = WideIntegerType.NOT_SMALL;
 
     public static final int MOST_DIGITS = 18;
 
@@ -37,22 +38,20 @@ public final class DecimalKernels {
             List<Column> arguments = input.columns();
             LongColumn left = digits(input.type(0), arguments.get(0));
             LongColumn right = arguments.size() > 1 ? digits(input.type(1), arguments.get(1)) : left;
-            long[] highs = new long[input.rowCount()];
-            long[] lows = new long[input.rowCount()];
+            Column results = Column.of(result);
             for (int row = 0; row < input.rowCount(); row++) {
                 long digits = isBelow(left.getLong(row), limit) && isBelow(right.getLong(row), limit)
                         ? quick.applyAsLong(left.getLong(row), right.getLong(row))
                         : TOO_LARGE;
-                if (isBelow(digits, limit)) {
-                    highs[row] = digits >> 63;
-                    lows[row] = digits;
+                if (!isBelow(digits, limit)) {
+                    results.append(exact.compute(boxed(arguments, row)));
+                } else if (results instanceof Bits128Column narrow) {
+                    narrow.add(digits >> 63, digits);
                 } else {
-                    BigInteger wide = (BigInteger) requireNonNull(exact.compute(boxed(arguments, row)));
-                    highs[row] = wide.shiftRight(Long.SIZE).longValue();
-                    lows[row] = wide.longValue();
+                    results.append(new Bytes(WideIntegerType.INT256.encode(digits, true)));
                 }
             }
-            return new Bits128Column(new LongColumn(highs), new LongColumn(lows));
+            return results;
         };
     }
 
@@ -82,6 +81,11 @@ public final class DecimalKernels {
                 digits[row] = wide.high(row) == wide.low(row) >> 63 ? wide.low(row) : TOO_LARGE;
             }
             return new LongColumn(digits);
+        }
+        if (column instanceof BytesColumn texts) {
+            return LongColumn.of(
+                    texts.size(),
+                    row -> WideIntegerType.INT256.decodeSmall(texts.data(), texts.start(row), texts.end(row)));
         }
         LongColumn integers = (LongColumn) column;
         return type == UINT64

@@ -193,7 +193,8 @@ final class NumberCasts {
             if (!Double.isFinite(scaled)) {
                 throw NumberValues.overflow(target, number);
             }
-            return NumberValues.toDecimal(target, new BigDecimal(scaled).movePointLeft(target.scale()));
+            BigDecimal digits = target.isWide() ? new BigDecimal(WideCasts.whole(scaled)) : new BigDecimal(scaled);
+            return NumberValues.toDecimal(target, digits.movePointLeft(target.scale()));
         });
         if (single || target.scale() > 17) {
             return conversion.of(term);

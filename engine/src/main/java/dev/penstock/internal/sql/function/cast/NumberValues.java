@@ -5,6 +5,7 @@ import static dev.penstock.internal.base.type.IntegerType.UINT64;
 import static dev.penstock.spi.ErrorCode.DECIMAL_OVERFLOW;
 
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.DecimalType;
@@ -20,12 +21,18 @@ import java.math.RoundingMode;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /**
  * Converts between boxed column values and the numbers or bytes that they stand for. Dates count days, and times count
  * seconds.
  */
 public final class NumberValues {
+    /** One for each scale of a Decimal. */
+    private static final double[] POWERS_OF_TEN = IntStream.rangeClosed(0, DecimalType.WIDE_PRECISION)
+            .mapToDouble(exponent -> BigInteger.TEN.pow(exponent).doubleValue())
+            .toArray();
+
     private NumberValues() {}
 
     /** A float must be finite. */
@@ -41,7 +48,7 @@ public final class NumberValues {
         if (value instanceof Long number) {
             return type == UINT64 ? UINT64.numberOf(number) : BigInteger.valueOf(number);
         }
-        return type instanceof WideIntegerType wide ? wide.decode(value.toString()) : (BigInteger) value;
+        return UnscaledValues.of(type, value);
     }
 
     /** Boxes a whole number as any type of number, or as the bits of a UUID or an IPv6. Integers wrap around. */
@@ -49,9 +56,9 @@ public final class NumberValues {
         return switch (type.kind()) {
             case BOOL -> (long) Math.abs(number.signum());
             case INTEGER -> ((IntegerType) type).wrap(number.longValue());
-            case WIDE_INTEGER -> Bytes.of(((WideIntegerType) type).encode(number));
+            case WIDE_INTEGER -> UnscaledValues.box(type, number);
             case FLOAT -> type == FLOAT32 ? (double) number.floatValue() : number.doubleValue();
-            case DECIMAL -> toDecimal((DecimalType) type, new BigDecimal(number));
+            case DECIMAL, WIDE_DECIMAL -> toDecimal((DecimalType) type, new BigDecimal(number));
             default -> WideIntegerType.INT128.wrap(number);
         };
     }
@@ -97,16 +104,18 @@ public final class NumberValues {
     }
 
     public static double powerOfTen(int exponent) {
-        return BigInteger.TEN.pow(exponent).doubleValue();
+        return exponent < POWERS_OF_TEN.length
+                ? POWERS_OF_TEN[exponent]
+                : BigInteger.TEN.pow(exponent).doubleValue();
     }
 
     /** Boxes a number as a Decimal, cutting off the digits beyond its scale. */
-    public static BigInteger toDecimal(DecimalType type, BigDecimal number) {
+    public static Object toDecimal(DecimalType type, BigDecimal number) {
         BigDecimal cut = number.setScale(type.scale(), RoundingMode.DOWN);
         if (cut.precision() > type.storagePrecision()) {
             throw overflow(type, number);
         }
-        return cut.unscaledValue();
+        return UnscaledValues.box(type, cut.unscaledValue());
     }
 
     static DataException overflow(Type type, Object number) {

@@ -7,11 +7,13 @@ import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bits128Column;
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.type.DateTimeType;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.FloatType;
@@ -36,8 +38,13 @@ import java.util.stream.Stream;
 
 /** Reads the bytes that ClickHouse holds a value in, which are little-endian, as a value of another type. */
 public final class ReinterpretFunctions {
-    private static final Set<TypeKind> OTHER_FIXED_KINDS =
-            Set.of(TypeKind.ENUM, TypeKind.FIXED_STRING, TypeKind.IPV4, TypeKind.UUID, TypeKind.WIDE_INTEGER);
+    private static final Set<TypeKind> OTHER_FIXED_KINDS = Set.of(
+            TypeKind.ENUM,
+            TypeKind.FIXED_STRING,
+            TypeKind.IPV4,
+            TypeKind.UUID,
+            TypeKind.WIDE_INTEGER,
+            TypeKind.WIDE_DECIMAL);
 
     public static final List<FunctionDefinition> ROWS = Stream.concat(
                     Stream.<Type[]>of(IntegerType.values(), WideIntegerType.values(), FloatType.values(), new Type[] {
@@ -110,7 +117,7 @@ public final class ReinterpretFunctions {
             case WIDE_INTEGER ->
                 BytesColumn.of(count, (row, result) -> {
                     com.google.common.primitives.Bytes.reverse(data, row * width, (row + 1) * width);
-                    result.writeAscii(((WideIntegerType) type).encode(new BigInteger(data, row * width, width)));
+                    result.write((Bytes) UnscaledValues.box(type, new BigInteger(data, row * width, width)));
                 });
             default -> throw PenstockException.unsupported("Reinterpreting a value as " + type);
         };

@@ -4,15 +4,23 @@ import static dev.penstock.internal.base.type.FloatType.FLOAT32;
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
 import static dev.penstock.spi.ErrorCode.CANNOT_CONVERT_TYPE;
 
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.DoubleColumn;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.base.type.WideIntegerType;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Casts to and from integers of 128 and 256 bits. Types are bare. */
 final class WideCasts {
@@ -26,41 +34,68 @@ final class WideCasts {
     }
 
     private static boolean isCounterpart(Type type) {
-        return type.isNumber() || type instanceof WideIntegerType || type == SimpleType.UUID || type == SimpleType.IPV6;
+        return type.isNumber() || type.isWideNumber() || type == SimpleType.UUID || type == SimpleType.IPV6;
     }
 
     static Term to(Type target, Term term) {
         Type source = term.type();
-        return new Conversion(target, value -> {
-                    if (value instanceof Double number && !Double.isFinite(number)) {
-                        throw new DataException(
-                                CANNOT_CONVERT_TYPE, "Cannot convert inf or nan to " + target + ". Use ifNotFinite");
-                    }
-                    return NumberValues.box(
-                            target,
-                            value instanceof Double number
-                                    ? whole(source, number, target)
-                                    : Types.scale(source) == 0
-                                            ? NumberValues.unscaled(source, value)
-                                            : NumberValues.exact(source, value).toBigInteger());
-                })
-                .of(term);
+        Function<Object, @Nullable Object> function = value -> {
+            if (value instanceof Double number && !Double.isFinite(number)) {
+                throw new DataException(
+                        CANNOT_CONVERT_TYPE, "Cannot convert inf or nan to " + target + ". Use ifNotFinite");
+            }
+            return NumberValues.box(
+                    target,
+                    value instanceof Double number
+                            ? definedWhole(source, number, target)
+                            : Types.scale(source) == 0
+                                    ? NumberValues.unscaled(source, value)
+                                    : NumberValues.exact(source, value).toBigInteger());
+        };
+        boolean isQuick = target instanceof WideIntegerType && (source.isInteger() || source == FloatType.FLOAT64);
+        return new Conversion(target, function, isQuick ? widening((WideIntegerType) target, function) : null).of(term);
     }
 
-    /** ClickHouse splits a large float by 2^64 - 1 in x87's 64 bits, which shows in the last digits. */
-    private static BigInteger whole(Type source, double number, Type target) {
-        BigInteger size = Math.abs(number) < 0x1p63
-                ? BigInteger.valueOf((long) Math.abs(number))
-                : new BigDecimal(Math.abs(number)).toBigInteger();
+    /** Takes integers or Float64s, and leaves the floats beyond 64 bits to the function. */
+    private static ColumnKernel widening(WideIntegerType target, Function<Object, @Nullable Object> function) {
+        return input -> {
+            Column values = input.column(0);
+            boolean isSigned = input.type(0) != UINT64;
+            BytesColumn results =
+                    BytesColumn.withCapacity(input.rowCount(), input.rowCount() * target.encode(-1, true).length);
+            for (int row = 0; row < input.rowCount(); row++) {
+                if (values instanceof DoubleColumn floats && !(Math.abs(floats.getDouble(row)) < 0x1p63)) {
+                    results.append(function.apply(floats.getDouble(row)));
+                } else {
+                    long number = values instanceof DoubleColumn floats
+                            ? (long) floats.getDouble(row)
+                            : ((LongColumn) values).getLong(row);
+                    byte[] text = target.encode(number, isSigned);
+                    results.add(text, 0, text.length);
+                }
+            }
+            return results;
+        };
+    }
+
+    private static BigInteger definedWhole(Type source, double number, Type target) {
         boolean isUndefined = source == FLOAT32
-                ? size.bitLength() >= Long.SIZE || (number < 0 && number > -1)
-                : size.bitLength() > LARGEST_FLOAT_BITS;
+                ? Math.abs(number) >= 0x1p63 || (number < 0 && number > -1)
+                : Math.getExponent(number) >= LARGEST_FLOAT_BITS;
         if (isUndefined) {
             throw new DataException(
                     CANNOT_CONVERT_TYPE,
                     "The " + source + " " + number + " has no defined " + target + ". Convert it through a String");
         }
-        if (size.bitLength() >= Long.SIZE) {
+        return whole(number);
+    }
+
+    /** ClickHouse splits a large float by 2^64 - 1 in x87's 64 bits, which shows in the last digits. Beyond 2^116 it is taken exactly. */
+    static BigInteger whole(double number) {
+        BigInteger size = Math.abs(number) < 0x1p63
+                ? BigInteger.valueOf((long) Math.abs(number))
+                : new BigDecimal(Math.abs(number)).toBigInteger();
+        if (size.bitLength() >= Long.SIZE && size.bitLength() <= LARGEST_FLOAT_BITS) {
             BigInteger high = size.divide(UINT64.maximum()).multiply(UINT64.maximum());
             BigDecimal unit = new BigDecimal(BigInteger.ONE.shiftLeft(Math.max(0, high.bitLength() - Long.SIZE)));
             BigInteger rounded = new BigDecimal(high)

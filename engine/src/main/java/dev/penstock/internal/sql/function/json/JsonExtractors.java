@@ -14,6 +14,7 @@ import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
@@ -101,7 +102,7 @@ final class JsonExtractors {
                 yield value -> value.form() == Form.NULL ? UNFIT : parser.apply(JsonWriter.RAW.unquoted(value));
             }
             case FLOAT -> JsonExtractors::floating;
-            case DECIMAL -> decimal((DecimalType) type);
+            case DECIMAL, WIDE_DECIMAL -> decimal((DecimalType) type);
             case STRING -> new StringExtractor();
             case UUID, IPV4, IPV6 -> fromString(parser(type), value -> UNFIT);
             case DATE, DATE32 -> {
@@ -177,7 +178,7 @@ final class JsonExtractors {
                 if (number.precision() > stored.precision()) {
                     throw new DataException(DECIMAL_OVERFLOW, "A JSON number is too large for " + type);
                 }
-                yield number.unscaledValue();
+                yield UnscaledValues.box(type, number.unscaledValue());
             }
             default -> UNFIT;
         });

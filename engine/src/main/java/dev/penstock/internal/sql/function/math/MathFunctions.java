@@ -8,6 +8,7 @@ import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPA
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.ParameterType.NUMBER;
+import static dev.penstock.internal.sql.function.ParameterType.NUMBER_OR_WIDE_DECIMAL;
 import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_DIVISION;
@@ -97,14 +98,14 @@ public final class MathFunctions {
 
     private static FunctionDefinition unary(String sql, String... names) {
         return scalar(names)
-                .takes(NUMBER)
+                .takes(NUMBER_OR_WIDE_DECIMAL)
                 .with(ANY_CASE, PROPAGATES_NULLS)
                 .by(arguments -> Terms.sql(FLOAT64, sql, floats(arguments)));
     }
 
     private static FunctionDefinition unary(String name, DoubleUnaryOperator function) {
         return scalar(name)
-                .takes(NUMBER)
+                .takes(NUMBER_OR_WIDE_DECIMAL)
                 .by(arguments -> Terms.kernel(FLOAT64, Kernels.doubleToDouble(function), floats(arguments)));
     }
 

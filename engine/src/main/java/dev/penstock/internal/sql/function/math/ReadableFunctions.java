@@ -5,6 +5,7 @@ import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPA
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.ParameterType.NUMBER;
+import static dev.penstock.internal.sql.function.ParameterType.NUMBER_OR_WIDE_DECIMAL;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
@@ -100,7 +101,7 @@ public final class ReadableFunctions {
                     octillion, nonillion, decillion, undecillion, duodecillion, tredecillion, quattuordecillion, \
                     quindecillion, sexdecillion, septendecillion, octodecillion, novemdecillion, vigintillion""", "formatReadableQuantity"),
             scalar("formatReadableTimeDelta").takes(NUMBER).optional(TEXT, TEXT).by(ReadableFunctions::timeDelta),
-            scalar("toDecimalString").takes(NUMBER, INTEGER).by(ReadableFunctions::decimalString),
+            scalar("toDecimalString").takes(NUMBER_OR_WIDE_DECIMAL, INTEGER).by(ReadableFunctions::decimalString),
             scalar("bar")
                     .takes(NUMBER, NUMBER, NUMBER)
                     .optional(NUMBER)

@@ -14,6 +14,7 @@ import static dev.penstock.internal.sql.function.ParameterType.ARRAY;
 import static dev.penstock.internal.sql.function.ParameterType.CONDITION;
 import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.ParameterType.NUMBER;
+import static dev.penstock.internal.sql.function.ParameterType.NUMBER_OR_WIDE_DECIMAL;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
 
 import com.google.common.math.LongMath;
@@ -82,7 +83,7 @@ public final class RoundingFunctions {
     private static FunctionDefinition rounding(
             RoundingMode mode, String sql, DoubleUnaryOperator whole, String... names) {
         return scalar(names)
-                .takes(NUMBER)
+                .takes(NUMBER_OR_WIDE_DECIMAL)
                 .optional(INTEGER)
                 .with(ANY_CASE, PROPAGATES_NULLS)
                 .by(arguments -> {

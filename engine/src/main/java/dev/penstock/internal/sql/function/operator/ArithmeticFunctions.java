@@ -7,6 +7,7 @@ import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPA
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.ARRAY;
 import static dev.penstock.internal.sql.function.ParameterType.NUMBER;
+import static dev.penstock.internal.sql.function.ParameterType.NUMBER_OR_WIDE_DECIMAL;
 import static dev.penstock.spi.ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH;
 
 import dev.penstock.internal.base.column.LongColumn;
@@ -31,7 +32,7 @@ import java.util.stream.IntStream;
 public final class ArithmeticFunctions {
     /** An address computes as its number. */
     private static final ParameterType OPERAND =
-            new ParameterType("Number", type -> type.isNumber() || type == SimpleType.IPV4);
+            new ParameterType("Number", type -> type.isNumber() || type.isDecimal() || type == SimpleType.IPV4);
 
     private static final ParameterType NUMBERS = new ParameterType(
             "Tuple of numbers",
@@ -44,17 +45,14 @@ public final class ArithmeticFunctions {
             operator("multiply", "*").monotonic(NumberBounds.ofArithmetic(BigInteger::multiply)),
             operator("divide", "/"),
             scalar("negate")
-                    .takes(NUMBER)
+                    .takes(NUMBER_OR_WIDE_DECIMAL)
                     .with(PROPAGATES_NULLS)
                     .by(arguments -> negate(Casts.asNumber(arguments.get(0)))),
             scalar("abs")
-                    .takes(NUMBER)
+                    .takes(NUMBER_OR_WIDE_DECIMAL)
                     .with(ANY_CASE, PROPAGATES_NULLS)
                     .by(arguments -> abs(Casts.asNumber(arguments.get(0)))),
-            scalar("sign")
-                    .takes(NUMBER)
-                    .with(ANY_CASE)
-                    .sql(INT8, "CASE WHEN {0} = 0 THEN 0 WHEN CAST({0} AS DOUBLE) < 0 THEN -1 ELSE 1 END"),
+            scalar("sign").takes(NUMBER_OR_WIDE_DECIMAL).with(ANY_CASE).by(arguments -> sign(arguments.get(0))),
             ofTuples("plus", "tuplePlus", "vectorSum"),
             ofTuples("minus", "tupleMinus", "vectorDifference"),
             ofArrays("plus"),
@@ -119,7 +117,9 @@ public final class ArithmeticFunctions {
             IntegerType result = type.signed() ? type : IntegerType.of(2 * type.bits(), true);
             return Terms.kernel(result, Kernels.longToLong(value -> result.wrap(-value)), number);
         }
-        return Terms.sql(number.type(), "-{0}", number);
+        return number.type().isWideNumber()
+                ? DecimalArithmetic.withSign(number, digits -> -digits, BigInteger::negate)
+                : Terms.sql(number.type(), "-{0}", number);
     }
 
     private static Term abs(Term number) {
@@ -127,7 +127,16 @@ public final class ArithmeticFunctions {
             String wider = type.bits() < Long.SIZE ? "BIGINT" : "HUGEINT";
             return Terms.sql(IntegerType.of(type.bits(), false), "abs(CAST({0} AS " + wider + "))", number);
         }
-        return Terms.sql(number.type(), "abs({0})", number);
+        return number.type().isWideNumber()
+                ? DecimalArithmetic.withSign(number, Math::abs, BigInteger::abs)
+                : Terms.sql(number.type(), "abs({0})", number);
+    }
+
+    private static Term sign(Term number) {
+        return Terms.sql(
+                INT8,
+                "CASE WHEN {0} = 0 THEN 0 WHEN CAST({0} AS DOUBLE) < 0 THEN -1 ELSE 1 END",
+                number.type().isWideNumber() ? Casts.to(FLOAT64, number) : number);
     }
 
     private static FunctionDefinition ofTuples(String... names) {

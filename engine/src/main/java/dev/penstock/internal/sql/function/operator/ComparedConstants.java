@@ -11,7 +11,6 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
-import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.sql.function.cast.AccurateCasts;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -57,11 +56,11 @@ public final class ComparedConstants {
                     .map(count -> new Constant(type, count));
         }
         boolean counts = type.isNumber()
-                || type instanceof WideIntegerType
+                || type.isWideNumber()
                 || type.isDate()
                 || type.isDateTime()
                 || type.kind() == TypeKind.ENUM;
-        if (counts && (source.isNumber() || type.isNumber())) {
+        if (counts && (source.isNumber() || type.isNumber() || source.isDecimal() || type.isDecimal())) {
             return AccurateCasts.equalNumber(type, constant);
         }
         return Optional.of((Constant) Casts.to(type, constant));

@@ -7,6 +7,7 @@ import static dev.penstock.internal.base.type.IntegerType.UINT8;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.ANY;
+import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.DateTime64Type;
@@ -44,6 +45,9 @@ enum Comparison {
     GREATER("greater", ">"),
     LESS_OR_EQUALS("lessOrEquals", "<="),
     GREATER_OR_EQUALS("greaterOrEquals", ">=");
+
+    /** Decimals whose digits have at most so many bits all give different floats. */
+    private static final int DISTINCT_FLOAT_BITS = 51;
 
     private final String function;
     private final String operator;
@@ -125,7 +129,11 @@ enum Comparison {
         }
         if (isCount(first)
                 && isCount(second)
-                && (first.isNumber() || second.isNumber() || first.kind() == second.kind())) {
+                && (first.isNumber()
+                        || second.isNumber()
+                        || first.isDecimal()
+                        || second.isDecimal()
+                        || first.kind() == second.kind())) {
             return ofNumbers(left, right);
         }
         Type common = Supertypes.find(List.of(first, second))
@@ -141,7 +149,7 @@ enum Comparison {
     private static boolean isCount(Type type) {
         return type.isNumber()
                 || type.isDateTime()
-                || Set.of(TypeKind.WIDE_INTEGER, TypeKind.ENUM, TypeKind.IPV4, TypeKind.INTERVAL)
+                || Set.of(TypeKind.WIDE_INTEGER, TypeKind.WIDE_DECIMAL, TypeKind.ENUM, TypeKind.IPV4, TypeKind.INTERVAL)
                         .contains(type.kind());
     }
 
@@ -193,8 +201,10 @@ enum Comparison {
         if (left instanceof Constant && !(right instanceof Constant)) {
             return mirrored().ofNumbers(right, left);
         }
-        Term other = right instanceof Constant constant && constant.type().isNumber()
+        Term other = right instanceof Constant constant
+                        && (constant.type().isNumber() || constant.type().isDecimal())
                 ? AccurateCasts.equalNumber(left.type(), constant)
+                        .filter(equal -> !equalsSeveralDecimals(constant, equal))
                         .<Term>map(equal -> equal)
                         .orElse(right)
                 : right;
@@ -203,11 +213,15 @@ enum Comparison {
         }
         Term first = Casts.asNumber(left);
         Term second = Casts.asNumber(other);
+        boolean hasFloat =
+                first.type().kind() == TypeKind.FLOAT || second.type().kind() == TypeKind.FLOAT;
         if (first.type() instanceof WideIntegerType || second.type() instanceof WideIntegerType) {
-            return ofWideIntegers(first, second);
+            return ofWideNumbers(first, second);
         }
-        if (first.type().kind() != TypeKind.FLOAT && second.type().kind() != TypeKind.FLOAT) {
-            return plain(first, second);
+        if (!hasFloat) {
+            return first.type().isWideNumber() || second.type().isWideNumber()
+                    ? ofWideNumbers(first, second)
+                    : plain(first, second);
         }
         Term rounded = ofFloats(Casts.to(FLOAT64, first), Casts.to(FLOAT64, second));
         if (Stream.of(first, second).noneMatch(term -> term.type() == INT64 || term.type() == UINT64)) {
@@ -222,8 +236,17 @@ enum Comparison {
                 rounded);
     }
 
+    /** A Decimal is compared with a float as a float, to which neighbouring Decimals of many digits round alike. */
+    private static boolean equalsSeveralDecimals(Constant given, Constant equal) {
+        return given.type().kind() == TypeKind.FLOAT
+                && equal.type().isDecimal()
+                && NumberValues.unscaled(equal.type(), requireNonNull(equal.value()))
+                                .bitLength()
+                        > DISTINCT_FLOAT_BITS;
+    }
+
     /** Compares the sign of the difference, which is nan where an operand is, with zero. */
-    private Term ofWideIntegers(Term left, Term right) {
+    private Term ofWideNumbers(Term left, Term right) {
         Kernel sign = values ->
                 Stream.of(values).anyMatch(value -> value instanceof Double number && !Double.isFinite(number))
                         ? NumberValues.toDouble(left.type(), values[0]) - NumberValues.toDouble(right.type(), values[1])

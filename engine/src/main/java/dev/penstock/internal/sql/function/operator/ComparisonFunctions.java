@@ -72,7 +72,8 @@ public final class ComparisonFunctions {
     /** NULL is skipped. */
     private static FunctionDefinition extreme(String name) {
         return scalar(name).takes(ANY).repeated(ANY).with(ANY_CASE, SEES_NULLS).by(arguments -> {
-            if (arguments.count() == 2 && arguments.types().stream().allMatch(Type::isNumber)) {
+            if (arguments.count() == 2
+                    && arguments.types().stream().allMatch(type -> type.isNumber() || type.isDecimal())) {
                 return ofTwoNumbers(name, arguments);
             }
             Type type = Casts.commonType(arguments.all());

@@ -7,6 +7,7 @@ import static dev.penstock.spi.ErrorCode.ILLEGAL_DIVISION;
 
 import com.google.common.math.LongMath;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.Type;
@@ -18,10 +19,12 @@ import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
+import java.util.function.UnaryOperator;
 
 /** The four operators on a Decimal and another Decimal or an integer. A result that does not fit is an error. */
 final class DecimalArithmetic {
@@ -29,7 +32,7 @@ final class DecimalArithmetic {
 
     static boolean applies(Term left, Term right) {
         List<TypeKind> kinds = List.of(left.type().kind(), right.type().kind());
-        return kinds.contains(TypeKind.DECIMAL) && !kinds.contains(TypeKind.FLOAT);
+        return (left.type().isDecimal() || right.type().isDecimal()) && !kinds.contains(TypeKind.FLOAT);
     }
 
     static Term of(String operator, Term left, Term right) {
@@ -53,7 +56,7 @@ final class DecimalArithmetic {
                 DecimalKernels.of(result, ofDigits(operator, left.type(), right.type(), result), kernel),
                 left,
                 right);
-        if (operator.equals("/")) {
+        if (operator.equals("/") || result.isWide()) {
             return exact;
         }
         String wide = "CAST({0} AS DECIMAL(38, %d)) %s CAST({1} AS DECIMAL(38, %d))"
@@ -71,6 +74,18 @@ final class DecimalArithmetic {
                 left,
                 right,
                 exact);
+    }
+
+    /** Negates a Decimal of more than 38 digits, or takes its magnitude. */
+    static Term withSign(Term wide, LongUnaryOperator quick, UnaryOperator<BigInteger> exact) {
+        DecimalType type = (DecimalType) wide.type();
+        return Terms.kernel(
+                type,
+                DecimalKernels.of(
+                        type,
+                        (digits, unused) -> quick.applyAsLong(digits),
+                        values -> UnscaledValues.box(type, exact.apply(UnscaledValues.of(type, values[0])))),
+                wide);
     }
 
     private static LongBinaryOperator ofDigits(String operator, Type left, Type right, DecimalType result) {

@@ -7,12 +7,13 @@ import static dev.penstock.internal.base.type.IntegerType.UINT8;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.PROPAGATES_NULLS;
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
-import static dev.penstock.internal.sql.function.ParameterType.NUMBER;
+import static dev.penstock.internal.sql.function.ParameterType.NUMBER_OR_WIDE_DECIMAL;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_DIVISION;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.IntegerType;
@@ -47,19 +48,20 @@ public final class DivisionFunctions {
     private static final ParameterType DIVIDEND = new ParameterType(
             "Number",
             type -> type.isNumber()
+                    || type.isDecimal()
                     || type.kind() == TypeKind.DATE
                     || type.kind() == TypeKind.DATE_TIME
                     || type == SimpleType.IPV4);
 
     public static final List<FunctionDefinition> ROWS = Stream.of(
-                    family(NUMBER, DivisionFunctions::quotient, "intDiv")
+                    family(NUMBER_OR_WIDE_DECIMAL, DivisionFunctions::quotient, "intDiv")
                             .map(row -> row.name().equals("intDiv")
                                     ? row.monotonic(NumberBounds.ofArithmetic(BigInteger::divide))
                                     : row),
                     family(DIVIDEND, DivisionFunctions::remainder, "modulo", "mod"),
                     family(DIVIDEND, DivisionFunctions::positiveRemainder, "positiveModulo", "positive_modulo", "pmod"),
                     Stream.of(scalar("divideOrNull")
-                            .takes(NUMBER, NUMBER)
+                            .takes(NUMBER_OR_WIDE_DECIMAL, NUMBER_OR_WIDE_DECIMAL)
                             .by(arguments -> arguments.call(
                                     "divide",
                                     arguments.get(0),
@@ -77,17 +79,25 @@ public final class DivisionFunctions {
             boolean ofTime = arguments.type(0).isDate() || arguments.type(0).isDateTime();
             return ofTime && right.type().isInteger() ? Casts.to(right.type(), result) : result;
         };
-        FunctionDefinition.Builder row = scalar(names).takes(dividend, NUMBER).with(PROPAGATES_NULLS);
+        FunctionDefinition.Builder row =
+                scalar(names).takes(dividend, NUMBER_OR_WIDE_DECIMAL).with(PROPAGATES_NULLS);
         return Stream.of(
                 (names.length > 1 ? row.with(ANY_CASE) : row).by(plain),
-                scalar(names[0] + "OrZero").takes(dividend, NUMBER).by(arguments -> {
-                    Term result = plain.bind(arguments);
-                    return result.type() == FLOAT64 ? result : unlessUndefined(arguments, result, result.type());
-                }),
-                scalar(names[0] + "OrNull").takes(dividend, NUMBER).by(arguments -> {
-                    Term result = plain.bind(arguments);
-                    return unlessUndefined(arguments, result, result.type().nullable());
-                }));
+                scalar(names[0] + "OrZero")
+                        .takes(dividend, NUMBER_OR_WIDE_DECIMAL)
+                        .by(arguments -> {
+                            Term result = plain.bind(arguments);
+                            return result.type() == FLOAT64
+                                    ? result
+                                    : unlessUndefined(arguments, result, result.type());
+                        }),
+                scalar(names[0] + "OrNull")
+                        .takes(dividend, NUMBER_OR_WIDE_DECIMAL)
+                        .by(arguments -> {
+                            Term result = plain.bind(arguments);
+                            return unlessUndefined(
+                                    arguments, result, result.type().nullable());
+                        }));
     }
 
     private static Term unlessUndefined(Arguments arguments, Term result, Type type) {
@@ -97,7 +107,7 @@ public final class DivisionFunctions {
                 type,
                 "CASE WHEN {1} = 0 OR " + overflows(left, right) + " THEN {2} ELSE {3} END",
                 left,
-                right,
+                right.type().isWideNumber() ? Casts.to(FLOAT64, right) : right,
                 Constant.defaultOf(type),
                 result);
     }
@@ -141,10 +151,11 @@ public final class DivisionFunctions {
                     withKernel(Terms.sql(result, "{0} // {1}", dividend, divisor), dividend, divisor, divide));
         }
         boolean wide = left.type() instanceof DecimalType decimal && decimal.storagePrecision() > 18;
+        Type wideResult = left.type().isWideNumber() ? WideIntegerType.INT256 : WideIntegerType.INT128;
         if (DecimalArithmetic.applies(left, right)) {
             Term quotient = DecimalArithmetic.of("/", left, right);
 
-            return Casts.to(wide ? WideIntegerType.INT128 : IntegerType.of(bits(left.type()), true), quotient);
+            return Casts.to(wide ? wideResult : IntegerType.of(bits(left.type()), true), quotient);
         }
         IntegerType result = IntegerType.of(bits(left.type()), true);
         Type common = Stream.of(left, right)
@@ -166,7 +177,7 @@ public final class DivisionFunctions {
             });
         };
         Term whole = Terms.kernel(result, kernel, Casts.to(common, left), Casts.to(common, right));
-        return wide ? Casts.to(WideIntegerType.INT128, whole) : whole;
+        return wide ? Casts.to(wideResult, whole) : whole;
     }
 
     /** Only a division by a positive constant gets a kernel, since it cannot fail. */
@@ -209,7 +220,8 @@ public final class DivisionFunctions {
                 DecimalArithmetic.requireNarrow(result, right.type(), values[1]);
                 BigDecimal divisor =
                         DecimalArithmetic.divisor(new BigDecimal(NumberValues.unscaled(right.type(), values[1])));
-                return NumberValues.unscaled(left.type(), values[0]).remainder(divisor.toBigInteger());
+                return UnscaledValues.box(
+                        result, NumberValues.unscaled(left.type(), values[0]).remainder(divisor.toBigInteger()));
             };
             return Terms.kernel(
                     result,
