@@ -10,15 +10,25 @@ import java.util.stream.IntStream;
  * occurs in the text itself, its four bytes count as stray.
  */
 public final class InvalidUtf8Escapes {
-    private static final byte LEAD = (byte) 0xF4;
-    private static final byte SECOND = (byte) 0x8F;
 
     private static final long HIGH_BITS = 0x8080808080808080L;
 
     private static final int ESCAPE_BYTES = 4;
-    /** The escapes of the bytes from 0x80 up, back to back. */
-    private static final byte[] ESCAPES =
-            new String(IntStream.rangeClosed(0x10FF80, 0x10FFFF).toArray(), 0, 0x80).getBytes(UTF_8);
+    /** For each byte, as a little-endian number: the byte itself if it is ASCII, and otherwise its escape. */
+    private static final int[] ESCAPES = IntStream.range(0, 0x100)
+            .map(unit -> unit < 0x80
+                    ? unit
+                    : LittleEndianWords.getInt(
+                            Character.toString(0x10FF00 + unit).getBytes(UTF_8), 0))
+            .toArray();
+
+    /** The bits that all escapes have in common, and their values. */
+    private static final int ESCAPE_MASK = 0xFEFFFF;
+
+    private static final int ESCAPE_BITS = 0xBE8FF4;
+
+    /** Binary values are escaped in pieces of so many bytes. */
+    private static final int PIECE_BYTES = 256;
 
     private InvalidUtf8Escapes() {}
 
@@ -66,13 +76,16 @@ public final class InvalidUtf8Escapes {
         int length = 0;
         for (int row = 0; row < column.size(); row++) {
             int to = column.end(row);
-            for (int at = column.start(row); at < to; ) {
-                if (isEscape(bytes, at, to)) {
-                    values[length++] = escapedByte(bytes, at);
-                    at += ESCAPE_BYTES;
-                } else {
-                    values[length++] = bytes[at++];
-                }
+            int at = column.start(row);
+            // In binary values escapes come at random, so arithmetic is quicker than a branch.
+            while (at <= to - ESCAPE_BYTES) {
+                int four = LittleEndianWords.getInt(bytes, at);
+                int onesIfEscape = (((four & ESCAPE_MASK) ^ ESCAPE_BITS) - 1) >> 31;
+                values[length++] = (byte) ((escapedByte(four) & onesIfEscape) | (four & ~onesIfEscape));
+                at += 1 + ((ESCAPE_BYTES - 1) & onesIfEscape);
+            }
+            while (at < to) {
+                values[length++] = bytes[at++];
             }
             starts[row + 1] = length;
         }
@@ -81,29 +94,51 @@ public final class InvalidUtf8Escapes {
 
     /** A range of a column's rows as DuckDB sees them. */
     public static BytesColumn escape(BytesColumn column, int from, int to) {
-        BytesColumn escaped = new BytesColumn();
+        BytesColumn escaped = BytesColumn.withCapacity(to - from, column.start(to) - column.start(from));
+        byte[] piece = new byte[ESCAPE_BYTES * PIECE_BYTES];
         for (int row = from; row < to; row++) {
-            escape(column.data(), column.start(row), column.end(row), escaped);
+            escape(column.data(), column.start(row), column.end(row), piece, escaped);
         }
         return escaped;
     }
 
-    /** Writes one whole value. */
-    public static void escape(byte[] bytes, int from, int to, BytesColumn output) {
-        int pending = from;
-        for (int i = from; i < to; ) {
-            int length = bytes[i] >= 0 ? 1 : characterLength(bytes, i, to);
-            if (length == 0) {
-                if (pending < i) {
-                    output.write(bytes, pending, i);
+    /** Writes one whole value. The piece is room for escaping a part of it. */
+    private static void escape(byte[] bytes, int from, int to, byte[] piece, BytesColumn output) {
+        int at = textEnd(bytes, from, to);
+        output.write(bytes, from, at);
+        while (at < to) {
+            int length = 0;
+            for (int end = at + Math.min(to - at, piece.length / ESCAPE_BYTES); at < end; ) {
+                int unit = bytes[at] & 0xFF;
+                int next = at + 1 < to ? bytes[at + 1] : 0;
+                // Few pairs of bytes could start a character, so this one branch is seldom mispredicted.
+                int size = ((unit & 0xC0) << Byte.SIZE | (next & 0xC0)) == 0xC080 ? characterLength(bytes, at, to) : 0;
+                if (size == 0) {
+                    LittleEndianWords.setInt(piece, length, ESCAPES[unit]);
+                    length += 1 + (ESCAPE_BYTES - 1) * (unit >> 7);
+                    at++;
+                } else {
+                    System.arraycopy(bytes, at, piece, length, size);
+                    length += size;
+                    at += size;
                 }
-                int escape = ESCAPE_BYTES * (bytes[i] & 0x7F);
-                output.write(ESCAPES, escape, escape + ESCAPE_BYTES);
-                pending = ++i;
             }
-            i += length;
+            output.write(piece, 0, length);
         }
-        output.add(bytes, pending, to);
+        output.endValue();
+    }
+
+    /** The first byte that must be escaped, or the end. */
+    private static int textEnd(byte[] bytes, int from, int to) {
+        int at = asciiEnd(bytes, from, to);
+        while (at < to) {
+            int length = characterLength(bytes, at, to);
+            if (length == 0) {
+                break;
+            }
+            at = asciiEnd(bytes, at + length, to);
+        }
+        return at;
     }
 
     /** Writes one whole value. */
@@ -112,7 +147,7 @@ public final class InvalidUtf8Escapes {
         for (int i = from; i < to; i++) {
             if (isEscape(bytes, i, to)) {
                 output.write(bytes, pending, i);
-                output.write(escapedByte(bytes, i));
+                output.write((byte) escapedByte(LittleEndianWords.getInt(bytes, i)));
                 pending = i + ESCAPE_BYTES;
             }
         }
@@ -120,11 +155,16 @@ public final class InvalidUtf8Escapes {
     }
 
     public static String toText(Bytes value) {
-        if (isAscii(value.array(), 0, value.length())) {
+        if (textEnd(value.array(), 0, value.length()) == value.length()) {
             return value.toString();
         }
         BytesColumn escaped = new BytesColumn();
-        escape(value.array(), 0, value.length(), escaped);
+        escape(
+                value.array(),
+                0,
+                value.length(),
+                new byte[ESCAPE_BYTES * Math.min(PIECE_BYTES, value.length())],
+                escaped);
         return escaped.get(0).toString();
     }
 
@@ -138,12 +178,13 @@ public final class InvalidUtf8Escapes {
         return value.get(0);
     }
 
-    private static byte escapedByte(byte[] bytes, int at) {
-        return (byte) (bytes[at + 2] << 6 | (bytes[at + 3] & 0x3F));
+    /** The low byte of the result is what an escape stands for. */
+    private static int escapedByte(int escape) {
+        return (escape >> 16) << 6 | (escape >> 24 & 0x3F);
     }
 
     private static boolean isEscape(byte[] bytes, int at, int to) {
-        return bytes[at] == LEAD && at + 3 < to && bytes[at + 1] == SECOND && (bytes[at + 2] & 0xFE) == 0xBE;
+        return at <= to - ESCAPE_BYTES && (LittleEndianWords.getInt(bytes, at) & ESCAPE_MASK) == ESCAPE_BITS;
     }
 
     /** The length of the character that starts at a non-ASCII byte, or 0 if that byte must be escaped. */

@@ -98,7 +98,7 @@ final class QuantileAggregates {
                     family("ExactLow", picking(SORTED, QuantileMethods::low), ADDEND_OR_TIME),
                     family("ExactInclusive", picking(SORTED, QuantileMethods::inclusive), NUMBER),
                     family("ExactExclusive", picking(SORTED, QuantileMethods::exclusive), NUMBER),
-                    family("ExactWeighted", picking(WEIGHTED, QuantileMethods::weighted), NUMBER_OR_TIME, INTEGER),
+                    family("ExactWeighted", QuantileAggregates::exactByWeight, NUMBER_OR_TIME, INTEGER),
                     family(
                             "ExactWeightedInterpolated",
                             picking(WEIGHTED, WeightedQuantiles::betweenRanks),
@@ -153,6 +153,19 @@ final class QuantileAggregates {
                 .orElseThrow(() -> call.call()
                         .takesOnly(
                                 ILLEGAL_TYPE_OF_ARGUMENT, "an integer, a float, a Date or a DateTime, and a weight"));
+    }
+
+    /** A result that needs no state comes from a kernel, which sorts much faster than DuckDB sorts an array. */
+    private static Aggregator exactByWeight(QuantileCall call) {
+        Aggregator byState = picking(WEIGHTED, QuantileMethods::weighted).apply(call);
+        Type type = call.valueType();
+        if (type.isDecimal()) {
+            return byState;
+        }
+        WeightedQuantileKernel kernel = new WeightedQuantileKernel(type, call.levels(), call.givesArray());
+        return byState.withResult((rows, arguments) -> byState.taken()
+                .apply(rows, arguments)
+                .aggregate(call.givesArray() ? new ArrayType(type) : type, kernel, StateTerms.pack(arguments)));
     }
 
     private static Optional<Aggregator> timed(QuantileCall call) {

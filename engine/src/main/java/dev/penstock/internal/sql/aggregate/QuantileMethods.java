@@ -3,22 +3,25 @@ package dev.penstock.internal.sql.aggregate;
 import static dev.penstock.internal.base.type.FloatType.FLOAT32;
 import static dev.penstock.internal.base.type.FloatType.FLOAT64;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
-import static dev.penstock.internal.base.type.IntegerType.UINT64;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
+import com.google.common.primitives.UnsignedLong;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
-import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.Arrays;
 import java.util.List;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 
 /**
  * The methods of computing a quantile from sorted values. Each follows ClickHouse's arithmetic, so that it rounds the
@@ -104,22 +107,28 @@ final class QuantileMethods {
     }
 
     /** The first value at which the weights so far reach a threshold, which depends on their total. */
-    private static Term byWeight(Term entries, UnaryOperator<Double> threshold) {
-        Kernel position = arguments -> {
-            double[] weights = ((List<?>) arguments[0])
-                    .stream()
-                            .mapToDouble(
-                                    weight -> UINT64.numberOf((Long) weight).doubleValue())
-                            .toArray();
-            double remaining = threshold.apply(Arrays.stream(weights).sum());
-            int index = 0;
-            while (index < weights.length - 1 && remaining > weights[index]) {
-                remaining -= weights[index++];
-            }
-            return (long) index;
+    private static Term byWeight(Term entries, DoubleUnaryOperator threshold) {
+        ColumnKernel position = input -> {
+            ArrayColumn weights = input.arrays(0);
+            return LongColumn.of(
+                    input.rowCount(),
+                    row -> reaching((LongColumn) weights.elements(), weights.start(row), weights.end(row), threshold));
         };
-        Term index = Terms.java(INT64, position, Terms.mapElements(entries, ListTerms::value));
+        Term index = Terms.kernel(INT64, position, Terms.mapElements(entries, ListTerms::value));
         return orEmpty(entries, ListTerms.key(ListTerms.get(entries, index)));
+    }
+
+    /** How many of a range of UInt64 weights come before the one at which they reach the threshold. */
+    static int reaching(LongColumn weights, int from, int to, DoubleUnaryOperator threshold) {
+        IntToDoubleFunction weight =
+                at -> UnsignedLong.fromLongBits(weights.getLong(at)).doubleValue();
+        double remaining = threshold.applyAsDouble(
+                IntStream.range(from, to).mapToDouble(weight).sum());
+        int at = from;
+        while (at < to - 1 && remaining > weight.applyAsDouble(at)) {
+            remaining -= weight.applyAsDouble(at++);
+        }
+        return at - from;
     }
 
     private static Term index(Term sorted, double level, String sql) {

@@ -30,6 +30,7 @@ import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Term;
 import java.math.BigInteger;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -99,6 +100,7 @@ public final class ReinterpretFunctions {
         for (int row = 0; row < count; row++) {
             System.arraycopy(given.data(), given.start(row), data, row * width, Math.min(width, given.length(row)));
         }
+        byte[] zeros = new byte[width];
         IntToLongFunction word = row -> LittleEndianWords.get(data, row * width);
         return switch (type.kind()) {
             case FIXED_STRING -> BytesColumn.ofWidth(data, width, count);
@@ -116,8 +118,13 @@ public final class ReinterpretFunctions {
             }
             case WIDE_INTEGER ->
                 BytesColumn.of(count, (row, result) -> {
-                    com.google.common.primitives.Bytes.reverse(data, row * width, (row + 1) * width);
-                    result.write((Bytes) UnscaledValues.box(type, new BigInteger(data, row * width, width)));
+                    int end = (row + 1) * width;
+                    if (Arrays.equals(data, row * width + Long.BYTES, end, zeros, Long.BYTES, width)) {
+                        result.write(new Bytes(((WideIntegerType) type).encode(word.applyAsLong(row), false)));
+                    } else {
+                        com.google.common.primitives.Bytes.reverse(data, row * width, end);
+                        result.write((Bytes) UnscaledValues.box(type, new BigInteger(data, row * width, width)));
+                    }
                 });
             default -> throw PenstockException.unsupported("Reinterpreting a value as " + type);
         };

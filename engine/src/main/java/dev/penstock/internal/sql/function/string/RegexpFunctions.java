@@ -16,11 +16,13 @@ import static dev.penstock.spi.ErrorCode.INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_
 
 import com.google.re2j.Matcher;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.ArrayType;
-import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.function.FunctionDefinition;
@@ -30,7 +32,6 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -50,11 +51,12 @@ public final class RegexpFunctions {
             scalar("multiMatchAny")
                     .takes(PLAIN_STRING, StringTerms.ARRAY_OF_STRINGS)
                     .by(RegexpFunctions::matchAny),
-            multiMatch("multiMatchAnyIndex", UINT64, found -> found.findFirst().orElse(0)),
-            multiMatch(
-                    "multiMatchAllIndices",
-                    new ArrayType(UINT64),
-                    found -> found.boxed().toList()),
+            scalar("multiMatchAnyIndex")
+                    .takes(PLAIN_STRING, StringTerms.ARRAY_OF_STRINGS)
+                    .by(arguments -> MultiMatches.of(arguments, UINT64, RegexpFunctions::firsts)),
+            scalar("multiMatchAllIndices")
+                    .takes(PLAIN_STRING, StringTerms.ARRAY_OF_STRINGS)
+                    .by(arguments -> MultiMatches.of(arguments, new ArrayType(UINT64), found -> found)),
             scalar("extract")
                     .takes(PLAIN_STRING, PLAIN_STRING)
                     .with(PROPAGATES_NULLS)
@@ -114,7 +116,10 @@ public final class RegexpFunctions {
     private static Term matchAny(Arguments arguments) {
         if (!(arguments.get(1) instanceof Constant constant && constant.value() instanceof List<?> sources)
                 || sources.isEmpty()) {
-            return multiMatch(arguments, UINT8, found -> found.findAny().isPresent());
+            return MultiMatches.of(
+                    arguments,
+                    UINT8,
+                    found -> LongColumn.of(found.size(), row -> found.end(row) > found.start(row) ? 1 : 0));
         }
         return BasicTerms.any(sources.stream()
                 .map(source -> Terms.condition(
@@ -124,27 +129,11 @@ public final class RegexpFunctions {
                 .toList());
     }
 
-    private static FunctionDefinition multiMatch(String name, Type type, Function<IntStream, Object> result) {
-        return scalar(name)
-                .takes(PLAIN_STRING, StringTerms.ARRAY_OF_STRINGS)
-                .by(arguments -> multiMatch(arguments, type, result));
-    }
-
-    /** The result is made from the numbers of the patterns that match, in the order that their matches end. */
-    private static Term multiMatch(Arguments arguments, Type type, Function<IntStream, Object> result) {
-        Function<Bytes, Regexp> patterns = Regexp.cached(source -> Regexp.compile(source, BAD_ARGUMENTS));
-        return StringTerms.java(type, arguments.all(), row -> {
-            String text = InvalidUtf8Escapes.toText(row.bytes(0));
-            int[] ends = row.strings(1).stream()
-                    .map(source -> patterns.apply(source).matcher(text))
-                    .mapToInt(match -> match.find() ? match.end() : -1)
-                    .toArray();
-            return result.apply(IntStream.range(0, ends.length)
-                    .filter(i -> ends[i] >= 0)
-                    .boxed()
-                    .sorted(Comparator.comparingInt(i -> ends[i]))
-                    .mapToInt(i -> i + 1));
-        });
+    /** The first number of each array, or 0. */
+    private static Column firsts(ArrayColumn found) {
+        LongColumn numbers = (LongColumn) found.elements();
+        return LongColumn.of(
+                found.size(), row -> found.end(row) > found.start(row) ? numbers.getLong(found.start(row)) : 0);
     }
 
     private static Term extract(Arguments arguments) {

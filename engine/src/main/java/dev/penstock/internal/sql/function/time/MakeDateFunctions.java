@@ -28,12 +28,10 @@ import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
-import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,18 +51,18 @@ final class MakeDateFunctions {
                             row("makeDateTime")
                                     .takes(NUMBER, NUMBER, NUMBER, NUMBER, NUMBER, NUMBER)
                                     .optional(TEXT)
-                                    .by(arguments -> time(
+                                    .by(arguments -> fromNumbers(
                                             new DateTimeType(ZonedTerm.zoneAt(arguments, 6)), numbers(arguments, 6))),
                             row("makeDateTime64")
                                     .takes(NUMBER, NUMBER, NUMBER, NUMBER, NUMBER, NUMBER)
                                     .optional(NUMBER, INTEGER, TEXT)
-                                    .by(arguments ->
-                                            time(EpochFunctions.dateTime64(arguments, 7), numbers(arguments, 7))),
+                                    .by(arguments -> fromNumbers(
+                                            EpochFunctions.dateTime64(arguments, 7), numbers(arguments, 7))),
                             row("YYYYMMDDhhmmssToDateTime")
                                     .takes(NUMBER)
                                     .optional(TEXT)
-                                    .by(arguments -> time(
-                                            new DateTimeType(ZonedTerm.zoneAt(arguments, 1)), digits(arguments, 5))),
+                                    .by(arguments ->
+                                            fromDigits(new DateTimeType(ZonedTerm.zoneAt(arguments, 1)), arguments)),
                             row("YYYYMMDDhhmmssToDateTime64")
                                     .takes(NUMBER)
                                     .optional(INTEGER, TEXT)
@@ -83,8 +81,8 @@ final class MakeDateFunctions {
                 row("makeDate" + suffix)
                         .takes(NUMBER, NUMBER)
                         .optional(NUMBER)
-                        .by(arguments -> date(type, numbers(arguments, 3))),
-                row("YYYYMMDDToDate" + suffix).takes(NUMBER).by(arguments -> date(type, digits(arguments, 2))));
+                        .by(arguments -> fromNumbers(type, numbers(arguments, 3))),
+                row("YYYYMMDDToDate" + suffix).takes(NUMBER).by(arguments -> fromDigits(type, arguments)));
     }
 
     /** ClickHouse checks their ranges before it cuts off their fractions. */
@@ -96,12 +94,26 @@ final class MakeDateFunctions {
     }
 
     /** Rounds a number, and splits it into a year and some pairs of digits. */
-    private static List<Term> digits(Arguments arguments, int pairs) {
-        Term number = Terms.sql(INT64, "round({0})", packed(arguments));
-        return IntStream.rangeClosed(0, pairs)
-                .mapToObj(i -> Terms.sql(
-                        FLOAT64, "{0} // " + BigInteger.valueOf(100).pow(pairs - i) + (i > 0 ? " % 100" : ""), number))
-                .toList();
+    private static Term fromDigits(Type type, Arguments arguments) {
+        ToLongFunction<double[]> function = type.isDate() ? date(type) : time(type);
+        ColumnKernel kernel = input -> {
+            LongColumn numbers = input.longs(0);
+            double[] values = new double[type.isDate() ? CLOCK_FIELDS : 2 * CLOCK_FIELDS];
+            return LongColumn.of(input.rowCount(), row -> {
+                long rest = numbers.getLong(row);
+                for (int i = values.length - 1; i > 0; i--) {
+                    values[i] = (double) (rest % 100);
+                    rest /= 100;
+                }
+                values[0] = (double) rest;
+                return function.applyAsLong(values);
+            });
+        };
+        return Terms.kernel(type, kernel, Terms.sql(INT64, "round({0})", packed(arguments)));
+    }
+
+    private static Term fromNumbers(Type type, List<Term> numbers) {
+        return KernelCall.of(type, kernel(type.isDate() ? date(type) : time(type)), numbers);
     }
 
     private static Term packed(Arguments arguments) {
@@ -116,9 +128,10 @@ final class MakeDateFunctions {
     /** ClickHouse rounds the seconds, and still adds the distance to them as the fraction. */
     private static Term packedTime64(Arguments arguments) {
         DateTime64Type type = EpochFunctions.dateTime64(arguments, 1);
-        Term whole = time(new DateTime64Type(0, type.declaredZone()), digits(arguments, 5));
-        Term fraction =
-                Terms.sql(INT64, "round(({0} - round({0})) * " + type.ticksPerSecond() + ")", packed(arguments));
+        Term whole = fromDigits(new DateTime64Type(0, type.declaredZone()), arguments);
+        Term fraction = arguments.type(0).isInteger()
+                ? new Term.Constant(INT64, 0L)
+                : Terms.sql(INT64, "round(({0} - round({0})) * " + type.ticksPerSecond() + ")", packed(arguments));
         return KernelTerms.combine(
                 type,
                 whole,
@@ -127,23 +140,22 @@ final class MakeDateFunctions {
                         type.scale(), Ticks.checkedSum(seconds < 0 ? -ticks : ticks, seconds, type.ticksPerSecond())));
     }
 
-    private static Term date(Type type, List<Term> numbers) {
+    private static ToLongFunction<double[]> date(Type type) {
         long last =
                 type == DATE ? Ticks.LAST_DATE : LocalDate.of(LAST_YEAR, 12, 31).toEpochDay();
-        ToLongFunction<double[]> function = values -> {
+        return values -> {
             LocalDate day = isBetween(values[0], type == DATE ? 1970 : FIRST_YEAR, LAST_YEAR) ? day(values) : null;
             return day == null || day.toEpochDay() > last ? 0 : day.toEpochDay();
         };
-        return KernelCall.of(type, kernel(function), numbers);
     }
 
-    private static Term time(Type type, List<Term> numbers) {
+    private static ToLongFunction<double[]> time(Type type) {
         ZonedType zoned = (ZonedType) type;
         LocalTimeConverter clock = LocalTimeConverter.of(zoned.zone());
         long perSecond = zoned.ticksPerSecond();
         long first = midnight(clock, LocalDate.of(FIRST_YEAR, 1, 1));
         long last = midnight(clock, LocalDate.of(LAST_YEAR + 1, 1, 1)) - 1;
-        ToLongFunction<double[]> function = values -> {
+        return values -> {
             long seconds = seconds(values, clock).orElse(first);
             if (type.kind() == TypeKind.DATE_TIME) {
                 return Math.max(0, Math.min(seconds, Ticks.LAST_DATE_TIME));
@@ -158,7 +170,6 @@ final class MakeDateFunctions {
             long fraction = seconds == last ? perSecond - 1 : Math.max(0, Math.min((long) given, perSecond - 1));
             return seconds * perSecond + fraction;
         };
-        return KernelCall.of(type, kernel(function), numbers);
     }
 
     /** The function gets the numbers of a row, in an array that is used again for the next row. */

@@ -19,6 +19,7 @@ import static java.time.temporal.IsoFields.WEEK_BASED_YEAR;
 import static java.time.temporal.IsoFields.WEEK_OF_WEEK_BASED_YEAR;
 
 import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
@@ -35,10 +36,12 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalField;
 import java.time.temporal.TemporalQueries;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a time by a pattern. What the pattern lacks is taken from the start of 1970. */
 final class PatternParser implements ValueParser {
     private final DateTimeFormatter formatter;
+    private final @Nullable FixedWidthPattern fixedWidth;
     private final long nanosecondsEach;
     private final Type type;
     private final long ticksPerSecond;
@@ -46,6 +49,7 @@ final class PatternParser implements ValueParser {
 
     PatternParser(TimePattern pattern, Type type) {
         formatter = pattern.formatter();
+        fixedWidth = pattern.fixedWidth().orElse(null);
         nanosecondsEach = pattern.nanosecondsEach();
         this.type = type;
         ticksPerSecond = ((ZonedType) type).ticksPerSecond();
@@ -54,6 +58,11 @@ final class PatternParser implements ValueParser {
 
     @Override
     public void parse(byte[] bytes, int from, int to, Column column) {
+        long shown = fixedWidth == null ? FixedWidthPattern.UNREAD : fixedWidth.read(bytes, from, to);
+        if (shown != FixedWidthPattern.UNREAD) {
+            ((LongColumn) column).add(clock.toEpochSeconds(shown) * ticksPerSecond);
+            return;
+        }
         ParsePosition position = new ParsePosition(0);
         String problem;
         try {

@@ -34,6 +34,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -56,11 +57,13 @@ final class TimePattern {
     private DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder();
 
     private final boolean forParsing;
+    private final Optional<FixedWidthPattern> fixedWidth;
     private int scale;
     private long nanosecondsEach = 1;
 
     TimePattern(Syntax syntax, Bytes pattern, boolean forParsing) {
         this.forParsing = forParsing;
+        fixedWidth = FixedWidthPattern.of(syntax, pattern);
         String text = new String(pattern.array(), ISO_8859_1);
         if (syntax == Syntax.MYSQL) {
             scale = 6;
@@ -72,6 +75,10 @@ final class TimePattern {
 
     DateTimeFormatter formatter() {
         return builder.toFormatter(Locale.US);
+    }
+
+    Optional<FixedWidthPattern> fixedWidth() {
+        return fixedWidth;
     }
 
     /** The whole pattern, if it is for printing. */
