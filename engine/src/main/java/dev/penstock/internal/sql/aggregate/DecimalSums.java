@@ -4,16 +4,17 @@ import static dev.penstock.spi.ErrorCode.DECIMAL_OVERFLOW;
 
 import dev.penstock.internal.base.column.Bits128Column;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DecimalType;
+import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
-import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
-import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.stream.IntStream;
 
@@ -33,6 +34,7 @@ final class DecimalSums {
     private static final int GROUP_DIGITS = 16;
     private static final int GROUPS = 5;
     private static final BigInteger GROUP_BASE = BigInteger.TEN.pow(GROUP_DIGITS);
+    private static final BigInteger WIDE_LIMIT = BigInteger.TEN.pow(DecimalType.WIDE_PRECISION);
     private static final DecimalType PIECE_SUM = new DecimalType(DecimalType.MAXIMUM_PRECISION, 0);
 
     private DecimalSums() {}
@@ -46,6 +48,22 @@ final class DecimalSums {
         return type.precision() <= SAFE_DIGITS
                 ? StateTerms.orDefault(rows.fold(result, "sum", value))
                 : inHalves(rows, value, result);
+    }
+
+    /** Rounds twice, as ClickHouse does: the digits, and then their quotient. DuckDB agrees while a float holds the digits. */
+    static Term toFloat64(Term sum) {
+        Type type = sum.type();
+        double one = BigInteger.TEN.pow(Types.scale(type)).doubleValue();
+        Term exact = Terms.java(
+                FloatType.FLOAT64, values -> UnscaledValues.of(type, values[0]).doubleValue() / one, sum);
+        return type.isWideNumber()
+                ? exact
+                : Terms.sql(
+                        FloatType.FLOAT64,
+                        "CASE WHEN abs(CAST({0} AS DOUBLE)) < " + 0x1p52 / one
+                                + " THEN CAST({0} AS DOUBLE) ELSE {1} END",
+                        sum,
+                        exact);
     }
 
     /** As in ClickHouse, the sum may use all 128 bits. Only the values that are large are cut into halves of 64 bits. */
@@ -94,7 +112,11 @@ final class DecimalSums {
                     for (Object sum : values) {
                         total = total.multiply(GROUP_BASE).add((BigInteger) sum);
                     }
-                    return NumberValues.toDecimal(result, new BigDecimal(total, result.scale()));
+                    if (total.abs().compareTo(WIDE_LIMIT) >= 0) {
+                        throw new DataException(
+                                DECIMAL_OVERFLOW, "A sum does not fit " + result + ". Use a smaller scale");
+                    }
+                    return UnscaledValues.box(result, total);
                 },
                 sums);
     }

@@ -19,7 +19,6 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
-import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -162,8 +161,9 @@ final class SumAggregates {
                 FLOAT64,
                 "{0} / {1}",
                 StateTerms.elements(pair).stream()
-                        .map(number ->
-                                number.type().isDecimal() ? Casts.to(FLOAT64, number) : StateTerms.toFloat64(number))
+                        .map(number -> number.type().isDecimal()
+                                ? DecimalSums.toFloat64(number)
+                                : StateTerms.toFloat64(number))
                         .toList());
     }
 }

@@ -89,7 +89,7 @@ final class MultiMatches {
             }
             Arrays.sort(matches, 0, count);
             for (int i = 0; i < count; i++) {
-                numbers.add((int) matches[i]);
+                numbers.add(matches[i] & Integer.MAX_VALUE);
             }
             starts[row + 1] = numbers.size();
         }

@@ -236,7 +236,7 @@ final class TimePattern {
 
     private void printFraction(int digits) {
         long each = Ticks.perSecond(9 - digits);
-        printFromClock((time, output) -> NumberPrinters.print(time.getNano() / each, digits, output));
+        printFromClock((time, output) -> NumberPrinters.print(time.get(NANO_OF_SECOND) / each, digits, output));
     }
 
     private void printFromClock(BiConsumer<LocalTime, BytesColumn> field) {
