@@ -102,6 +102,11 @@ public final class InvalidUtf8Escapes {
         return escaped;
     }
 
+    /** Writes one whole value. */
+    public static void escape(byte[] bytes, int from, int to, BytesColumn output) {
+        escape(bytes, from, to, new byte[ESCAPE_BYTES * Math.min(PIECE_BYTES, to - from)], output);
+    }
+
     /** Writes one whole value. The piece is room for escaping a part of it. */
     private static void escape(byte[] bytes, int from, int to, byte[] piece, BytesColumn output) {
         int at = textEnd(bytes, from, to);
