@@ -50,6 +50,18 @@ class BackupTest {
     }
 
     @Test
+    void documentsAreRestoredWithTheirTypes() {
+        run("""
+        CREATE TABLE t (doc JSON(a.b UInt8, SKIP REGEXP 'x'), d Dynamic) ENGINE = MergeTree ORDER BY doc.a.b
+        CREATE VIEW paths AS SELECT doc.^a, doc.l[].n.:Int64, d FROM t
+        INSERT INTO t VALUES ('{"a":{"b":"1"},"l":[{"n":2}]}', [3])""");
+        sql.run(backUp);
+        sql.run(restoreCopy);
+
+        assertThat(sql.with("database", copy).run("SELECT * FROM paths")).isEqualTo("{\"b\":1}\t[2]\t[3]");
+    }
+
+    @Test
     void aCopyHasAllThatTheOriginalHadAndIsIndependentOfIt() {
         run("""
         CREATE TABLE t (k UInt8, v String) ENGINE = ReplicatedReplacingMergeTree('/t/{database}', 'r') PARTITION BY k ORDER BY k
