@@ -31,6 +31,7 @@ import dev.penstock.internal.sql.syntax.Statement.Create;
 import dev.penstock.internal.sql.syntax.Statement.CreateDatabase;
 import dev.penstock.internal.sql.syntax.Statement.IfExists;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -141,7 +142,10 @@ final class CreateParser {
         FromSource origin =
                 model == null && (empty || tokens.accept("AS")) ? new QuerySource(queries.query(), null) : model;
         if (columns.isEmpty() && origin == null && !INFERRING_ENGINES.contains(engine.name())) {
-            throw tokens.expected("a list of columns, or AS");
+            throw engine.arguments().isEmpty() || engine.name().endsWith("MergeTree")
+                    ? tokens.expected("a list of columns, or AS")
+                    : tokens.unsupported(
+                            "A table that takes its columns from the engine " + SqlQuoting.name(engine.name()));
         }
         Definition definition = new TableDefinition(
                 List.copyOf(columns),

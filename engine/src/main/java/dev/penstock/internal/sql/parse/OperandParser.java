@@ -168,6 +168,13 @@ final class OperandParser {
             tokens.expect(")");
             return special;
         }
+        if (tokens.at("ALL")
+                && tokens.peek(1).isName()
+                && Stream.of(")", "(", ".").anyMatch(tokens.peek(2)::is)
+                && !tokens.peek(1).is("AS")
+                && !tokens.peek(1).is("IN")) {
+            tokens.next();
+        }
         boolean distinct = tokens.accept("DISTINCT");
         List<Expression> parameters = List.of();
         List<Expression> arguments = arguments(name);
@@ -344,6 +351,7 @@ final class OperandParser {
 
     private static Expression interval(Expression count, String unit, SourcePosition place) {
         IntervalType type = IntervalType.named(unit)
+                .or(() -> IntervalType.abbreviated(unit))
                 .orElseThrow(() -> place.error(SYNTAX_ERROR, "Syntax error: an INTERVAL needs a unit, such as DAY"));
         return FunctionCall.of("to" + type, place, count);
     }

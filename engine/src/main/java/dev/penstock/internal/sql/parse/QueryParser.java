@@ -231,7 +231,10 @@ final class QueryParser {
         List<Expression> items = new ArrayList<>();
         do {
             items.add(expressions.item());
-        } while (tokens.accept(",") && !atFromClause());
+        } while (tokens.accept(",")
+                && !atFromClause()
+                && !tokens.at(";")
+                && tokens.peek().form() != Token.Form.END);
         return List.copyOf(items);
     }
 
@@ -322,6 +325,10 @@ final class QueryParser {
     }
 
     private Literal valueOf(String name) {
+        if (name.startsWith(QuerySettings.PARAMETER_PREFIX) && tokens.peek().isName()) {
+            SourcePosition place = tokens.place();
+            return Literals.accept(tokens).orElseGet(() -> Literals.string(tokens.dottedName(), place));
+        }
         boolean isList =
                 (name.startsWith(QuerySettings.PARAMETER_PREFIX) || name.equals(QuerySettings.TABLE_FILTERS.name()))
                         && Stream.of("[", "(", "{").anyMatch(tokens::at);

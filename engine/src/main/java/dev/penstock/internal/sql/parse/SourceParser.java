@@ -74,7 +74,7 @@ final class SourceParser {
                 readInputStructure();
             }
             FromSource function = new FunctionSource(
-                    new FunctionCall(name, List.of(), tokens.listUntil(")", expressions::expression), place),
+                    new FunctionCall(name, List.of(), tokens.listUntil(")", expressions::aliased), place),
                     expressions.alias());
             tokens.refuseAfter("A table function with ", "FINAL", "SAMPLE");
             return function;

@@ -132,7 +132,7 @@ final class StatementParser {
             case "DESCRIBE", "DESC" -> describe();
             case "EXISTS" -> tokens.accept("DATABASE") ? new ExistsDatabase(tokens.name()) : existsTable();
             case "SET" -> queries.set();
-            case "USE" -> new Use(tokens.name());
+            case "USE" -> use();
             case "OPTIMIZE" -> new AlterParser(tokens, queries).optimize();
             case "KILL" -> kill();
             case "BACKUP", "RESTORE" -> new BackupParser(tokens, queries, word).parse();
@@ -212,6 +212,13 @@ final class StatementParser {
         });
         tokens.acceptCluster();
         return new Rename(pairs, exchanges);
+    }
+
+    private Statement use() {
+        if (tokens.peek(1).isName()) {
+            tokens.accept("DATABASE");
+        }
+        return new Use(tokens.name());
     }
 
     private Statement kill() {

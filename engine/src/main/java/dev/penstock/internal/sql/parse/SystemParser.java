@@ -19,6 +19,7 @@ import dev.penstock.internal.sql.syntax.Statement.SyncReplica;
 import dev.penstock.internal.sql.syntax.TableName;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads what follows SYSTEM. */
 final class SystemParser {
@@ -73,13 +74,20 @@ final class SystemParser {
             table();
             return new NoOp();
         }
+        if (tokens.acceptAny("FLUSH LOGS", "FLUSH ASYNC INSERT QUEUE")) {
+            tokens.acceptCluster();
+            if (tokens.peek().isName()
+                    && Stream.of("ON CLUSTER", "SETTINGS", "FORMAT").noneMatch(tokens::at)) {
+                tokens.commaSeparated(tokens::tableName);
+            }
+            return new NoOp();
+        }
+        if (tokens.accept("DROP QUERY CACHE TAG")) {
+            tokens.string();
+            return new NoOp();
+        }
         if (tokens.acceptAny(
-                "FLUSH LOGS",
-                "FLUSH ASYNC INSERT QUEUE",
-                "DROP MARK CACHE",
-                "DROP UNCOMPRESSED CACHE",
-                "DROP QUERY CACHE",
-                "DROP FILESYSTEM CACHE")) {
+                "DROP MARK CACHE", "DROP UNCOMPRESSED CACHE", "DROP QUERY CACHE", "DROP FILESYSTEM CACHE")) {
             return new NoOp();
         }
         if (tokens.accept("DROP FORMAT SCHEMA CACHE")) {

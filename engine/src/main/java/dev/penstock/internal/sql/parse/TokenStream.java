@@ -391,7 +391,13 @@ final class TokenStream {
         expression.children().forEach(this::countRepeated);
     }
 
+    /** A syntax error, or a refusal by name if what stands here is known to be valid in ClickHouse. */
     PenstockException expected(String what) {
+        List<Token> next = List.of(peek(), peek(1));
+        Optional<String> feature = UnsupportedSyntax.find(read.subList(0, position), next);
+        if (feature.isPresent()) {
+            return unsupported(feature.get());
+        }
         String found = peek().form() == Form.END ? ", but the statement ends" : "";
         return place().error(SYNTAX_ERROR, "Syntax error: expected " + what + found);
     }

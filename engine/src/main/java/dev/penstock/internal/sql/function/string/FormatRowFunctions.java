@@ -27,11 +27,13 @@ import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.spi.SqlQuoting;
+import dev.penstock.spi.TimeZones;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -76,12 +78,13 @@ public final class FormatRowFunctions {
                 .toList();
         Settings settings = arguments.environment().settings();
         SchemaSources schemas = arguments.environment().schemas();
+        ZoneId zone = TimeZones.current();
         // A kernel sees no row in which an argument is NULL, so the values come as one tuple.
         return Terms.kernel(
                 STRING,
                 input -> write(
                         (TupleColumn) input.column(0),
-                        output -> format.encoder(fields, settings, output, schemas),
+                        output -> TimeZones.within(zone, () -> format.encoder(fields, settings, output, schemas)),
                         cutsNewline),
                 Terms.tuple(values));
     }
