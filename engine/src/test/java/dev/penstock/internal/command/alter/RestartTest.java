@@ -56,7 +56,7 @@ class RestartTest {
             CREATE OR REPLACE TABLE t ENGINE = Log AS SELECT id + 1 AS id FROM t | id FROM t | 2 3 4
             CREATE VIEW w COMMENT 'c' AS SELECT id FROM t WHERE id > 2 | id FROM w | 3
             CREATE MATERIALIZED VIEW m ORDER BY id POPULATE AS SELECT id FROM t; ALTER TABLE m MODIFY QUERY SELECT id * 2 AS id FROM t; INSERT INTO t (id) VALUES (4) | id FROM m | 1 2 3 8
-            CREATE TABLE j ENGINE = Join(ANY, LEFT, id) AS SELECT 1 AS id, 'a' AS v; INSERT INTO j VALUES (1, 'b'), (2, 'c') | joinGet('j', 'v', number + 1) FROM numbers(2) | a c
+            CREATE TABLE j ENGINE = Join(ANY, LEFT, id) AS SELECT 1 AS id, 'a' AS v; INSERT INTO j VALUES (1, 'b'), (2, 'c') | joinGet('j', 'v', id) FROM j | a c
             CREATE DICTIONARY d (id UInt64, v String) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE 't')) LAYOUT(FLAT()) LIFETIME(0) | dictGet('d', 'v', id + 1) FROM t WHERE id < 3 | 20 x
             """)
     void aChangeSurvives(String statements, String query, String expected) throws IOException {
