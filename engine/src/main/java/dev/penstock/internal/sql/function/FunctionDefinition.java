@@ -57,7 +57,7 @@ public record FunctionDefinition(
         COLUMN_WITHOUT_ARGUMENTS,
         /** ClickHouse does not take a call for a constant, even if its arguments are. */
         NEVER_FOLDS,
-        /** Its kernel reads something besides its arguments, such as a dictionary, so a later query may get other results. */
+        /** Its kernel reads something besides its arguments, such as a dictionary or a setting, so a later query may get other results. */
         NONDETERMINISTIC
     }
 

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  * so no entry goes stale, and one cache serves the whole process.
  */
 final class QueryConditionCache {
-    /** A filter is known by its fingerprint and the settings that it was planned under. */
-    record Key(List<Object> fingerprint, Map<String, String> settings) {}
+    /** A filter is known by its table, its fingerprint and the settings that it was planned under. */
+    record Key(String table, List<Object> fingerprint, Map<String, String> settings) {}
 
     /**
      * What is known about one file.
@@ -59,7 +59,9 @@ final class QueryConditionCache {
 
     private final Cache<Key, KnownFilter> filters = CacheBuilder.newBuilder()
             .maximumWeight(MemoryBudget.QUERY_CONDITIONS.bytes() / 4)
-            .<Key, KnownFilter>weigher((key, filter) -> ENTRY_BYTES + sizeBytes(key.fingerprint()))
+            .<Key, KnownFilter>weigher((key, filter) -> ENTRY_BYTES
+                    + sizeBytes(key.fingerprint())
+                    + key.settings().toString().length())
             .build();
     private final Cache<FileKey, Finding> findings = CacheBuilder.newBuilder()
             .maximumWeight(MemoryBudget.QUERY_CONDITIONS.bytes() * 3 / 4)

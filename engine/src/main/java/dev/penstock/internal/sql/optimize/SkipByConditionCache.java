@@ -84,7 +84,9 @@ record SkipByConditionCache(FunctionContext environment) implements Rule {
     private TableRead narrow(TableRead read, PartScan scan, List<Relation> steps, boolean mayExamine) {
         KnownFilter filter = FilterFingerprint.of(scan, steps)
                 .flatMap(fingerprint -> CACHE.recall(new QueryConditionCache.Key(
-                        fingerprint, environment.settings().texts())))
+                        read.report().table(),
+                        fingerprint,
+                        environment.settings().texts())))
                 .orElse(null);
         if (filter == null || filter.isGivenUp()) {
             return read;

@@ -81,6 +81,16 @@ class SkipByConditionCacheTest {
     }
 
     @Test
+    void aFilterThatReadsTheSettingsOfASubqueryIsNotCached() {
+        String query =
+                "SELECT count() FROM (SELECT * FROM t WHERE toJSONString(toUInt64(id)) = '\"9\"' SETTINGS output_format_json_quote_64bit_integers = %d)";
+        assertThat(List.of(node.run(query.formatted(0)), node.run(query.formatted(0))))
+                .containsOnly("0");
+
+        assertThat(node.run(query.formatted(1))).isEqualTo("1");
+    }
+
+    @Test
     void aScanThatALimitEndsIsNotExamined() {
         String query = "EXPLAIN SELECT id FROM t WHERE hash = 21 LIMIT 1";
 

@@ -45,7 +45,7 @@ class QueryPrinterTest {
         SELECT '-----BEGIN PRIVATE KEY-----hush'              | SELECT '-----BEGIN PRIVATE KEY [HIDDEN]'
         SET kafka_sasl_password = 'it's a hush', a = 1        | SET kafka_sasl_password = '[HIDDEN]'
         SET a = 'it's', kafka_sasl_password = 'a, hush'       | SET a = 'it's', kafka_sasl_password [HIDDEN]
-        SET ^ kafka_sasl_password = 'hush'                    | SET ^ kafka_sasl_password [HIDDEN]
+        SET ~ kafka_sasl_password = 'hush'                    | SET ~ kafka_sasl_password [HIDDEN]
         SET /* password = 'hush' */ a = 1 -- secret: hush     | SET /* [HIDDEN] */ a = 1 -- secret [HIDDEN]
         """)
     void rawTextLosesItsSecretsEvenIfItIsCutShort(String text, String shown) {

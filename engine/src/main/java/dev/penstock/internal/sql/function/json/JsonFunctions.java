@@ -35,7 +35,7 @@ public final class JsonFunctions {
                             path("JSON_QUERY", STRING, JsonFunctions::array),
                             JsonMerge.ROW,
                             scalar("toJSONString")
-                                    .with(PROPAGATES_NULLS)
+                                    .with(PROPAGATES_NULLS, FunctionDefinition.Option.NONDETERMINISTIC)
                                     .takes(ANY)
                                     .by(JsonFunctions::print)))
             .flatMap(List::stream)
