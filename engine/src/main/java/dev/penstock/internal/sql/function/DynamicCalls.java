@@ -120,7 +120,8 @@ final class DynamicCalls {
                                 .toList());
             default -> dispatch(shared);
         };
-        return Optional.of(Call.of("", body.type(), shared, body));
+        // Only toJSONString has a kernel of its own here that reads settings, which rules learn from the call's name.
+        return Optional.of(Call.of(name.equals("toJSONString") ? name : "", body.type(), shared, body));
     }
 
     private static Term isNull(Term value) {
