@@ -31,10 +31,12 @@ import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.storage.TableArguments;
 import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +45,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * One RESTORE. The files are copied first, under new ids, and one commit then adds the database with all that it holds.
@@ -114,8 +117,18 @@ final class RestoreCommand {
         Predicate<TableName> isTopic = target ->
                 context.catalog().find(target).filter(KafkaStorage::isKafka).isPresent();
         return isRenamed
-                && saved.target().filter(isTopic.or(this::isElsewhere)).isPresent()
+                && saved.target().stream().flatMap(this::withDestinations).anyMatch(isTopic.or(this::isElsewhere))
                 && context.catalog().find(saved.name()).flatMap(Table::target).equals(saved.target());
+    }
+
+    /** A table, and those to which it passes its rows as a Buffer or a Distributed table. */
+    private Stream<TableName> withDestinations(TableName table) {
+        Set<TableName> reached = new HashSet<>();
+        Optional<TableName> next = Optional.of(table);
+        while (next.isPresent() && reached.add(next.get())) {
+            next = context.catalog().find(next.get()).flatMap(TableArguments::destination);
+        }
+        return reached.stream().filter(name -> context.catalog().find(name).isPresent() || name.equals(table));
     }
 
     private boolean isElsewhere(TableName table) {

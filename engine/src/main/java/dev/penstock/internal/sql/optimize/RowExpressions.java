@@ -100,6 +100,7 @@ public final class RowExpressions {
     private static boolean isDeterminedByArguments(Call call) {
         List<FunctionDefinition> rows = BuiltInFunctions.TABLE.find(call.name());
         return !rows.isEmpty()
+                && rows.stream().noneMatch(row -> row.has(FunctionDefinition.Option.NONDETERMINISTIC))
                 && !call.traits().isVolatile()
                 && !call.traits().hasSubquery()
                 && (rows.stream().noneMatch(row -> row.has(FunctionDefinition.Option.HIGHER_ORDER))

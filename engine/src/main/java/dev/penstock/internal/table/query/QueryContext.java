@@ -123,6 +123,7 @@ public record QueryContext(
         return tables().storages();
     }
 
+    @Override
     public SchemaSources schemas() {
         return environment.schemas();
     }
@@ -238,7 +239,10 @@ public record QueryContext(
     @Override
     public TableInput openMerge(TablePattern pattern) {
         List<Table> tables = MergeInput.matching(pattern, this);
-        return new MergeInput(MergeInput.commonColumns(tables), tables, false, this);
+        // In a materialized view it reads the stored rows of every table, the view's source included.
+        QueryContext stored =
+                new QueryContext(environment, snapshot, currentDatabase, settings, now, Map.of(), nesting, readsTopics);
+        return new MergeInput(MergeInput.commonColumns(tables), tables, false, stored);
     }
 
     @Override

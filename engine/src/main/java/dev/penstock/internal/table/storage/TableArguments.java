@@ -1,6 +1,7 @@
 package dev.penstock.internal.table.storage;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.meta.catalog.Table;
@@ -10,6 +11,7 @@ import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
+import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.MergeInput;
 import dev.penstock.internal.table.query.QueryContext;
 import java.util.ArrayList;
@@ -34,6 +36,16 @@ public final class TableArguments {
                 .filter(unused -> !table.engineName().equals(MergeInput.ENGINE))
                 .map(position -> text(table.engine().arguments().get(position + 1)))
                 .filter(name -> !name.isEmpty());
+    }
+
+    /** The same with its database, as it is written. */
+    public static Optional<TableName> destination(Table table) {
+        return localName(table)
+                .map(name -> new TableName(
+                        text(table.engine()
+                                .arguments()
+                                .get(requireNonNull(DATABASE_POSITIONS.get(table.engineName())))),
+                        name));
     }
 
     /** The clause after a restore has renamed a database. */
