@@ -100,6 +100,19 @@ class TableProjectionTest {
     }
 
     @Test
+    void aDictionaryBehindAnAliasIsReadAnew() {
+        engine.run(
+                "CREATE TABLE names (k UInt64, name String) ENGINE = MergeTree ORDER BY k",
+                "CREATE DICTIONARY labels (k UInt64, name String) PRIMARY KEY k SOURCE(CLICKHOUSE(TABLE 'names')) LAYOUT(HASHED()) LIFETIME(0)",
+                "CREATE TABLE a (k UInt64, label String ALIAS dictGet('labels', 'name', k), PROJECTION p (SELECT label, count() GROUP BY label)) ENGINE = MergeTree ORDER BY k",
+                "INSERT INTO a SELECT 1 FROM numbers(66000)",
+                "INSERT INTO names VALUES (1, 'new')",
+                "SYSTEM RELOAD DICTIONARY labels");
+
+        assertThat(engine.run("SELECT label, count() FROM a GROUP BY label")).isEqualToIgnoringNewLines("new\t66000");
+    }
+
+    @Test
     void aProjectionFollowsTheRowsOfItsParts() {
         String sum = "SELECT sum(v) FROM m WHERE k = 1";
         engine.run(

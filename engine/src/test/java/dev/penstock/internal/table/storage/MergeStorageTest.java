@@ -40,6 +40,25 @@ class MergeStorageTest {
     }
 
     @Test
+    void aViewThatWritesToAnotherDatabaseThroughABufferIsRestoredDetached() {
+        Penstock.Options options = new Penstock.Options(1L << 28, Optional.of(directory.resolve("backups")));
+        try (Penstock penstock = Penstock.open(directory.resolve("data"), options)) {
+            Stream.of(
+                            "CREATE DATABASE d",
+                            "CREATE TABLE live (a UInt8) ENGINE = MergeTree ORDER BY a",
+                            "CREATE TABLE d.source (a UInt8) ENGINE = MergeTree ORDER BY a",
+                            "CREATE TABLE d.b ENGINE = Buffer(default, live, 1, 1, 1, 1, 1, 1, 1)",
+                            "CREATE MATERIALIZED VIEW d.v TO d.b AS SELECT a FROM d.source",
+                            "BACKUP DATABASE d TO File('d')",
+                            "RESTORE DATABASE d AS e FROM File('d')",
+                            "INSERT INTO e.source VALUES (1)")
+                    .forEach(penstock::execute);
+
+            assertThat(penstock.query("SELECT a FROM live")).isEmpty();
+        }
+    }
+
+    @Test
     void aRestoreUnderAnotherNameReadsAndWritesItsOwnTables() {
         Penstock.Options options = new Penstock.Options(1L << 28, Optional.of(directory.resolve("backups")));
         try (Penstock penstock = Penstock.open(directory.resolve("data"), options)) {
