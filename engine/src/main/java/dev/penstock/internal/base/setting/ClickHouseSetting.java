@@ -25,6 +25,11 @@ public record ClickHouseSetting(String name, String type, boolean changesResults
         return setting != null && setting.type.equals("Bool");
     }
 
+    /** Some names, such as {@code min_compress_block_size}, are settings of both queries and tables. */
+    public static boolean isOnlyOfQueries(String name) {
+        return OF_QUERIES.containsKey(name) && !OF_MERGE_TREES.containsKey(name);
+    }
+
     /** A value as ClickHouse shows it, which spells a Bool as a number. */
     public String spell(String text) {
         if (type.contains("Int")) {

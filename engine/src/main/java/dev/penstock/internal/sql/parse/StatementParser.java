@@ -74,17 +74,20 @@ final class StatementParser {
 
     private final TokenStream tokens;
     private final QueryParser queries;
+    private final CreateParser creates;
 
     StatementParser(TokenStream tokens) {
         this.tokens = tokens;
         this.queries = new QueryParser(tokens);
+        this.creates = new CreateParser(tokens, queries);
     }
 
     ParsedStatement parse() {
         if (tokens.accept("INSERT INTO")) {
             return insert();
         }
-        return finish(statement(), SettingsClause.NONE);
+        Statement statement = statement();
+        return finish(statement, creates.statementSettings());
     }
 
     private ParsedStatement finish(Statement statement, SettingsClause earlier) {
@@ -119,9 +122,9 @@ final class StatementParser {
         String word =
                 tokens.peek().form() == Token.Form.WORD ? tokens.next().text().toUpperCase(Locale.ROOT) : "";
         return switch (word) {
-            case "CREATE" -> new CreateParser(tokens, queries).create();
+            case "CREATE" -> creates.create();
             case "DROP", "DETACH", "ATTACH" -> change(Action.valueOf(word));
-            case "REPLACE" -> new CreateParser(tokens, queries).create(IfExists.REPLACE);
+            case "REPLACE" -> creates.create(IfExists.REPLACE);
             case "ALTER" -> new AlterParser(tokens, queries).alter();
             case "DELETE" -> new AlterParser(tokens, queries).deleteFrom();
             case "UPDATE" -> new AlterParser(tokens, queries).updateSet();

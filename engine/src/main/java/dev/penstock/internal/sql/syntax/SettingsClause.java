@@ -1,10 +1,12 @@
 package dev.penstock.internal.sql.syntax;
 
+import com.google.common.collect.Maps;
 import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.base.setting.Settings;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** {@code name = value} pairs, in the order written. */
 public record SettingsClause(Map<String, Expression.Literal> values) {
@@ -27,6 +29,10 @@ public record SettingsClause(Map<String, Expression.Literal> values) {
         Map<String, Expression.Literal> both = new LinkedHashMap<>(values);
         both.putAll(later.values);
         return new SettingsClause(both);
+    }
+
+    public SettingsClause filter(Predicate<String> keepsName) {
+        return new SettingsClause(Maps.filterKeys(values, keepsName::test));
     }
 
     /** The values as {@link Settings} takes them. */
