@@ -274,6 +274,24 @@ class ReplicationTest {
     }
 
     @Test
+    void aSyncOnClusterThatEndsTheStartDelayStillWaitsForTheRows() throws Exception {
+        String topic = Fixture.uniqueName();
+        Fixture.broker().createTopic(topic, 1);
+        Fixture.broker().produce(topic, 0, List.of("1"));
+        try (TestCluster cluster = new TestCluster(directory, R1)) {
+            Sql sql = cluster.on(R1);
+            sql.run(TABLE);
+            sql.run("CREATE TABLE q (n UInt32) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV')"
+                    .formatted(Fixture.broker().address(), topic));
+            sql.run("CREATE MATERIALIZED VIEW v TO t AS SELECT n FROM q");
+
+            sql.run("SYSTEM SYNC KAFKA ON CLUSTER my_cluster q");
+
+            assertThat(sql.run(ROWS)).isEqualTo("[1]");
+        }
+    }
+
+    @Test
     void shardsShareATopicAndKeepTheirOwnRows() throws Exception {
         String topic = Fixture.uniqueName();
         Fixture.broker().createTopic(topic, 4);

@@ -37,7 +37,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.ZoneId;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.regex.Pattern;
@@ -139,6 +141,9 @@ final class BackupFiles {
 
     BackupManifest inventory() throws IOException {
         Manifest manifest = manifest();
+        if (manifest.timeZone() != null && !isTimeZone(manifest.timeZone())) {
+            throw damaged(MANIFEST + " names no time zone that exists");
+        }
         if (!TimeZones.isServers(manifest.timeZone())) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
@@ -153,6 +158,15 @@ final class BackupFiles {
         }
         return EntryCodec.decode(
                 new StoreEntry(INVENTORY, Files.readString(directory.resolve(INVENTORY)), 0), BackupManifest.class);
+    }
+
+    private static boolean isTimeZone(String name) {
+        try {
+            ZoneId unused = ZoneId.of(name);
+            return true;
+        } catch (DateTimeException e) {
+            return false;
+        }
     }
 
     private Manifest manifest() throws IOException {

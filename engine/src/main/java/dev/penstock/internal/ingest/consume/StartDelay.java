@@ -75,9 +75,12 @@ public final class StartDelay {
     /** Ends the delay on each node whose table of that name has views of the same names as this node's. */
     public static void endEverywhere(TableName name, QueryContext context) {
         if (!delayed(name, context.over(context.transactions().latest())).isEmpty()) {
+            // An ordinary commit would also conclude a statement that was given ON CLUSTER, which has yet to wait.
             context.transactions()
-                    .commit(transaction -> delayed(name, context.over(transaction.snapshot()))
-                            .forEach(table -> transaction.put(StoreKey.started(table.id()), true)));
+                    .commitAs(
+                            context.snapshot().hostId(),
+                            transaction -> delayed(name, context.over(transaction.snapshot()))
+                                    .forEach(table -> transaction.put(StoreKey.started(table.id()), true)));
         }
     }
 

@@ -76,6 +76,9 @@ final class SourceParser {
             FromSource function = new FunctionSource(
                     new FunctionCall(name, List.of(), tokens.listUntil(")", expressions::aliased), place),
                     expressions.alias());
+            if (tokens.at("SAMPLE") && !name.equals("merge")) {
+                throw place.error(SAMPLING_NOT_SUPPORTED, "SAMPLE needs a MergeTree table that has SAMPLE BY");
+            }
             tokens.refuseAfter("A table function with ", "FINAL", "SAMPLE");
             return function;
         }

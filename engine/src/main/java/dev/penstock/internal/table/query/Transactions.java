@@ -146,7 +146,7 @@ public final class Transactions {
                 : committer.commitInGroup(pending, all);
     }
 
-    /** Changes the catalog of another node, which is down. */
+    /** Changes the catalog of the given node, which may be down. It concludes no ON CLUSTER task. */
     public Optional<Snapshot> commitAs(UUID host, Consumer<Transaction> changes) {
         return committer.commit(host, PendingFiles.NONE, changes);
     }
