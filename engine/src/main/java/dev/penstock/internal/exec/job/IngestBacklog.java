@@ -12,7 +12,6 @@ public final class IngestBacklog {
     private static final Duration REMEMBERED_FOR = Duration.ofSeconds(3);
 
     private final InstantSource clock;
-    private volatile Instant lastSeen = Instant.EPOCH;
 
     /** When each consumer's thread last reported. */
     private final Map<Long, Instant> consumers = new ConcurrentHashMap<>();
@@ -23,13 +22,11 @@ public final class IngestBacklog {
 
     /** A consumer calls this for as long as it is reading and does not reach the end of its partitions. */
     public void report() {
-        Instant now = clock.instant();
-        lastSeen = now;
-        consumers.put(Thread.currentThread().getId(), now);
+        consumers.put(Thread.currentThread().getId(), clock.instant());
     }
 
     public boolean exists() {
-        return isRecent(lastSeen);
+        return consumerCount() > 0;
     }
 
     /** How many consumers are behind. Each keeps a core busy. */

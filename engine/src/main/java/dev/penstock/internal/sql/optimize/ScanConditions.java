@@ -82,7 +82,7 @@ record ScanConditions(RowExpressions expressions, Function<Term, @Nullable Objec
                         IntStream.range(0, call.arguments().size()).mapToObj(i -> where(placed.argument(i), truth));
                 yield call.name().equals("and") == truth ? ScanCondition.all(operands) : ScanCondition.any(operands);
             }
-            default -> orAlways(() -> test(placed, call, truth)).map(SearchTests::withMapEntry);
+            default -> orAlways(() -> test(placed, call, truth)).map(SearchConditions::withMapEntry);
         };
     }
 
@@ -116,8 +116,9 @@ record ScanConditions(RowExpressions expressions, Function<Term, @Nullable Objec
                             subject -> new ScanCondition.IsNull(subject, name.equals("isNull") != truth));
         }
         String search = name.equals("notLike") && !truth ? "like" : truth ? name : "";
-        if (SearchTests.knows(search) && call.arguments().size() == 2 && isConstant(placed.argument(1))) {
-            return about(placed.argument(0), subject -> SearchTests.of(search, subject, value(placed.argument(1))));
+        if (SearchConditions.knows(search) && call.arguments().size() == 2 && isConstant(placed.argument(1))) {
+            return about(
+                    placed.argument(0), subject -> SearchConditions.of(search, subject, value(placed.argument(1))));
         }
         return flag(placed, truth);
     }
@@ -131,7 +132,7 @@ record ScanConditions(RowExpressions expressions, Function<Term, @Nullable Objec
 
     private ScanCondition compare(Placed left, Operator operator, Placed right) {
         return isConstant(right)
-                ? about(left, subject -> new ComparisonTests(subject).compare(operator, value(right)))
+                ? about(left, subject -> new ComparisonConditions(subject).compare(operator, value(right)))
                 : ALWAYS;
     }
 
@@ -145,7 +146,7 @@ record ScanConditions(RowExpressions expressions, Function<Term, @Nullable Objec
         // Only a list that is written out is sure to give NULL for NULL, and not false.
         return isNegated && left.term().type().isNullable() && !(right.term() instanceof Constant)
                 ? ALWAYS
-                : about(left, subject -> new ComparisonTests(subject).in(members(right), isNegated));
+                : about(left, subject -> new ComparisonConditions(subject).in(members(right), isNegated));
     }
 
     /** Each element of a tuple that is written out must be among the members' elements at its position. */
@@ -155,7 +156,7 @@ record ScanConditions(RowExpressions expressions, Function<Term, @Nullable Objec
         }
         int size = tuple.arguments().size();
         List<List<Constant>> rows =
-                members(right).stream().map(SearchTests::elements).toList();
+                members(right).stream().map(SearchConditions::elements).toList();
         if (size < 2
                 || rows.stream()
                         .anyMatch(row -> row.size() != size || row.stream().anyMatch(each -> each.value() == null))) {
@@ -164,12 +165,12 @@ record ScanConditions(RowExpressions expressions, Function<Term, @Nullable Objec
         return ScanCondition.all(IntStream.range(0, size)
                 .mapToObj(i -> about(
                         left.argument(i),
-                        subject -> new ComparisonTests(subject)
+                        subject -> new ComparisonConditions(subject)
                                 .in(rows.stream().map(row -> row.get(i)).toList(), false))));
     }
 
     private List<Constant> members(Placed list) {
-        return SearchTests.elements(value(list));
+        return SearchConditions.elements(value(list));
     }
 
     private ScanCondition about(Placed subject, Function<RowExpression, ScanCondition> test) {

@@ -32,9 +32,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What follows for a string, an array or a map if a function finds a constant in it. */
-final class SearchTests {
+final class SearchConditions {
     private static final Map<String, BiFunction<RowExpression, Constant, ScanCondition>> BY_FUNCTION = Map.ofEntries(
-            Map.entry("like", SearchTests::like),
+            Map.entry("like", SearchConditions::like),
             Map.entry("startsWith", (text, prefix) -> contains(text, END_OF_STRING, prefix, ANYTHING)),
             Map.entry("endsWith", (text, suffix) -> contains(text, ANYTHING, suffix, END_OF_STRING)),
             Map.entry("hasToken", (text, token) -> contains(text, END_OF_TOKEN, token, END_OF_TOKEN)),
@@ -58,7 +58,7 @@ final class SearchTests {
             Map.entry("mapContainsKeyLike", (map, pattern) -> like(Element.ofKeys(map), pattern)),
             Map.entry("mapContainsValueLike", (map, pattern) -> like(Element.ofValues(map), pattern)));
 
-    private SearchTests() {}
+    private SearchConditions() {}
 
     static boolean knows(String function) {
         return BY_FUNCTION.containsKey(function);
@@ -120,7 +120,7 @@ final class SearchTests {
                             || (source.isInteger() && type.isInteger())
                             || (source == SimpleType.STRING && type instanceof FixedStringType));
         });
-        return isExact ? new ComparisonTests(element).in(values, false) : ALWAYS;
+        return isExact ? new ComparisonConditions(element).in(values, false) : ALWAYS;
     }
 
     private static Stream<ScanCondition> tokens(RowExpression haystack, Constant needles) {

@@ -35,7 +35,7 @@ import java.util.stream.Stream;
  * Turns comparisons of an expression with constants of any type into tests whose constants have the expression's own type. Where
  * no value of that type equals a constant, the test is rounded outward.
  */
-record ComparisonTests(RowExpression subject) {
+record ComparisonConditions(RowExpression subject) {
     private static final BigDecimal DAY_SECONDS = BigDecimal.valueOf(86_400);
 
     /** A Date after 2106 wraps around when it is compared with a DateTime, as the first may east of Greenwich. */
