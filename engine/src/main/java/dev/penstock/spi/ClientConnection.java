@@ -9,6 +9,11 @@ public interface ClientConnection {
 
     boolean hasDisconnected();
 
+    /** Who is at the other end. The statement's own thread asks, before the statement runs. */
+    default ClientInfo info() {
+        return ClientInfo.LOCAL;
+    }
+
     /** Hangs up if the statement is waiting for the client to send or to read, so that the wait fails. */
     default void stopWaiting() {}
 

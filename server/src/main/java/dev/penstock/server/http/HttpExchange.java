@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.PenstockException;
 import dev.penstock.spi.ClientConnection;
+import dev.penstock.spi.ClientInfo;
 import dev.penstock.spi.QueryProgress;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletionException;
@@ -95,6 +97,22 @@ final class HttpExchange implements ClientConnection {
             // The next write then fails too, and reports it.
             endPoint.close(e.getCause());
         }
+    }
+
+    @Override
+    public ClientInfo info() {
+        return ClientInfo.http(
+                (InetSocketAddress) request.getConnectionMetaData().getRemoteSocketAddress(),
+                request.isSecure(),
+                new ClientInfo.Http(
+                        request.getMethod(),
+                        header(HttpHeader.USER_AGENT),
+                        header(HttpHeader.REFERER),
+                        header(HttpHeader.X_FORWARDED_FOR)));
+    }
+
+    private String header(HttpHeader name) {
+        return String.join(", ", request.getHeaders().getValuesList(name));
     }
 
     @Override
