@@ -12,20 +12,26 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The columns and the calls of the function benchmark, from the signatures and from {@code functions.txt}. */
 final class FunctionCalls {
     private static final Pattern FIELDS = Pattern.compile(" {2,}");
     private static final Pattern OPTIONAL = Pattern.compile("\\[[^]]*](, )?");
+    private static final String DATABASE = "{database}";
+    private static final String GROUP = "{group}";
 
+    private final Map<String, List<String>> objects = new LinkedHashMap<>();
     private final Map<String, List<String>> columns = new LinkedHashMap<>();
     private final Map<String, List<String>> parameters = new LinkedHashMap<>();
-    private final Map<String, List<String>> calls = new LinkedHashMap<>();
+    private final Map<Pattern, List<String>> calls = new LinkedHashMap<>();
 
     FunctionCalls() throws IOException {
+        Map<String, List<String>> listed = new LinkedHashMap<>();
         Map<String, Map<String, List<String>>> sections =
-                Map.of("[columns]", columns, "[parameters]", parameters, "[calls]", calls);
+                Map.of("[objects]", objects, "[columns]", columns, "[parameters]", parameters, "[calls]", listed);
         Map<String, List<String>> section = columns;
         for (String line : Resources.readLines(Resources.getResource(FunctionCalls.class, "functions.txt"), UTF_8)) {
             if (sections.containsKey(line)) {
@@ -35,14 +41,20 @@ final class FunctionCalls {
                 section.put(fields.get(0), fields.subList(1, fields.size()));
             }
         }
+        listed.forEach((names, arguments) -> calls.put(Pattern.compile(names), arguments));
     }
 
-    /** The query that gives the rows to store. */
-    String rows(long count) {
-        return columns.entrySet().stream()
+    /** The statements that make the table {@code data} in a database, and whatever else the calls read. */
+    List<String> setUp(String database, long rows) {
+        String selected = columns.entrySet().stream()
                 .map(column -> column.getValue().get(0) + " AS " + column.getKey())
-                .collect(joining(
-                        ", ", "SELECT ", " FROM (SELECT number, intHash64(number) AS h FROM numbers(" + count + "))"));
+                .collect(joining(", "));
+        return Stream.concat(
+                        objects.keySet().stream().map(statement -> statement.replace(DATABASE, database)),
+                        Stream.of(
+                                "CREATE TABLE %s.data ENGINE = MergeTree ORDER BY tuple() AS SELECT %s FROM (SELECT number, intHash64(number) AS h FROM numbers(%d))"
+                                        .formatted(database, selected, rows)))
+                .toList();
     }
 
     /**
@@ -50,18 +62,26 @@ final class FunctionCalls {
      *
      * @param syntax as system.functions gives it
      */
-    List<String> of(String name, String syntax) {
-        List<String> argumentLists = calls.entrySet().stream()
-                .filter(line -> name.matches(line.getKey()))
-                .map(Map.Entry::getValue)
-                .findFirst()
+    List<String> of(String name, String syntax, String database) {
+        return listed(name)
                 .orElseGet(() -> Pattern.compile("(^| or )" + name + "\\(")
                         .splitAsStream(syntax)
                         .skip(1)
                         .flatMap(signature -> arguments(signature).stream())
-                        .distinct()
-                        .toList());
-        return argumentLists.stream().map(arguments -> name + arguments).toList();
+                        .distinct())
+                .map(arguments -> name + arguments.replace(DATABASE, database))
+                .toList();
+    }
+
+    private Optional<Stream<String>> listed(String name) {
+        for (Map.Entry<Pattern, List<String>> line : calls.entrySet()) {
+            Matcher matcher = line.getKey().matcher(name);
+            if (matcher.matches()) {
+                return Optional.of(line.getValue().stream()
+                        .map(text -> text.contains(GROUP) ? text.replace(GROUP, matcher.group(1)) : text));
+            }
+        }
+        return Optional.empty();
     }
 
     /** The signature lacks its opening parenthesis. Optional parameters are left out, and so is a repeated one unless it stands alone. */

@@ -6,9 +6,11 @@ import dev.penstock.benchmarks.rig.Endpoint;
 import dev.penstock.benchmarks.rig.Server;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -36,6 +38,19 @@ final class Functions extends Scenario {
 
     @Option(names = "--runs", description = "The quickest counts. Default: ${DEFAULT-VALUE}")
     private int runs = 3;
+
+    @Option(
+            names = "--repeat-above",
+            paramLabel = "RATIO",
+            description = "Runs a call again only while its ratio is higher")
+    private double repeatsAbove;
+
+    @Option(
+            names = "--used-in",
+            paramLabel = "PATH",
+            description =
+                    "Times only the operators, and the functions that this file or directory calls. May be repeated")
+    private List<Path> sources = new ArrayList<>();
 
     @Option(names = "--penstock-url", description = "Uses a Penstock that runs already")
     private @Nullable URI penstockUrl;
@@ -82,37 +97,31 @@ final class Functions extends Scenario {
         if (server.count("EXISTS TABLE " + database + ".data") == 1) {
             return;
         }
-        server.run(
-                "CREATE TABLE %s.source ENGINE = MergeTree ORDER BY id AS SELECT number AS id, toString(number) AS name, toUInt8(number %% 100) AS size FROM numbers(300000)"
-                        .formatted(database));
-        server.run(
-                "CREATE DICTIONARY %s.names (id UInt64, name String, size UInt8) PRIMARY KEY id SOURCE(CLICKHOUSE(DB '%<s' TABLE 'source')) LAYOUT(HASHED()) LIFETIME(0)"
-                        .formatted(database));
-        server.run("CREATE TABLE " + database + ".data ENGINE = MergeTree ORDER BY tuple() AS " + calls.rows(rows));
+        for (String statement : calls.setUp(database, rows)) {
+            server.run(statement);
+        }
     }
 
     private void compare(Endpoint penstock, Endpoint clickHouse, FunctionCalls calls)
             throws IOException, InterruptedException {
         List<Timing> timings = new ArrayList<>();
         List<String> untimed = new ArrayList<>();
+        Predicate<String> isUsed = sources.isEmpty() ? name -> true : UsedFunctions.in(sources, penstock)::contains;
         for (String line : penstock.run("SELECT name, is_aggregate, syntax FROM system.functions WHERE alias_to = ''")
                 .lines()
                 .toList()) {
             List<String> fields = Splitter.on('\t').splitToList(line);
-            if (!names.matcher(fields.get(0)).matches()) {
+            if (!names.matcher(fields.get(0)).matches() || !isUsed.test(fields.get(0))) {
                 continue;
             }
-            List<String> ofFunction = calls.of(fields.get(0), fields.get(2));
+            List<String> ofFunction = calls.of(fields.get(0), fields.get(2), database);
             if (ofFunction.isEmpty()) {
                 untimed.add(fields.get(0) + ": functions.txt has no arguments for it");
             }
             for (String call : ofFunction) {
                 try {
-                    String query = query(
-                            penstock,
-                            call.replace("'names'", "'" + database + ".names'"),
-                            fields.get(1).equals("1"));
-                    timings.add(new Timing(call, leastMillis(penstock, query), leastMillis(clickHouse, query)));
+                    String query = query(penstock, call, fields.get(1).equals("1"));
+                    timings.add(time(call, query, penstock, clickHouse));
                 } catch (IOException e) {
                     untimed.add(call + ": "
                             + String.valueOf(e.getMessage())
@@ -142,13 +151,20 @@ final class Functions extends Scenario {
         if (type.startsWith("Array") || type.startsWith("Map")) {
             return "SELECT max(length(" + call + "))" + from;
         }
+        if (type.startsWith("AggregateFunction")) {
+            return "SELECT max(finalizeAggregation(" + call + "))" + from;
+        }
         return "SELECT max(" + (type.startsWith("Tuple") ? "tupleElement(" + call + ", 1)" : call) + ")" + from;
     }
 
-    private double leastMillis(Endpoint server, String query) throws IOException, InterruptedException {
-        double least = Double.MAX_VALUE;
-        for (int run = 0; run < runs; run++) {
-            least = Math.min(least, server.millis(query, 1));
+    private Timing time(String call, String query, Endpoint penstock, Endpoint clickHouse)
+            throws IOException, InterruptedException {
+        Timing least = new Timing(call, penstock.millis(query, 1), clickHouse.millis(query, 1));
+        for (int run = 1; run < runs && least.ratio() > repeatsAbove; run++) {
+            least = new Timing(
+                    call,
+                    Math.min(least.ours(), penstock.millis(query, 1)),
+                    Math.min(least.theirs(), clickHouse.millis(query, 1)));
         }
         return least;
     }
