@@ -2,7 +2,7 @@
 FROM maven:3.9-eclipse-temurin-17 AS build
 WORKDIR /source
 COPY . .
-RUN mvn --batch-mode --no-transfer-progress -Dunchecked -Dmaven.test.skip --projects server --also-make package \
+RUN mvn --batch-mode --no-transfer-progress -Dmaven.test.skip --projects server --also-make package \
     && mkdir /opt/penstock \
     && tar -xf server/target/penstock-*.tar -C /opt/penstock --strip-components=1
 

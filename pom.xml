@@ -188,14 +188,9 @@
         <slow.phase>none</slow.phase>
       </properties>
     </profile>
-    <!-- The formatter, the linter and the nullness checker. -Dunchecked leaves them out, as the launcher does. -->
+    <!-- -Pchecks adds the formatter's check, the linter and the nullness checker, which double the time of `mvn test`. -->
     <profile>
       <id>checks</id>
-      <activation>
-        <property>
-          <name>!unchecked</name>
-        </property>
-      </activation>
       <build>
         <plugins>
           <plugin>

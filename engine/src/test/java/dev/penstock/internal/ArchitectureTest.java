@@ -8,8 +8,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,6 +84,24 @@ class ArchitectureTest {
                         "takes SQL",
                         call -> TAKE_SQL.contains(call.getTargetOwner().getSimpleName() + "." + call.getName())))
                 .check(ENGINE);
+    }
+
+    /** Other code asks the engine's Storage. The same words also name a combinator, a format and the type of JSON's null. */
+    @Test
+    void anEngineIsNamedOnlyByItsStorage() throws IOException {
+        Pattern engine = Pattern.compile(
+                "\"(\\w*MergeTree|Kafka|KeeperMap|Distributed|Buffer|Merge|Join|Set|Null|Memory|(Tiny|Stripe)?Log)\"");
+        List<String> naming = new ArrayList<>();
+        try (Stream<Path> files = Files.walk(Path.of("src/main/java", ROOT.split("\\.")))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                if (engine.matcher(Files.readString(file)).find()) {
+                    naming.add(file.getFileName().toString().replace(".java", ""));
+                }
+            }
+        }
+        assertThat(naming)
+                .filteredOn(name -> !name.endsWith("Storage"))
+                .containsExactlyInAnyOrder("Combinator", "ScanAggregation", "Formats", "JsonValue");
     }
 
     @ParameterizedTest

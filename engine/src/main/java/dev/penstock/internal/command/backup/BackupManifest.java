@@ -14,6 +14,7 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.print.SecretMasking;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.Storage;
 import dev.penstock.spi.SqlQuoting;
 import java.util.HashSet;
 import java.util.List;
@@ -74,11 +75,11 @@ record BackupManifest(
             @Nullable List<String> otherReaders) {
         static SavedTable of(Table table, QueryContext context) {
             Snapshot snapshot = context.snapshot();
-            List<SavedPosition> positions = KafkaStorage.isKafka(table)
+            List<SavedPosition> positions = context.storages().has(table, Storage.Feature.STREAMING)
                     ? SavedPosition.allOf(KafkaStorage.table(table, context), snapshot)
                     : List.of();
             return new SavedTable(
-                    table.withDefinition(SecretMasking.removeFrom(table.name(), table.definition())),
+                    table.withDefinition(SecretMasking.removeFrom(table.definition())),
                     snapshot.parts(table),
                     snapshot.detachedParts(table),
                     snapshot.get(StoreKey.lastBlock(table.id())).orElse(0L),

@@ -1,28 +1,31 @@
 package dev.penstock.internal.command.backup;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.collect.Iterables;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.parse.Lexer;
 import dev.penstock.internal.sql.parse.Parser;
-import dev.penstock.internal.sql.parse.Token;
 import dev.penstock.internal.sql.print.ColumnNames;
-import dev.penstock.internal.sql.print.DefinitionPrinter;
+import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.print.PrintStyle;
+import dev.penstock.internal.sql.print.QueryPrinter;
 import dev.penstock.internal.sql.syntax.Definition;
+import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.Asterisk;
+import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
+import dev.penstock.internal.sql.syntax.Expression.Identifier;
+import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Statement;
-import dev.penstock.internal.table.storage.TableArguments;
+import dev.penstock.internal.sql.syntax.SyntaxRewriter;
+import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.query.Storages;
 import dev.penstock.spi.SqlQuoting;
-import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -31,39 +34,34 @@ final class DatabaseRename {
     private final String from;
     private final String to;
     private final Set<String> tables;
+    private final Storages storages;
+    private final SyntaxRewriter rewriter = new SyntaxRewriter(this::renamed, this::renamed, UnaryOperator.identity());
 
-    DatabaseRename(BackupManifest inventory, String to) {
+    DatabaseRename(BackupManifest inventory, String to, Storages storages) {
         this.from = inventory.database();
         this.to = to;
         this.tables = inventory.definitions().map(table -> table.name().table()).collect(Collectors.toSet());
+        this.storages = storages;
     }
 
     Definition of(Table table) {
         if (from.equals(to)) {
             return table.definition();
         }
-        String text = renamed(DefinitionPrinter.print(table.name(), table.definition(), PrintStyle.ONE_LINE));
-        Definition definition = ((Statement.Create) Parser.statement(text).statement()).definition();
+        Definition definition = rewriter.definition(table.definition());
         if (definition instanceof Definition.DictionaryDefinition dictionary) {
-            return dictionary.mapSource((name, value) -> switch (name) {
-                case "DB", "DATABASE" -> value.equals(from) ? to : value;
-                case "QUERY", "WHERE", "INVALIDATE_QUERY" -> renamed(value);
-                default -> value;
-            });
+            return dictionary.mapSource(this::renamedParameter);
         }
         if (definition instanceof Definition.TableDefinition stored) {
-            return stored.withEngine(TableArguments.inDatabase(stored.engine(), from, to));
+            return stored.withEngine(renamed(stored.engine()));
         }
+        Query before = table.query().orElseThrow();
         if (definition instanceof Definition.ViewDefinition view) {
-            return view.withQuery(view.columns(), keepingNames(table.query().orElseThrow(), view.query()));
+            return view.withQuery(view.columns(), keepingNames(before, view.query()));
         }
-        return definition instanceof Definition.PlainViewDefinition view
-                ? new Definition.PlainViewDefinition(
-                        view.columns(),
-                        keepingNames(table.query().orElseThrow(), view.query()),
-                        view.comment(),
-                        view.security())
-                : definition;
+        Definition.PlainViewDefinition view = (Definition.PlainViewDefinition) definition;
+        return new Definition.PlainViewDefinition(
+                view.columns(), keepingNames(before, view.query()), view.comment(), view.security());
     }
 
     /** A column without an alias is named by its expression, which may have changed. */
@@ -77,73 +75,81 @@ final class DatabaseRename {
         ColumnNames names = new ColumnNames(name -> Iterables.getLast(name.parts()));
         List<Expression> items = new ArrayList<>(select.items());
         for (int i = 0; i < items.size(); i++) {
-            if (before.first().items().get(i) instanceof Expression.FunctionCall old
+            if (before.first().items().get(i) instanceof FunctionCall old
                     && !names.of(old).equals(names.of(items.get(i)))) {
                 items.set(i, new Expression.Aliased(items.get(i), names.of(old), old.place()));
             }
         }
-        return new Query.Select(
-                select.namedQueries(),
-                select.namedExpressions(),
-                select.distinct(),
-                items,
-                select.from(),
-                select.prewhere(),
-                select.where(),
-                select.groupBy(),
-                select.having(),
-                select.windows(),
-                select.qualify(),
-                select.orderBy(),
-                select.limitBy(),
-                select.limit(),
-                select.settings());
+        return select.withItems(items);
     }
 
-    /** It goes by tokens, since the name also stands in columns' qualifiers and in strings, which no tree marks. */
-    private String renamed(String sql) {
-        Bytes text = Bytes.of(sql);
-        Lexer lexer = new Lexer(text, false);
-        List<Token> tokens = Stream.generate(lexer::next)
-                .takeWhile(token -> token.form() != Token.Form.END)
-                .toList();
-        ByteArrayOutputStream result = new ByteArrayOutputStream();
-        int copied = 0;
-        for (int i = 0; i < tokens.size(); i++) {
-            int index = i;
-            Optional<String> replacement =
-                    replacement(offset -> tokens.get(Math.max(0, Math.min(tokens.size() - 1, index + offset))));
-            if (replacement.isPresent()) {
-                result.write(text.array(), copied, tokens.get(i).start() - copied);
-                result.writeBytes(Bytes.of(replacement.get()).array());
-                copied = tokens.get(i).end();
+    /** A dictionary's source holds its SQL in strings. One that does not name the database keeps its spelling. */
+    private String renamedParameter(String name, String value) {
+        if (!value.contains(from) && !value.contains(SqlQuoting.name(from))) {
+            return value;
+        }
+        return switch (name) {
+            case "DB", "DATABASE" -> renamed(value);
+            case "WHERE" ->
+                ExpressionPrinter.oneLine(rewriter.expression(Parser.expression(Bytes.of(value), Map.of())));
+            case "QUERY", "INVALIDATE_QUERY" -> {
+                Query query =
+                        ((Statement.SelectStatement) Parser.statement(value).statement()).query();
+                yield QueryPrinter.print(keepingNames(query, rewriter.query(query)), PrintStyle.ONE_LINE);
             }
-        }
-        result.write(text.array(), copied, text.length() - copied);
-        return result.toString(UTF_8);
+            default -> value;
+        };
     }
 
-    private Optional<String> replacement(IntFunction<Token> near) {
-        Token token = near.apply(0);
-        if (token.isName()
-                && token.text().equals(from)
-                && near.apply(1).is(".")
-                && !near.apply(-1).is(".")) {
-            boolean namesTable = tables.contains(near.apply(2).text())
-                    || (Stream.of("FROM", "JOIN", "TO").anyMatch(near.apply(-1)::is)
-                            && !near.apply(-2).is("ARRAY"));
-            return Optional.of(SqlQuoting.name(to)).filter(unused -> namesTable);
+    private EngineClause renamed(EngineClause engine) {
+        List<Expression> arguments = new ArrayList<>(engine.arguments());
+        storages.of(engine).databaseArgument().ifPresent(at -> arguments.set(at, renamedArgument(arguments.get(at))));
+        return engine.withArguments(arguments);
+    }
+
+    /** The name also stands in the qualifiers of columns, and in the first argument of some functions. */
+    private Expression renamed(Expression expression) {
+        if (expression instanceof Identifier name) {
+            return new Identifier(renamed(name.parts()), name.place());
         }
-        if (token.form() == Token.Form.STRING
-                && token.text().startsWith(from + ".")
-                && near.apply(-1).is("(")
-                && Stream.of("dict", "joinGet").anyMatch(near.apply(-2).text()::startsWith)) {
-            return Optional.of(SqlQuoting.string(to + token.text().substring(from.length())));
+        if (expression instanceof Asterisk asterisk) {
+            return new Asterisk(renamed(asterisk.qualifier()), asterisk.modifiers(), asterisk.place());
         }
-        boolean namesMerged = token.text().equals(from)
-                && near.apply(-2).is("merge")
-                && near.apply(-1).is("(")
-                && near.apply(1).is(",");
-        return Optional.of(SqlQuoting.string(to)).filter(unused -> namesMerged);
+        if (!(expression instanceof FunctionCall call) || call.arguments().isEmpty()) {
+            return expression;
+        }
+        List<Expression> arguments = new ArrayList<>(call.arguments());
+        if (call.name().equals("merge") && arguments.size() == 2) {
+            arguments.set(0, renamedArgument(arguments.get(0)));
+        } else if ((call.name().startsWith("dict") || call.name().startsWith("joinGet"))
+                && arguments.get(0) instanceof Literal literal
+                && literal.value() instanceof Bytes text
+                && text.toString().startsWith(from + ".")) {
+            arguments.set(0, Literal.of(to + text.toString().substring(from.length())));
+        }
+        return new FunctionCall(call.name(), call.parameters(), arguments, call.place());
+    }
+
+    private Expression renamedArgument(Expression database) {
+        boolean isOld = database instanceof Literal literal
+                ? Bytes.of(from).equals(literal.value())
+                : database instanceof Identifier name && name.dotted().equals(from);
+        return isOld ? Literal.of(to) : database;
+    }
+
+    /** The first part of a name is the database only where one of its tables follows. */
+    private List<String> renamed(List<String> parts) {
+        return parts.size() > 1 && tables.contains(parts.get(1))
+                ? Stream.concat(Stream.of(renamed(parts.get(0))), parts.stream().skip(1))
+                        .toList()
+                : parts;
+    }
+
+    private TableName renamed(TableName name) {
+        return from.equals(name.database()) ? new TableName(to, name.table()) : name;
+    }
+
+    private String renamed(String database) {
+        return database.equals(from) ? to : database;
     }
 }

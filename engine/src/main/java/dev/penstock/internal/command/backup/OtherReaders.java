@@ -11,7 +11,6 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.Storages;
-import dev.penstock.internal.table.storage.TableArguments;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.SqlQuoting;
 import java.util.HashMap;
@@ -119,9 +118,9 @@ record OtherReaders(Snapshot snapshot, KafkaConfig config, Storages storages) {
                 if (table.source().filter(reached::contains).isPresent()) {
                     reached.add(table.target().orElseThrow());
                 } else if (reached.contains(table.name())) {
-                    TableArguments.localName(table)
+                    storages.destination(table, snapshot)
                             .ifPresent(local ->
-                                    reached.add(new TableName(table.name().database(), local)));
+                                    reached.add(new TableName(table.name().database(), local.table())));
                 }
             }
         }

@@ -31,7 +31,7 @@ import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.query.QueryContext;
-import dev.penstock.internal.table.storage.TableArguments;
+import dev.penstock.internal.table.query.Storage;
 import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;
 import java.time.Instant;
@@ -83,7 +83,7 @@ final class RestoreCommand {
                                     SqlQuoting.name(statement.database()),
                                     SqlQuoting.name(statement.target())));
         }
-        DatabaseRename renaming = new DatabaseRename(whole, statement.target());
+        DatabaseRename renaming = new DatabaseRename(whole, statement.target(), context.storages());
         inventory.definitions().forEach(saved -> tables.put(saved.id(), renewed(saved, renaming.of(saved))));
         inventory.definitions().forEach(this::nameInnerTable);
     }
@@ -97,11 +97,11 @@ final class RestoreCommand {
                         // Backups of the first release hold secrets.
                         context.snapshot().host().profile().protectsSecrets()
                                 ? definition
-                                : SecretMasking.removeFrom(saved.name(), definition),
+                                : SecretMasking.removeFrom(definition),
                         saved.modified())
                 .withSchemas(saved.schemas())
                 .withDetached(saved.detached() || readsElsewhere(saved) || wouldWriteTwice(saved))
-                .withDormant(KafkaStorage.isKafka(saved))
+                .withDormant(isStreaming(saved))
                 .withPlacement(KeeperPlacement.of(
                         isRenamed ? UUID.nameUUIDFromBytes((uuid + statement.target()).getBytes(UTF_8)) : uuid,
                         saved.placement().onCluster()));
@@ -115,7 +115,7 @@ final class RestoreCommand {
     /** Whether it is a view into another database or into a topic, where its original still writes. */
     private boolean wouldWriteTwice(Table saved) {
         Predicate<TableName> isTopic = target ->
-                context.catalog().find(target).filter(KafkaStorage::isKafka).isPresent();
+                context.catalog().find(target).filter(this::isStreaming).isPresent();
         return isRenamed
                 && saved.target().stream().flatMap(this::withDestinations).anyMatch(isTopic.or(this::isElsewhere))
                 && context.catalog().find(saved.name()).flatMap(Table::target).equals(saved.target());
@@ -126,7 +126,9 @@ final class RestoreCommand {
         Set<TableName> reached = new HashSet<>();
         Optional<TableName> next = Optional.of(table);
         while (next.isPresent() && reached.add(next.get())) {
-            next = context.catalog().find(next.get()).flatMap(TableArguments::destination);
+            next = context.catalog()
+                    .find(next.get())
+                    .flatMap(proxy -> context.storages().destination(proxy, context.snapshot()));
         }
         return reached.stream().filter(name -> context.catalog().find(name).isPresent() || name.equals(table));
     }
@@ -194,7 +196,7 @@ final class RestoreCommand {
                                 inventory.deadLetters(),
                                 leftOut,
                                 statement.target(),
-                                Maps.filterValues(tables, KafkaStorage::isKafka),
+                                Maps.filterValues(tables, this::isStreaming),
                                 files,
                                 newFiles);
                 newFiles.commit(letters.andThen(parts).andThen(this::addTo));
@@ -218,12 +220,15 @@ final class RestoreCommand {
         return isRenamed ? neighbours.apart(restored(saved.table()), saved.positions()) : restored(saved.table());
     }
 
-    /** For each Kafka table that needs a secret before it can be used, what that is and how to give it. */
     List<String> missingSecrets() {
         return tables.values().stream()
-                .filter(KafkaStorage::isKafka)
-                .flatMap(table -> KafkaStorage.table(table, context).missingSecrets().stream())
+                .flatMap(table -> context.storages().find(table).stream()
+                        .flatMap(storage -> storage.missingSecrets(table, context).stream()))
                 .toList();
+    }
+
+    private boolean isStreaming(Table table) {
+        return context.storages().has(table, Storage.Feature.STREAMING);
     }
 
     private Table placed(BackupManifest.SavedTable saved, Snapshot snapshot) {
@@ -277,7 +282,7 @@ final class RestoreCommand {
         saved.rows()
                 .forEach((key, row) ->
                         transaction.put(StoreKey.rows(table.placement().path()).child(key), row));
-        if (KafkaStorage.isKafka(table)) {
+        if (isStreaming(table)) {
             SavedPosition.restore(
                     saved.positions(), KafkaTable.of(table, transaction.snapshot(), kafkaConfig), transaction);
         }

@@ -6,22 +6,14 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.command.define.Placements;
 import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.ingest.config.KafkaConfig;
-import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.Definition;
-import dev.penstock.internal.sql.syntax.EngineClause;
-import dev.penstock.internal.sql.syntax.Expression;
-import dev.penstock.internal.sql.syntax.Expression.Literal;
-import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.table.query.Storages;
 import dev.penstock.spi.Host;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -43,25 +35,9 @@ record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages
             return given;
         }
         String suffix = "_" + database.replaceAll("\\W", "_");
-        String path = table.placement().path();
         Definition.TableDefinition definition = (Definition.TableDefinition) table.definition();
-        EngineClause engine = definition.engine();
-        if (KafkaStorage.isKafka(table)) {
-            Map<String, Literal> settings = new LinkedHashMap<>();
-            settings.put(
-                    "kafka_group_name",
-                    Literal.of(KafkaTable.of(table, snapshot, config).group() + suffix));
-            if (!path.isEmpty()) {
-                settings.put("kafka_keeper_path", Literal.of(path + suffix));
-            }
-            engine = KafkaSettings.withNamedSettings(engine);
-            engine = engine.withSettings(engine.settings().then(new SettingsClause(settings)));
-        } else {
-            List<Expression> arguments = new ArrayList<>(engine.arguments());
-            arguments.set(0, Literal.of(path + suffix));
-            engine = engine.withArguments(arguments);
-        }
-        return given.withDefinition(definition.withEngine(engine));
+        return given.withDefinition(
+                definition.withEngine(storages.of(table.engine()).separated(table, suffix, snapshot)));
     }
 
     void requireAlone(Table table, List<SavedPosition> positions) {
@@ -84,12 +60,12 @@ record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages
     /** The tables of one node that have the table's path, or its group and one of its topics. */
     Stream<Table> sharingOn(Host host, Table table, List<SavedPosition> positions) {
         Optional<KafkaTable> kafka =
-                Optional.of(table).filter(KafkaStorage::isKafka).map(own -> KafkaTable.of(own, snapshot, config));
+                KafkaStorage.among(Stream.of(table)).findAny().map(own -> KafkaTable.of(own, snapshot, config));
         Snapshot theirs = snapshot.as(host.id());
         return snapshot.tablesOf(host).stream()
                 .filter(other -> table.sharesPathWith(other)
                         || (kafka.isPresent()
-                                && KafkaStorage.isKafka(other)
+                                && other.engineName().equals(table.engineName())
                                 && competes(kafka.get(), positions, other, theirs)));
     }
 

@@ -98,8 +98,7 @@ record NamedCollectionCommand(
     }
 
     private Stream<Table> users() {
-        return context.catalog().tablesEvenIfDetached().stream()
-                .filter(KafkaStorage::isKafka)
+        return KafkaStorage.among(context.catalog().tablesEvenIfDetached().stream())
                 .filter(table -> KafkaSettingSources.collection(table.engine()).equals(Optional.of(change.name())));
     }
 }

@@ -8,13 +8,11 @@ import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.sql.analyze.Analyzer;
-import dev.penstock.internal.sql.parse.Parser;
-import dev.penstock.internal.sql.print.QueryPrinter;
 import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Statement.Rename;
 import dev.penstock.internal.sql.syntax.Statement.Renaming;
-import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
+import dev.penstock.internal.sql.syntax.SyntaxRewriter;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.DictionarySource;
 import dev.penstock.internal.table.query.QueryContext;
@@ -79,8 +77,8 @@ record RenameCommand(Transaction transaction, QueryContext context) {
         TableName name = transaction.snapshot().table(before.id()).orElseThrow().name();
         for (Table view : catalog.tablesEvenIfDetached()) {
             if (view.definition() instanceof ViewDefinition old && view.source().equals(Optional.of(before.name()))) {
-                String text = QueryPrinter.printRenaming(old.query(), before.name(), name);
-                Query query = ((SelectStatement) Parser.statement(text).statement()).query();
+                Query query = SyntaxRewriter.ofTables(read -> read.equals(before.name()) ? name : read)
+                        .query(old.query());
                 Table moved = view.withDefinition(old.withQuery(old.columns(), query));
                 Table source = transaction.snapshot().table(before.id()).orElseThrow();
                 Analyzer.query(

@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.setting.ClickHouseSetting;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.plan.Plan;
@@ -16,6 +17,7 @@ import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.Expression.Subquery;
+import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.ConditionTypeCheck;
 import dev.penstock.internal.table.query.QueryContext;
@@ -39,6 +41,13 @@ public record TableBuilder(QueryContext context) {
                 ? given.engine().withName(MergeTreeStorage.DEFAULT_ENGINE)
                 : given.engine();
         Storage storage = context.storages().of(named);
+        SettingsClause ofQuery = storage.features().contains(Storage.Feature.QUERY_SETTINGS)
+                ? named.settings().filter(ClickHouseSetting::isOnlyOfQueries)
+                : SettingsClause.NONE;
+        if (!ofQuery.isEmpty()) {
+            SettingsClause own = named.settings().filter(setting -> !ClickHouseSetting.isOnlyOfQueries(setting));
+            return new TableBuilder(context.with(ofQuery)).build(name, given.withEngine(named.withSettings(own)));
+        }
         EngineClause clause = storage.canonical(named, context);
         Table table = redefine(
                 new Table(UUID.randomUUID(), name, given, context.now()),

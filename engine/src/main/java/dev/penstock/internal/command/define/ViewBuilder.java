@@ -11,10 +11,7 @@ import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.analyze.TableInput;
-import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Plan;
-import dev.penstock.internal.sql.print.PrintStyle;
-import dev.penstock.internal.sql.print.QueryPrinter;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
@@ -23,6 +20,7 @@ import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Refresh;
 import dev.penstock.internal.sql.syntax.SqlSecurity;
+import dev.penstock.internal.sql.syntax.SyntaxRewriter;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
@@ -33,7 +31,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -42,7 +39,7 @@ public record ViewBuilder(QueryContext context) {
     Table build(TableName name, PlainViewDefinition given) {
         Plan selected;
         try {
-            selected = asStored(given.query(), query -> Analyzer.query(query, context));
+            selected = Analyzer.query(qualified(given.query()), context);
         } catch (PenstockException e) {
             if (e.errorCode() != UNKNOWN_QUERY_PARAMETER) {
                 throw e;
@@ -157,7 +154,7 @@ public record ViewBuilder(QueryContext context) {
     }
 
     private Plan selected(ViewDefinition view, Query query) {
-        return asStored(query, view.refresh() == null ? this::overNewRows : whole -> Analyzer.query(whole, context));
+        return view.refresh() == null ? overNewRows(qualified(query)) : Analyzer.query(qualified(query), context);
     }
 
     private Plan overNewRows(Query query) {
@@ -182,19 +179,8 @@ public record ViewBuilder(QueryContext context) {
         return selected.fields().stream().distinct().map(ColumnDeclaration::of).toList();
     }
 
-    /** Once stored, a query of WITH sees only those before it. An error is shown in the user's text if it occurs there. */
-    private Plan asStored(Query query, Function<Query, Plan> planner) {
-        try {
-            return planner.apply(qualified(query));
-        } catch (PenstockException e) {
-            Plan unused = planner.apply(query);
-            throw e;
-        }
-    }
-
     private Query qualified(Query query) {
-        String text = QueryPrinter.print(query, PrintStyle.ONE_LINE, context.currentDatabase());
-        return Parser.viewQuery(text);
+        return SyntaxRewriter.qualifying(context.currentDatabase()).query(query);
     }
 
     private static void requireNoLoop(TableName source, TableName table, Catalog catalog, Set<TableName> visited) {

@@ -3,11 +3,11 @@ package dev.penstock.internal.command.refresh;
 import static dev.penstock.spi.ErrorCode.REFRESH_FAILED;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.RefreshState;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.Storage;
 import java.time.Duration;
 import java.util.List;
 
@@ -19,7 +19,9 @@ public record RefreshCommands(RefreshScheduler scheduler, QueryContext context) 
     public boolean namesAllViews(Statement.SetStopped change) {
         return change.table().database() == null
                 && change.table().table().equalsIgnoreCase("VIEWS")
-                && context.find(change.table()).filter(KafkaStorage::isKafka).isEmpty();
+                && context.find(change.table())
+                        .filter(table -> context.storages().has(table, Storage.Feature.STREAMING))
+                        .isEmpty();
     }
 
     public void setAllStopped(boolean stopped) {

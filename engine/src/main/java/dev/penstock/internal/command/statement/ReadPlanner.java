@@ -68,7 +68,7 @@ final class ReadPlanner {
             return select("SELECT name FROM system.databases WHERE " + test(show.filter()) + " ORDER BY name");
         }
         if (statement instanceof ShowTables show) {
-            return showTables(show.withEngines() ? "name, engine" : "name", show.database(), test(show.filter()));
+            return show("tables", show.withEngines() ? "name, engine" : "name", show.database(), test(show.filter()));
         }
         if (statement instanceof Statement.ShowTemporaryTables) {
             String database = Database.temporaryName(context.job().session().orElseThrow());
@@ -78,7 +78,7 @@ final class ReadPlanner {
                             .map(table -> Stream.of(table.name().table())));
         }
         if (statement instanceof ShowDictionaries show) {
-            return showTables("name", show.database(), "engine = 'Dictionary' AND " + test(show.filter()));
+            return show("dictionaries", "name", show.database(), test(show.filter()));
         }
         if (statement instanceof ShowColumns show) {
             return showColumns(show);
@@ -156,10 +156,10 @@ final class ReadPlanner {
                 : context.catalog().database(name).name();
     }
 
-    private Plan showTables(String columns, @Nullable String given, String condition) {
+    private Plan show(String systemTable, String columns, @Nullable String given, String condition) {
         String database = requireDatabase(Objects.requireNonNullElse(given, context.currentDatabase()));
-        return select("SELECT %s FROM system.tables WHERE database = %s AND %s ORDER BY name"
-                .formatted(columns, SqlQuoting.string(database), condition));
+        return select("SELECT %s FROM system.%s WHERE database = %s AND %s ORDER BY name"
+                .formatted(columns, systemTable, SqlQuoting.string(database), condition));
     }
 
     private Plan showColumns(ShowColumns show) {

@@ -15,10 +15,11 @@ import dev.penstock.internal.sql.syntax.Statement.Create;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
+import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.query.Transactions;
+import dev.penstock.internal.table.storage.LogStorage;
 import java.time.Instant;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
@@ -37,8 +38,10 @@ public final class TemporaryTables {
 
     /** The runner gets the CREATE with the session's database in its name. */
     void create(Create create, Session session, QueryContext context, BiConsumer<Statement, QueryContext> runner) {
-        EngineClause engine = ((TableDefinition) create.definition()).engine();
-        if (engine.isReplicated() || Set.of("Kafka", "KeeperMap").contains(engine.name())) {
+        TableDefinition given = (TableDefinition) create.definition();
+        EngineClause engine =
+                given.engine().name().isEmpty() ? given.engine().withName(LogStorage.TEMPORARY_ENGINE) : given.engine();
+        if (engine.isReplicated() || context.storages().of(engine).features().contains(Storage.Feature.SHARED)) {
             throw new PenstockException(
                     INCORRECT_QUERY,
                     "A temporary table cannot have the engine " + engine.name() + ", which reaches beyond its node");
@@ -55,7 +58,7 @@ public final class TemporaryTables {
             snapshot = snapshot.with(StoreKey.of(database), database, 0);
         }
         runner.accept(
-                new Create(name, create.ifExists(), create.definition(), create.origin(), create.populates()),
+                new Create(name, create.ifExists(), given.withEngine(engine), create.origin(), create.populates()),
                 context.over(snapshot));
     }
 

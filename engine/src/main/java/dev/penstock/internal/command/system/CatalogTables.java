@@ -152,7 +152,7 @@ final class CatalogTables {
                         "as_select",
                         row -> row.table()
                                 .query()
-                                .map(query -> QueryPrinter.print(query, PrintStyle.ONE_LINE.hidingSecrets(), ""))
+                                .map(query -> QueryPrinter.print(query, PrintStyle.ONE_LINE.hidingSecrets()))
                                 .orElse(""))
                 .text("partition_key", row -> key(row.table(), EngineClause::partitionKey))
                 .text("sorting_key", row -> key(row.table(), EngineClause::sortingKey))

@@ -123,7 +123,7 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
 
     /** The condition, in SQL, that a letter is from one of the tables. */
     public static String isFrom(Stream<Table> tables) {
-        return tables.filter(KafkaStorage::isKafka)
+        return KafkaStorage.among(tables)
                 .map(table -> ", '" + table.id() + "'")
                 .collect(Collectors.joining("", "has([''", "], toString(table_uuid))"));
     }

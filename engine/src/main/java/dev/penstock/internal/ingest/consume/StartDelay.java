@@ -3,13 +3,13 @@ package dev.penstock.internal.ingest.consume;
 import static dev.penstock.spi.ErrorCode.ABORTED;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.write.ViewPipeline;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -92,7 +92,8 @@ public final class StartDelay {
                 .filter(theirs ->
                         !own.isEmpty() && downstreamViews(name, theirs, context).equals(own))
                 .flatMap(theirs -> theirs.catalog().find(name).stream())
-                .filter(table -> KafkaStorage.isKafka(table) && !hasStarted(table, snapshot))
+                .filter(table ->
+                        context.storages().has(table, Storage.Feature.STREAMING) && !hasStarted(table, snapshot))
                 .toList();
     }
 

@@ -11,7 +11,6 @@ import dev.penstock.internal.ingest.client.TopicMetadata;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.State;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
-import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
@@ -70,24 +69,19 @@ public final class TableConsumer implements AutoCloseable {
     private final Countdown backoff;
     private final Countdown linger;
     private final Countdown flushDeadline;
-    private final Countdown planPause;
     private final Countdown idleTimer;
     private final StartDelay startDelay;
+    private final PipelinePlanner planner;
     private final LeaderEpochWatch leaderEpochs = new LeaderEpochWatch();
     private final AssignedPartitions assignment;
     private final MessageIntake intake;
     private @Nullable GroupConsumer member;
     private boolean joined;
     private long connectionChanges;
-    private @Nullable Catalog catalog;
 
-    /** Null while the pipeline cannot be planned, and then the planning error says why. */
+    /** Null while the pipeline cannot be planned, and then the planner says why. */
     private @Nullable OpenBlock block;
 
-    /** Newer than the block's pipeline if DDL has changed only a table that a view joins, which keeps the block. */
-    private @Nullable VersionedPipeline lastPlanned;
-
-    private String planningError = "";
     private String outage = "";
     private volatile ConsumerStatus status = ConsumerStatus.UNUSED;
 
@@ -112,7 +106,7 @@ public final class TableConsumer implements AutoCloseable {
         this.linger = new Countdown(environment.clock());
         this.flushDeadline = new Countdown(environment.clock());
 
-        this.planPause = new Countdown(environment.clock());
+        this.planner = new PipelinePlanner(table.table(), statistics, environment.clock());
         this.idleTimer = new Countdown(environment.clock());
         this.startDelay = new StartDelay(table.table(), environment.clock());
         this.assignment = new AssignedPartitions(environment, table, broker, positions, statistics);
@@ -183,17 +177,12 @@ public final class TableConsumer implements AutoCloseable {
 
     private void followCatalog() {
         Snapshot snapshot = environment.transactions().latest();
-        // Planning also reads tables, so it may fail for a reason that ends without any DDL.
-        if (snapshot.catalog().equals(catalog) && (planningError.isEmpty() || !planPause.isOver())) {
+        if (!planner.isDue(snapshot)) {
             return;
         }
-        catalog = snapshot.catalog();
         try {
             QueryContext context = environment.context(snapshot);
-            VersionedPipeline pipeline = block == null || lastPlanned == null || lastPlanned.needsPlanning(snapshot)
-                    ? VersionedPipeline.of(table.table().id(), context)
-                    : lastPlanned;
-            lastPlanned = pipeline;
+            VersionedPipeline pipeline = planner.plan(context);
             if (!KafkaStorage.table(pipeline.views().table(), context)
                     .fingerprint()
                     .equals(table.fingerprint())) {
@@ -205,20 +194,14 @@ public final class TableConsumer implements AutoCloseable {
                 block = new OpenBlock(table, pipeline, budget, context);
             }
             startDelay.follow(pipeline.views(), snapshot);
-            planningError = "";
         } catch (PenstockException e) {
             if (block != null) {
                 dropBlock();
             }
             block = null;
-            planningError = e.getMessage();
+            planner.failed(e);
             // Only the user's own mistake has to wait for DDL.
-            outage = e.kind() == FailureKind.USER || e.kind() == FailureKind.DATA ? "" : planningError;
-            planPause.start(RETRY_PAUSE);
-            if (!catalog.views(table.table().name()).isEmpty()
-                    && catalog.find(table.table().name()).isPresent()) {
-                statistics.failed(planningError, e);
-            }
+            outage = e.kind() == FailureKind.USER || e.kind() == FailureKind.DATA ? "" : planner.error();
         }
     }
 
@@ -382,7 +365,7 @@ public final class TableConsumer implements AutoCloseable {
             block.release();
         }
         block = null;
-        catalog = null;
+        planner.forget();
         outage = failure instanceof PenstockException ? String.valueOf(failure.getMessage()) : failure.toString();
         statistics.failed(outage, failure);
         backoff.start(RETRY_PAUSE);
@@ -394,8 +377,8 @@ public final class TableConsumer implements AutoCloseable {
         if (!outage.isEmpty()) {
             state = State.RETRYING;
         } else if (block == null) {
-            state = planningError.isEmpty() ? State.STARTING : State.WAITING;
-            cause = planningError;
+            state = planner.error().isEmpty() ? State.STARTING : State.WAITING;
+            cause = planner.error();
         } else if (block.pipeline().isStopped()) {
             state = State.STOPPED;
         } else if (awaitsViews()) {
@@ -405,7 +388,7 @@ public final class TableConsumer implements AutoCloseable {
             state = State.RUNNING;
         }
         status = new ConsumerStatus(
-                catalog,
+                planner.catalog(),
                 member == null ? "" : member.id(),
                 joined,
                 assignment.statuses(state, cause),

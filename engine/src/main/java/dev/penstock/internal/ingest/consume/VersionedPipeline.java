@@ -14,7 +14,6 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
-import dev.penstock.internal.table.storage.TableArguments;
 import dev.penstock.internal.table.write.MaterializedViews;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.spi.ErrorCode;
@@ -100,11 +99,16 @@ record VersionedPipeline(
     }
 
     /** Whether DDL may have changed what the views mean. A plain view or a Distributed table that they read rests on further tables. */
-    boolean needsPlanning(Snapshot snapshot) {
+    boolean needsPlanning(QueryContext context) {
+        Snapshot snapshot = context.snapshot();
         return !isCurrentIn(snapshot)
                 || referencedTables.stream()
                         .anyMatch(table -> table.query().isPresent()
-                                || TableArguments.namesTables(table)
+                                || context.storages()
+                                        .find(table)
+                                        .filter(storage ->
+                                                storage.databaseArgument().isPresent())
+                                        .isPresent()
                                 || !snapshot.catalog().find(table.name()).equals(Optional.of(table)));
     }
 

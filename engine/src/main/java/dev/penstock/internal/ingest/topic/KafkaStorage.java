@@ -16,10 +16,14 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.KafkaTableFunction;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
 import dev.penstock.internal.table.query.Storage;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -27,7 +31,7 @@ import java.util.stream.Stream;
 
 /** The Kafka engine. Its views get the messages of its topics from a stream, and rows that are written to it are sent. */
 public record KafkaStorage(KafkaProducers producers, KafkaConfig config) implements Storage {
-    private static final String ENGINE = "Kafka";
+    static final String ENGINE = "Kafka";
 
     /** The table's settings, as the context's named collections and the server's config complete them. */
     public static KafkaTable table(Table table, QueryContext context) {
@@ -38,12 +42,17 @@ public record KafkaStorage(KafkaProducers producers, KafkaConfig config) impleme
         return context.storages().get(KafkaStorage.class).config;
     }
 
-    public static boolean isKafka(Table table) {
+    private static boolean isKafka(Table table) {
         return table.engineName().equals(ENGINE);
     }
 
     public static Stream<Table> allIn(Catalog catalog) {
-        return catalog.tables().stream().filter(KafkaStorage::isKafka);
+        return among(catalog.tables().stream());
+    }
+
+    /** For the code that is particular to Kafka, such as that of positions and dead letters. */
+    public static Stream<Table> among(Stream<Table> tables) {
+        return tables.filter(KafkaStorage::isKafka);
     }
 
     /** Returns the table, if it is a Kafka table. */
@@ -79,7 +88,7 @@ public record KafkaStorage(KafkaProducers producers, KafkaConfig config) impleme
 
     @Override
     public Set<Feature> features() {
-        return Set.of(Feature.STREAMING);
+        return Set.of(Feature.STREAMING, Feature.SHARED);
     }
 
     @Override
@@ -134,6 +143,25 @@ public record KafkaStorage(KafkaProducers producers, KafkaConfig config) impleme
     @Override
     public List<String> pathAndReplica(Table table) {
         return KafkaTable.pathAndReplica(table);
+    }
+
+    @Override
+    public EngineClause separated(Table table, String suffix, Snapshot snapshot) {
+        Map<String, Expression.Literal> settings = new LinkedHashMap<>();
+        settings.put(
+                "kafka_group_name",
+                Expression.Literal.of(KafkaTable.of(table, snapshot, config).group() + suffix));
+        if (!table.placement().path().isEmpty()) {
+            settings.put(
+                    "kafka_keeper_path", Expression.Literal.of(table.placement().path() + suffix));
+        }
+        EngineClause engine = withNamedSettings(table.engine());
+        return engine.withSettings(engine.settings().then(new SettingsClause(settings)));
+    }
+
+    @Override
+    public Optional<String> missingSecrets(Table table, QueryContext context) {
+        return table(table, context).missingSecrets();
     }
 
     @Override

@@ -85,9 +85,9 @@ public record KafkaTableChecks(Snapshot snapshot, KafkaConfig config) {
         // This also fails if the table's named collection has changed since the table was built.
         KafkaTable own = KafkaTable.of(table, snapshot, config);
         for (Host host : table.placement().path().isEmpty() ? List.<Host>of() : snapshot.hosts()) {
-            for (Table other : snapshot.as(host.id()).catalog().tables()) {
-                if (KafkaStorage.isKafka(other)
-                        && !other.placement().path().isEmpty()
+            for (Table other :
+                    KafkaStorage.allIn(snapshot.as(host.id()).catalog()).toList()) {
+                if (!other.placement().path().isEmpty()
                         && !table.sharesPathWith(other)
                         && !replaced.equals(Optional.of(other.id()))) {
                     requireOtherMessages(own, KafkaTable.of(other, snapshot.as(host.id()), config), host);

@@ -110,7 +110,7 @@ public record PipelineScaffold(String statements, int sampledCount, List<String>
         settings.putAll(given);
         settings.computeIfPresent(
                 FormatSettings.REGISTRY_URL.name(), (setting, url) -> SecretMasking.withoutCredentials(url));
-        String engine = call.isCollection() ? "Kafka(" + SqlQuoting.name(call.cluster()) + ")" : "Kafka";
+        String engine = KafkaStorage.ENGINE + (call.isCollection() ? "(" + SqlQuoting.name(call.cluster()) + ")" : "");
         return new PipelineScaffold(
                 statements(name, fields, engine, settings), sample.size(), faults(sample, decoding));
     }

@@ -39,8 +39,9 @@ final class TopicAddress {
         }
         Expression cluster =
                 call.isCollection() ? Expression.Identifier.of(call.cluster()) : Literal.of(call.cluster());
-        EngineClause engine =
-                EngineClause.of("Kafka").withArguments(List.of(cluster)).withSettings(new SettingsClause(settings));
+        EngineClause engine = EngineClause.of(KafkaStorage.ENGINE)
+                .withArguments(List.of(cluster))
+                .withSettings(new SettingsClause(settings));
         TableDefinition definition =
                 new TableDefinition(fields.stream().map(ColumnDeclaration::of).toList(), engine, "");
         return new Table(new UUID(0, 0), NAME, definition, Instant.EPOCH);

@@ -7,7 +7,6 @@ import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
 import static dev.penstock.spi.ErrorCode.UNKNOWN_DATABASE_ENGINE;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.base.setting.ClickHouseSetting;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Definition.Constraint;
@@ -32,24 +31,15 @@ import dev.penstock.internal.sql.syntax.Statement.Create;
 import dev.penstock.internal.sql.syntax.Statement.CreateDatabase;
 import dev.penstock.internal.sql.syntax.Statement.IfExists;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what follows CREATE. */
 final class CreateParser {
-    /** These take their columns from the tables that they name. */
-    private static final Set<String> INFERRING_ENGINES = Set.of("Merge", "Buffer");
-
-    /** The engines that take MergeTree's settings. A table that names no engine is one of them. */
-    private static final Pattern PART_ENGINES = Pattern.compile("(\\w*MergeTree|Memory|(Tiny|Stripe)?Log)?");
-
     private final TokenStream tokens;
     private final QueryParser queries;
     private final ExpressionParser expressions;
@@ -62,7 +52,6 @@ final class CreateParser {
     private final Map<String, Expression> keys = new HashMap<>();
 
     private @Nullable SqlSecurity security;
-    private SettingsClause statementSettings = SettingsClause.NONE;
 
     CreateParser(TokenStream tokens, QueryParser queries) {
         this.tokens = tokens;
@@ -105,11 +94,6 @@ final class CreateParser {
         };
     }
 
-    /** The query settings that stood among a table's own. They hold for the statement, and are not stored. */
-    SettingsClause statementSettings() {
-        return statementSettings;
-    }
-
     private Statement database() {
         boolean ifNotExists = tokens.accept("IF NOT EXISTS");
         String name = tokens.name();
@@ -131,16 +115,7 @@ final class CreateParser {
             throw tokens.place()
                     .error(INCORRECT_QUERY, "A temporary table belongs to one session. Leave out ON CLUSTER");
         }
-        Create create = table(name, ifExists);
-        TableDefinition given = (TableDefinition) create.definition();
-        return given.engine().name().isEmpty()
-                ? new Create(
-                        name,
-                        ifExists,
-                        given.withEngine(given.engine().withName("Memory")),
-                        create.origin(),
-                        create.populates())
-                : create;
+        return table(name, ifExists);
     }
 
     private Create table(TableName name, IfExists ifExists) {
@@ -152,20 +127,9 @@ final class CreateParser {
         boolean empty = tokens.accept("EMPTY AS");
         FromSource origin =
                 model == null && (empty || tokens.accept("AS")) ? new QuerySource(queries.query(), null) : model;
-        if (engine.name().equals("TimeSeries")) {
-            throw tokens.unsupported("The engine TimeSeries");
-        }
-        if (columns.isEmpty() && origin == null && !INFERRING_ENGINES.contains(engine.name())) {
-            throw engine.arguments().isEmpty() || engine.name().endsWith("MergeTree")
-                    ? tokens.expected("a list of columns, or AS")
-                    : tokens.unsupported(
-                            "A table that takes its columns from the engine " + SqlQuoting.name(engine.name()));
-        }
-        if (!(origin instanceof QuerySource)
-                && PART_ENGINES.matcher(engine.name()).matches()) {
-            statementSettings = engine.settings().filter(ClickHouseSetting::isOnlyOfQueries);
-            engine = engine.withSettings(
-                    engine.settings().filter(setting -> !ClickHouseSetting.isOnlyOfQueries(setting)));
+        tokens.refuse("DATA", "SAMPLES", "TAGS", "METRICS");
+        if (columns.isEmpty() && origin == null && engine.name().isEmpty()) {
+            throw tokens.expected("a list of columns, or AS");
         }
         Definition definition = new TableDefinition(
                 List.copyOf(columns),

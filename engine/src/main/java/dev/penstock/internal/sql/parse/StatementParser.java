@@ -86,8 +86,7 @@ final class StatementParser {
         if (tokens.accept("INSERT INTO")) {
             return insert();
         }
-        Statement statement = statement();
-        return finish(statement, creates.statementSettings());
+        return finish(statement(), SettingsClause.NONE);
     }
 
     private ParsedStatement finish(Statement statement, SettingsClause earlier) {

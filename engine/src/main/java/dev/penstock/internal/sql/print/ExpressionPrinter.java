@@ -16,20 +16,16 @@ import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.Expression.Subquery;
 import dev.penstock.internal.sql.syntax.Expression.WindowedCall;
 import dev.penstock.internal.sql.syntax.Operator;
-import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.SqlQuoting;
 import java.math.BigInteger;
 import java.util.List;
-import java.util.function.UnaryOperator;
 
 /** Writes an expression as canonical SQL. An operator inside another is always in parentheses. */
 public final class ExpressionPrinter {
     private final PrintStyle layout;
-    private final UnaryOperator<TableName> qualifier;
 
-    ExpressionPrinter(PrintStyle layout, UnaryOperator<TableName> qualifier) {
+    ExpressionPrinter(PrintStyle layout) {
         this.layout = layout;
-        this.qualifier = qualifier;
     }
 
     public static String oneLine(Expression expression) {
@@ -37,7 +33,7 @@ public final class ExpressionPrinter {
     }
 
     public static String oneLine(List<Expression> expressions) {
-        return new ExpressionPrinter(PrintStyle.ONE_LINE, name -> name).list(expressions);
+        return new ExpressionPrinter(PrintStyle.ONE_LINE).list(expressions);
     }
 
     String list(List<? extends Expression> expressions) {
@@ -79,7 +75,7 @@ public final class ExpressionPrinter {
                     + operand(arrow.body()) + ")";
         }
         if (expression instanceof Subquery subquery) {
-            return layout.parenthesize(new QueryPrinter(layout.inner(), qualifier).print(subquery.query()));
+            return layout.parenthesize(new QueryPrinter(layout.inner()).print(subquery.query()));
         }
         FunctionCall invocation = (FunctionCall) expression;
         return isOperator(invocation) ? operator(invocation) : call(invocation);

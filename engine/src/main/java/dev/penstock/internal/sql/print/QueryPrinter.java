@@ -20,39 +20,35 @@ import dev.penstock.internal.sql.syntax.Query.SetOperation;
 import dev.penstock.internal.sql.syntax.Query.SetOperator;
 import dev.penstock.internal.sql.syntax.Query.Subtotals;
 import dev.penstock.internal.sql.syntax.SettingsClause;
-import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.sql.syntax.SyntaxRewriter;
 import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a query as canonical SQL. */
 public final class QueryPrinter {
     private final PrintStyle layout;
-    private final UnaryOperator<TableName> qualifier;
 
-    QueryPrinter(PrintStyle layout, UnaryOperator<TableName> qualifier) {
+    QueryPrinter(PrintStyle layout) {
         this.layout = layout;
-        this.qualifier = qualifier;
     }
 
     /** Tables that name no database are written with the given one, so that the text means the same anywhere. */
     public static String print(Query query, PrintStyle layout, String database) {
-        return new QueryPrinter(layout, name -> name.in(database)).print(query);
+        return print(SyntaxRewriter.qualifying(database).query(query), layout);
     }
 
-    /** A stored query, whose tables all name their databases, with one of them under another name. */
-    public static String printRenaming(Query query, TableName from, TableName to) {
-        return new QueryPrinter(PrintStyle.ONE_LINE, name -> name.equals(from) ? to : name).print(query);
+    public static String print(Query query, PrintStyle layout) {
+        return new QueryPrinter(layout).print(query);
     }
 
     /** The query of a projection, whose ORDER BY has no directions. */
     public static String printProjection(Select query, PrintStyle layout) {
-        QueryPrinter printer = new QueryPrinter(layout, UnaryOperator.identity());
+        QueryPrinter printer = new QueryPrinter(layout);
         List<String> clauses = new ArrayList<>(List.of(printer.print(Select.over(
                 null,
                 query.namedExpressions(),
@@ -69,33 +65,27 @@ public final class QueryPrinter {
 
     String print(Query query) {
         if (query instanceof SetOperation operation) {
-            QueryPrinter later = seeing(operation.first());
             String quantifier =
                     operation.distinct() ? " DISTINCT" : operation.operator() == SetOperator.UNION ? " ALL" : "";
-            return Stream.concat(
-                            Stream.of(branch(operation.branches().get(0))),
-                            operation.branches().stream().skip(1).map(later::branch))
+            return operation.branches().stream()
+                    .map(this::branch)
                     .collect(joining(layout.gap() + operation.operator() + quantifier + layout.gap()));
         }
-        return seeing((Select) query).select((Select) query, this);
+        return select((Select) query);
     }
 
     private String branch(Query query) {
         return query instanceof SetOperation ? layout.parenthesize(inner().print(query)) : print(query);
     }
 
-    private String select(Select select, QueryPrinter outer) {
+    private String select(Select select) {
         List<String> clauses = new ArrayList<>();
         List<Function<QueryPrinter, String>> with = new ArrayList<>();
         select.namedExpressions()
                 .forEach(expression -> with.add(printer -> printer.expressions().print(expression)));
-        QueryPrinter visible = outer;
         for (NamedQuery named : select.namedQueries()) {
-            UnaryOperator<TableName> names = (named.isRecursive() ? visible.seeing(named) : visible).qualifier;
             with.add(printer -> SqlQuoting.name(named.name()) + columns(named.columns()) + " AS" + printer.layout.gap()
-                    + printer.layout.parenthesize(
-                            new QueryPrinter(printer.layout.inner(), names).print(named.query())));
-            visible = visible.seeing(named);
+                    + printer.layout.parenthesize(printer.inner().print(named.query())));
         }
         boolean isRecursive = select.namedQueries().stream().anyMatch(NamedQuery::isRecursive);
         list(clauses, isRecursive ? "WITH RECURSIVE" : "WITH", with, (printer, element) -> element.apply(printer));
@@ -202,11 +192,7 @@ public final class QueryPrinter {
         }
         String alias = source.alias() == null ? "" : " AS " + SqlQuoting.name(source.alias());
         if (source instanceof NamedSource named) {
-            TableName name = qualifier.apply(named.name());
-            // Columns may be written with the name that the table had.
-            boolean renamed =
-                    named.alias() == null && !name.table().equals(named.name().table());
-            return " " + name + (renamed ? " AS " + SqlQuoting.name(named.name().table()) : alias)
+            return " " + named.name() + alias
                     + (named.isFinal() ? layout.gap() + "FINAL" : "")
                     + (named.sample() == null ? "" : layout.gap() + named.sample());
         }
@@ -259,22 +245,8 @@ public final class QueryPrinter {
         }
     }
 
-    private QueryPrinter seeing(Select select) {
-        QueryPrinter printer = this;
-        for (NamedQuery named : select.namedQueries()) {
-            printer = printer.seeing(named);
-        }
-        return printer;
-    }
-
-    /** The name of a query from WITH is in no database. */
-    private QueryPrinter seeing(NamedQuery named) {
-        TableName hidden = new TableName(null, named.name());
-        return new QueryPrinter(layout, name -> name.equals(hidden) ? name : qualifier.apply(name));
-    }
-
     private QueryPrinter inner() {
-        return new QueryPrinter(layout.inner(), qualifier);
+        return new QueryPrinter(layout.inner());
     }
 
     private WindowPrinter windows() {
@@ -282,6 +254,6 @@ public final class QueryPrinter {
     }
 
     private ExpressionPrinter expressions() {
-        return new ExpressionPrinter(layout, qualifier);
+        return new ExpressionPrinter(layout);
     }
 }

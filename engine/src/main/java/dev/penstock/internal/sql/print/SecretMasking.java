@@ -2,7 +2,6 @@ package dev.penstock.internal.sql.print;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.setting.FormatSettings;
-import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Definition.DictionaryDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
@@ -12,11 +11,12 @@ import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.NamedArgument;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.SettingsClause;
-import dev.penstock.internal.sql.syntax.Statement;
+import dev.penstock.internal.sql.syntax.SyntaxRewriter;
 import dev.penstock.internal.sql.syntax.TableName;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -42,7 +42,7 @@ public final class SecretMasking {
     }
 
     /** The definition with {@code [HIDDEN]} for each secret. Nothing else in it changes, so it can be stored and run. */
-    public static Definition removeFrom(TableName name, Definition definition) {
+    public static Definition removeFrom(Definition definition) {
         if (definition instanceof DictionaryDefinition dictionary) {
             return withoutSourceSecrets(dictionary)
                     .mapSource((key, sql) -> REGISTRY_SETTING
@@ -50,14 +50,15 @@ public final class SecretMasking {
                             .replaceAll(setting ->
                                     Matcher.quoteReplacement(setting.group(1) + withoutCredentials(setting.group(2)))));
         }
-        String text = DefinitionPrinter.print(name, definition, PrintStyle.ONE_LINE.hidingSecrets());
-        return ((Statement.Create) Parser.statement(text).statement()).definition();
+        Definition hidden = new SyntaxRewriter(UnaryOperator.identity(), UnaryOperator.identity(), SecretMasking::hide)
+                .definition(definition);
+        return hidden instanceof Definition.TableDefinition table ? table.withEngine(hide(table.engine())) : hidden;
     }
 
     /** For a whole definition, as the catalog has it. */
     public static boolean areIn(TableName name, Definition definition) {
         return !DefinitionPrinter.print(name, definition, PrintStyle.ONE_LINE)
-                .equals(DefinitionPrinter.print(name, removeFrom(name, definition), PrintStyle.ONE_LINE));
+                .equals(DefinitionPrinter.print(name, removeFrom(definition), PrintStyle.ONE_LINE));
     }
 
     /** Whether one of the settings holds a secret. */
@@ -74,8 +75,8 @@ public final class SecretMasking {
 
     /** Whether the settings of the query, or of one inside it, hold a secret. */
     public static boolean areIn(Query query) {
-        return !QueryPrinter.print(query, PrintStyle.ONE_LINE, "")
-                .equals(QueryPrinter.print(query, PrintStyle.ONE_LINE.hidingSecrets(), ""));
+        return !QueryPrinter.print(query, PrintStyle.ONE_LINE)
+                .equals(QueryPrinter.print(query, PrintStyle.ONE_LINE.hidingSecrets()));
     }
 
     static SettingsClause hide(SettingsClause settings) {

@@ -107,6 +107,25 @@ public sealed interface Query {
                     SettingsClause.NONE);
         }
 
+        public Select withItems(List<Expression> items) {
+            return new Select(
+                    namedQueries,
+                    namedExpressions,
+                    distinct,
+                    items,
+                    from,
+                    prewhere,
+                    where,
+                    groupBy,
+                    having,
+                    windows,
+                    qualify,
+                    orderBy,
+                    limitBy,
+                    limit,
+                    settings);
+        }
+
         /** The expressions of all the clauses that can give aliases. */
         public Stream<Expression> expressions() {
             return Stream.of(

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * The REFRESH clause of a materialized view.
@@ -72,8 +73,11 @@ public record Refresh(
 
     /** With the database in the name of each dependency. */
     public Refresh in(String database) {
-        List<TableName> names =
-                dependencies.stream().map(name -> name.in(database)).toList();
+        return mapDependencies(name -> name.in(database));
+    }
+
+    Refresh mapDependencies(UnaryOperator<TableName> change) {
+        List<TableName> names = dependencies.stream().map(change).toList();
         return new Refresh(kind, period, offset, spread, names, settings, appends, startsEmpty);
     }
 }

@@ -51,7 +51,6 @@ import org.jspecify.annotations.Nullable;
  * reach each table. A table that lacks a column gives the default of the column's type.
  */
 public final class MergeInput implements TableInput {
-    public static final String ENGINE = "Merge";
 
     private static final int MAXIMUM_TABLES = 1000;
     private static final Field TABLE = new Field("_table", Parser.type("LowCardinality(String)"));
@@ -207,7 +206,7 @@ public final class MergeInput implements TableInput {
         List<Table> chain =
                 storages.chain(table.target().map(context.catalog()::table).orElse(table), context.snapshot());
         Table stored = chain.get(chain.size() - 1);
-        return stored.engineName().equals(ENGINE)
+        return storages.has(stored, Storage.Feature.PASSES_FINAL)
                 || storages.mergeTree(stored).flatMap(MergeTree::collapseRule).isPresent();
     }
 }

@@ -2,6 +2,7 @@ package dev.penstock.internal.table.query;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_FINAL;
+import static dev.penstock.spi.ErrorCode.INCORRECT_QUERY;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
@@ -14,10 +15,13 @@ import dev.penstock.internal.sql.function.DictionaryStructure;
 import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.definition.MergeTree;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.UUID;
 
@@ -40,6 +44,12 @@ public interface Storage {
         PROXY,
         /** OPTIMIZE asks it to pass its rows on, which it has always done already. */
         FLUSHED,
+        /** It leaves FINAL to those of the tables that it reads which take it. */
+        PASSES_FINAL,
+        /** Query settings may stand among its own. They hold for the CREATE, and are not stored. */
+        QUERY_SETTINGS,
+        /** Tables on other nodes can share its rows or its positions, so it cannot be temporary. */
+        SHARED,
         /** It stores nothing. Its rows go to another system and come from there, and only those that come reach its views. */
         STREAMING
     }
@@ -70,7 +80,8 @@ public interface Storage {
 
     /** The columns of a table whose CREATE lists none, for a canonical clause. */
     default List<ColumnDeclaration> inferColumns(EngineClause clause, QueryContext context) {
-        return List.of();
+        throw new PenstockException(
+                INCORRECT_QUERY, "Engine " + clause.name() + " does not infer columns. Give a list of columns, or AS");
     }
 
     /** The same clause in the form whose settings an ALTER can change by name. */
@@ -134,8 +145,30 @@ public interface Storage {
         return Optional.empty();
     }
 
-    /** Present if the table only stands for another, which takes its rows. */
+    /** Present if the engine's arguments name other tables: a database at this position, and tables at the next. */
+    default OptionalInt databaseArgument() {
+        return OptionalInt.empty();
+    }
+
+    /** Present if the table only stands for another, which takes its rows. That table need not exist. */
+    default Optional<TableName> destination(Table table, Snapshot snapshot) {
+        return Optional.empty();
+    }
+
+    /** The table that {@link #destination} names. */
     default Optional<Table> localTable(Table table, Snapshot snapshot) {
+        return destination(table, snapshot).map(snapshot.catalog()::table);
+    }
+
+    /** The clause for a restored copy beside its original. What the two would share, such as a path, ends in the suffix. */
+    default EngineClause separated(Table table, String suffix, Snapshot snapshot) {
+        List<Expression> arguments = new ArrayList<>(table.engine().arguments());
+        arguments.set(0, Expression.Literal.of(table.placement().path() + suffix));
+        return table.engine().withArguments(arguments);
+    }
+
+    /** If a restored table needs secrets before it can be used, what they are and how to give them. */
+    default Optional<String> missingSecrets(Table table, QueryContext context) {
         return Optional.empty();
     }
 

@@ -12,6 +12,7 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
+import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
@@ -24,8 +25,8 @@ import java.util.regex.Pattern;
 
 /** Finds the {@link Storage} of a table by its engine's name. */
 public final class Storages {
-    private static final Pattern KNOWN_TO_CLICKHOUSE =
-            Pattern.compile("GraphiteMergeTree|Dictionary|File|URL|S3|S3Queue|MySQL|PostgreSQL|RabbitMQ|NATS");
+    private static final Pattern KNOWN_TO_CLICKHOUSE = Pattern.compile(
+            "GraphiteMergeTree|Dictionary|File|URL|S3|S3Queue|MySQL|PostgreSQL|RabbitMQ|NATS|TimeSeries");
 
     private final Map<String, Storage> byEngine = new LinkedHashMap<>();
 
@@ -72,6 +73,10 @@ public final class Storages {
 
     public Optional<MergeTree> mergeTree(Table table) {
         return find(table).flatMap(storage -> storage.mergeTree(table));
+    }
+
+    public Optional<TableName> destination(Table table, Snapshot snapshot) {
+        return find(table).flatMap(storage -> storage.destination(table, snapshot));
     }
 
     public Optional<Table> localTable(Table table, Snapshot snapshot) {

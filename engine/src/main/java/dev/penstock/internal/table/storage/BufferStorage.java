@@ -23,6 +23,7 @@ import dev.penstock.internal.table.query.Storage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 
 /**
@@ -30,11 +31,10 @@ import java.util.Set;
  * them, so a crash loses none, and its thresholds have no effect. Without a destination it keeps no rows.
  */
 public final class BufferStorage implements Storage {
-    static final String ENGINE = "Buffer";
 
     @Override
     public List<String> engines() {
-        return List.of(ENGINE);
+        return List.of("Buffer");
     }
 
     @Override
@@ -95,8 +95,14 @@ public final class BufferStorage implements Storage {
     }
 
     @Override
-    public Optional<Table> localTable(Table table, Snapshot snapshot) {
-        return TableArguments.localName(table).map(unused -> snapshot.catalog().table(destination(table.engine())));
+    public OptionalInt databaseArgument() {
+        return OptionalInt.of(0);
+    }
+
+    @Override
+    public Optional<TableName> destination(Table table, Snapshot snapshot) {
+        return Optional.of(destination(table.engine()))
+                .filter(name -> !name.table().isEmpty());
     }
 
     private static TableName destination(EngineClause clause) {

@@ -24,11 +24,11 @@ import dev.penstock.internal.table.query.Storage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 
 /** {@code Distributed(cluster, database, table[, sharding_key[, policy]])}, which over one shard stands for its local table. */
 public final class DistributedStorage implements Storage {
-    private static final String ENGINE = "Distributed";
     private static final SettingTable SETTINGS = new SettingTable();
 
     static {
@@ -48,7 +48,7 @@ public final class DistributedStorage implements Storage {
 
     @Override
     public List<String> engines() {
-        return List.of(ENGINE);
+        return List.of("Distributed");
     }
 
     @Override
@@ -111,10 +111,21 @@ public final class DistributedStorage implements Storage {
     }
 
     @Override
+    public OptionalInt databaseArgument() {
+        return OptionalInt.of(1);
+    }
+
+    @Override
     public Optional<Table> localTable(Table table, Snapshot snapshot) {
         requireOneShard(table, snapshot);
+        return Storage.super.localTable(table, snapshot);
+    }
+
+    @Override
+    public Optional<TableName> destination(Table table, Snapshot snapshot) {
         String database = Macros.of(snapshot.host().profile(), table)
                 .expand("The database", text(table.engine().arguments().get(1)));
-        return TableArguments.localName(table).map(name -> snapshot.catalog().table(new TableName(database, name)));
+        return Optional.of(
+                new TableName(database, text(table.engine().arguments().get(2))));
     }
 }

@@ -53,7 +53,7 @@ public final class KeeperMapStorage implements Storage {
 
     @Override
     public Set<Feature> features() {
-        return Set.of(Feature.KEYS, Feature.INITIAL_ROWS);
+        return Set.of(Feature.KEYS, Feature.INITIAL_ROWS, Feature.SHARED);
     }
 
     @Override

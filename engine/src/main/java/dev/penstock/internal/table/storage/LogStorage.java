@@ -10,12 +10,21 @@ import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.scan.PartsInput;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** Memory and the Log family. Their rows are in parts, as a MergeTree's are, but have no key. */
 public final class LogStorage implements Storage {
+    /** For a temporary table that names no engine. */
+    public static final String TEMPORARY_ENGINE = "Memory";
+
     @Override
     public List<String> engines() {
-        return List.of("Memory", "Log", "TinyLog", "StripeLog");
+        return List.of(TEMPORARY_ENGINE, "Log", "TinyLog", "StripeLog");
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return Set.of(Feature.INITIAL_ROWS, Feature.QUERY_SETTINGS);
     }
 
     @Override

@@ -16,6 +16,7 @@ import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
 import dev.penstock.internal.table.query.Storage;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Predicate;
 
@@ -23,7 +24,7 @@ import java.util.function.Predicate;
 public final class MergeStorage implements Storage {
     @Override
     public List<String> engines() {
-        return List.of(MergeInput.ENGINE);
+        return List.of("Merge");
     }
 
     @Override
@@ -48,7 +49,7 @@ public final class MergeStorage implements Storage {
 
     @Override
     public Set<Feature> features() {
-        return Set.of(Feature.PROXY);
+        return Set.of(Feature.PROXY, Feature.PASSES_FINAL);
     }
 
     @Override
@@ -67,6 +68,11 @@ public final class MergeStorage implements Storage {
             throw new PenstockException(BAD_ARGUMENTS, "Engine Merge takes no settings");
         }
         Predicate<TableName> unused = pattern(table.engine(), context).matcher();
+    }
+
+    @Override
+    public OptionalInt databaseArgument() {
+        return OptionalInt.of(0);
     }
 
     private static TablePattern pattern(EngineClause clause, QueryContext context) {

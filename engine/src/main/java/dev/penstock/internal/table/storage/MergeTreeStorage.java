@@ -83,7 +83,7 @@ public final class MergeTreeStorage implements Storage {
 
     @Override
     public Set<Feature> features() {
-        return Set.of(Feature.KEYS, Feature.SORTED_PARTS, Feature.INITIAL_ROWS);
+        return Set.of(Feature.KEYS, Feature.SORTED_PARTS, Feature.INITIAL_ROWS, Feature.QUERY_SETTINGS);
     }
 
     @Override
