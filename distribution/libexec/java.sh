@@ -30,7 +30,7 @@ exec_java() {
       flags=(-XX:+UseParallelGC -XX:GCTimeRatio=4)
       # What runs once a block or a fetch costs more to optimize than to run, so only code that runs for each row is.
       flags+=(-XX:Tier4InvocationThreshold=150000 -XX:Tier4CompileThreshold=400000 -XX:Tier4MinInvocationThreshold=200)
-      # A thread of DuckDB's joins the JVM anew for each 2,048 rows of a kernel, and what it leaves of its allocation buffer is lost.
+      # Off Linux, DuckDB's threads join the JVM anew for each 2,048 rows of a kernel, and lose the rest of their allocation buffer.
       flags+=(-XX:TLABSize=64k)
       # Nearly all that is made dies young, so a bounded young generation keeps memory flat, and the old one stays within twice
       # what lives in it. With less room to start with, a backlog's blocks force a full collection several times a second.

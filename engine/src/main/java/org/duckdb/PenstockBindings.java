@@ -127,12 +127,24 @@ public final class PenstockBindings {
         }
     }
 
+    /** The name under which the driver's native library is loaded. */
+    public static String libraryName() {
+        return DuckDBNative.nativeLibName();
+    }
+
     /**
      * Registers a function that takes any number of arguments of any types, and is called for NULLs too. What the body
      * throws fails the statement, with the stack trace as the error's text.
+     *
+     * @param setUp is given the function's handle before it is registered, for calls that the driver does not bind
      */
     public static void registerFunction(
-            DuckDBConnection connection, String name, LogicalType result, boolean isVolatile, Consumer<Chunk> body)
+            DuckDBConnection connection,
+            String name,
+            LogicalType result,
+            boolean isVolatile,
+            Consumer<ByteBuffer> setUp,
+            Consumer<Chunk> body)
             throws SQLException {
         ByteBuffer function = DuckDBBindings.duckdb_create_scalar_function();
         LogicalType any = LogicalType.named("ANY");
@@ -148,6 +160,7 @@ public final class PenstockBindings {
             }
             DuckDBBindings.duckdb_scalar_function_set_extra_info(function, new Callback(body));
             DuckDBBindings.duckdb_scalar_function_set_function(function);
+            setUp.accept(function);
             if (DuckDBBindings.duckdb_register_scalar_function(connection.connRef, function) != 0) {
                 throw new SQLException("DuckDB refused to register the function " + name);
             }

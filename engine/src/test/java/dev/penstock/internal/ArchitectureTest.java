@@ -107,6 +107,7 @@ class ArchitectureTest {
     @ParameterizedTest
     @CsvSource({
         "org.duckdb, exec.duckdb",
+        "com.sun.jna, exec.duckdb",
         "org.apache.kafka, ingest.kafka",
         "org.sqlite, meta.store",
         "org.apache.zookeeper, meta.keeper"

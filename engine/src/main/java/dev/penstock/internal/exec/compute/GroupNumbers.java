@@ -11,6 +11,7 @@ import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.column.TupleColumn;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives each different key a number. A key of any type is read as a sequence of 64-bit words, and is looked up a word at
@@ -20,6 +21,9 @@ import java.util.List;
 final class GroupNumbers {
     /** The result for a key that is not known, while no new ones are taken. */
     static final int UNKNOWN = -1;
+
+    /** One column of a key. If it has a dictionary, its values are rows of that. */
+    record Key(Column values, @Nullable Column dictionary) {}
 
     private static final long MIXER = 0x9E3779B97F4A7C15L;
     /** A word of a string has seven of its bytes, and in the eighth how many are left. */
@@ -32,14 +36,17 @@ final class GroupNumbers {
     private boolean takesNewKeys;
 
     /** The number of each row's key. */
-    int[] of(List<Column> keys, int rowCount, boolean mayGrow) {
+    int[] of(List<Key> keys, int rowCount, boolean mayGrow) {
         takesNewKeys = mayGrow;
         int[] numbers = new int[rowCount];
         int first = 0;
         int prefix = 0;
         // Parts are sorted, so the leading columns often have one value in all rows.
-        for (; first < keys.size() && hasOneValue(keys.get(first)); first++) {
-            prefix = value(prefix, keys.get(first), 0);
+        for (; first < keys.size() && hasOneValue(keys.get(first).values()); first++) {
+            Key key = keys.get(first);
+            prefix = key.dictionary() == null
+                    ? value(prefix, key.values(), 0)
+                    : value(prefix, key.dictionary(), (int) ((LongColumn) key.values()).getLong(0));
         }
         Arrays.fill(numbers, prefix);
         keys.subList(first, keys.size()).forEach(key -> follow(key, numbers));
@@ -73,15 +80,32 @@ final class GroupNumbers {
         return row == rowCount;
     }
 
-    private void follow(Column key, int[] numbers) {
-        if (key instanceof LongColumn longs) {
+    private void follow(Key key, int[] numbers) {
+        if (key.dictionary() != null) {
+            followCodes((LongColumn) key.values(), key.dictionary(), numbers);
+        } else if (key.values() instanceof LongColumn longs) {
             followLongs(longs, numbers);
-        } else if (key instanceof BytesColumn strings) {
+        } else if (key.values() instanceof BytesColumn strings) {
             followStrings(strings, numbers);
         } else {
             for (int row = 0; row < numbers.length; row++) {
-                numbers[row] = value(numbers[row], key, row);
+                numbers[row] = value(numbers[row], key.values(), row);
             }
+        }
+    }
+
+    /** A value is looked up again only if its prefix is not the one that it had the last time. */
+    private void followCodes(LongColumn codes, Column dictionary, int[] numbers) {
+        int[] prefixes = new int[dictionary.size()];
+        int[] found = new int[dictionary.size()];
+        Arrays.fill(prefixes, Integer.MIN_VALUE);
+        for (int row = 0; row < numbers.length; row++) {
+            int code = (int) codes.getLong(row);
+            if (prefixes[code] != numbers[row]) {
+                prefixes[code] = numbers[row];
+                found[code] = value(numbers[row], dictionary, code);
+            }
+            numbers[row] = found[code];
         }
     }
 

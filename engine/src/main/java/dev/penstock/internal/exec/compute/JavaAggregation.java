@@ -20,6 +20,7 @@ import dev.penstock.internal.sql.plan.TermRewriter;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
@@ -136,7 +137,7 @@ public final class JavaAggregation implements AutoCloseable {
         Term added = Terms.sql(
                 INT64,
                 "coalesce({0}, " + PartialAggregation.LEFT_OUT + ")",
-                KernelCall.of(INT64, new Adder(), operands));
+                KernelCall.of(INT64, new Adder(Map.of()), operands));
         return List.of(arguments, List.of(new Assignment(outcome, added)));
     }
 
@@ -151,7 +152,23 @@ public final class JavaAggregation implements AutoCloseable {
         return rewritten;
     }
 
-    private final class Adder implements ColumnKernel {
+    private final class Adder implements GroupingKernel {
+        private final Map<Integer, Column> dictionaries;
+
+        Adder(Map<Integer, Column> dictionaries) {
+            this.dictionaries = dictionaries;
+        }
+
+        @Override
+        public boolean isKey(int argument) {
+            return argument < keyCount;
+        }
+
+        @Override
+        public ColumnKernel withDictionaries(Map<Integer, Column> given) {
+            return new Adder(given);
+        }
+
         @Override
         public boolean hasSideEffects() {
             return true;
@@ -166,8 +183,9 @@ public final class JavaAggregation implements AutoCloseable {
                         input.column(operand), hasCondition ? input.longs(operand + 1) : null));
                 operand += hasCondition ? 2 : 1;
             }
-            List<Column> keys =
-                    IntStream.range(0, keyCount).mapToObj(input::column).toList();
+            List<GroupNumbers.Key> keys = IntStream.range(0, keyCount)
+                    .mapToObj(key -> new GroupNumbers.Key(input.column(key), dictionaries.get(key)))
+                    .toList();
             PartialAggregation partial = acquirePartial();
             try {
                 return new LongColumn(partial.add(keys, inputs, input.rowCount()));

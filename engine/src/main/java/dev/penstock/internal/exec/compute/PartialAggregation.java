@@ -68,7 +68,7 @@ final class PartialAggregation {
     }
 
     /** Returns for each row the handle of its group if it is the group's first, and otherwise what became of it. */
-    long[] add(List<Column> keys, List<Input> inputs, int rowCount) {
+    long[] add(List<GroupNumbers.Key> keys, List<Input> inputs, int rowCount) {
         long[] outcomes = new long[rowCount];
         if (!memory.allowsGrowth()) {
             Arrays.fill(outcomes, LEFT_OUT);

@@ -7,9 +7,9 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.exec.compute.BatchSize;
+import dev.penstock.internal.exec.compute.GroupingKernel;
 import dev.penstock.internal.exec.compute.StateMemory;
 import dev.penstock.internal.sql.plan.KernelCalls;
-import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import java.sql.SQLException;
@@ -17,19 +17,31 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.PenstockBindings;
 import org.duckdb.PenstockBindings.Chunk;
+import org.duckdb.PenstockBindings.Vector;
 
 /**
  * Lets SQL call kernels. DuckDB knows one function for each type of result, whose first argument says which kernel is
  * meant, so a kernel can be any closure and lives only as long as its statement. A call's constants stay in Java, and are
- * not among the arguments.
+ * not among the arguments. A kernel of one string is computed once for each of its {@link RepeatedStrings}.
  */
 final class KernelFunctions {
-    private record Use(KernelCall call, List<Type> argumentTypes, BatchSize batchSize) {}
+    /** @param operands for each argument that DuckDB passes, its index among the call's operands */
+    private record Use(KernelCall call, List<Integer> operands, BatchSize batchSize) {
+        int argumentCount() {
+            return operands.size();
+        }
+
+        Type type(int argument) {
+            return call.operands().get(operands.get(argument)).type();
+        }
+    }
 
     private record Signature(String resultType, boolean hasSideEffects) {}
 
@@ -51,11 +63,11 @@ final class KernelFunctions {
 
     long acquire(KernelCall call) {
         long id = ids.incrementAndGet();
-        List<Type> types = call.operands().stream()
-                .filter(operand -> !(operand instanceof Constant))
-                .map(Term::type)
+        List<Integer> operands = IntStream.range(0, call.operands().size())
+                .filter(i -> !(call.operands().get(i) instanceof Constant))
+                .boxed()
                 .toList();
-        inUse.put(id, new Use(call, types, new BatchSize()));
+        inUse.put(id, new Use(call, operands, new BatchSize()));
         return id;
     }
 
@@ -70,7 +82,12 @@ final class KernelFunctions {
             String name = "kernel" + functions.size();
             try {
                 PenstockBindings.registerFunction(
-                        connection, name, NativeLayout.logicalType(call.type()), hasSideEffects, this::apply);
+                        connection,
+                        name,
+                        NativeLayout.logicalType(call.type()),
+                        hasSideEffects,
+                        WorkerAttachment::addTo,
+                        this::apply);
             } catch (SQLException e) {
                 throw DuckDbErrors.translate(e);
             }
@@ -96,17 +113,48 @@ final class KernelFunctions {
     }
 
     private static void compute(Use use, Chunk chunk, int first, int end) {
-        int[] rows = ascending(first, end);
+        KernelCall call = use.call();
+        Optional<RepeatedStrings> repeated =
+                use.argumentCount() == 1 && !call.kernel().hasSideEffects()
+                        ? RepeatedStrings.find(use.type(0), chunk.argument(1), first, end)
+                        : Optional.empty();
         List<Column> arguments = new ArrayList<>();
-        long bytes = 0;
-        for (Type type : use.argumentTypes()) {
-            Column argument = NativeVectorReader.read(type, chunk.argument(arguments.size() + 1), end, rows);
-            arguments.add(argument);
-            bytes += argument.sizeBytes();
+        Column result;
+        if (repeated.isPresent()) {
+            Column dictionary = repeated.get().dictionary();
+            Column results = KernelCalls.compute(call, List.of(dictionary), dictionary.size());
+            result = results.take(repeated.get().codes());
+        } else {
+            result = KernelCalls.compute(read(use, chunk, first, end, arguments), arguments, end - first);
         }
-        Column result = KernelCalls.compute(use.call(), arguments, rows.length);
-        NativeVectorWriter.write(use.call().type(), result, chunk.result(), first);
-        use.batchSize().observe(rows.length, bytes + result.sizeBytes());
+        NativeVectorWriter.write(call.type(), result, chunk.result(), first);
+        use.batchSize()
+                .observe(
+                        end - first,
+                        arguments.stream().mapToLong(Column::sizeBytes).sum() + result.sizeBytes());
+    }
+
+    /** Adds the arguments to the list, and returns the call that takes them in that form. */
+    private static KernelCall read(Use use, Chunk chunk, int first, int end, List<Column> arguments) {
+        KernelCall call = use.call();
+        int[] rows = ascending(first, end);
+        Map<Integer, Column> dictionaries = new HashMap<>();
+        for (int i = 0; i < use.argumentCount(); i++) {
+            int operand = use.operands().get(i);
+            Vector vector = chunk.argument(i + 1);
+            Optional<RepeatedStrings> repeated =
+                    call.kernel() instanceof GroupingKernel grouping && grouping.isKey(operand)
+                            ? RepeatedStrings.find(use.type(i), vector, first, end)
+                            : Optional.empty();
+            repeated.ifPresent(strings -> dictionaries.put(operand, strings.dictionary()));
+            arguments.add(
+                    repeated.isPresent()
+                            ? repeated.get().codeColumn()
+                            : NativeVectorReader.read(use.type(i), vector, end, rows));
+        }
+        return call.kernel() instanceof GroupingKernel grouping
+                ? new KernelCall(call.type(), call.operands(), grouping.withDictionaries(dictionaries))
+                : call;
     }
 
     /** The loop has a method of its own, or the JIT would take its caller for hot, and spend seconds on inlining into that. */

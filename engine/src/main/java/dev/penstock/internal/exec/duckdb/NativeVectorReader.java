@@ -45,7 +45,7 @@ final class NativeVectorReader {
             return Column.of(Types.valueType(type));
         }
         ByteBuffer validity = vector.validity(size).orElse(null);
-        if (validity == null) {
+        if (validity == null || !hasNulls(vector, 0, size)) {
             return values(Types.valueType(type), vector, size, rows);
         }
         int[] presentRows = new int[rows.length];
@@ -64,6 +64,12 @@ final class NativeVectorReader {
                 ? Column.of(Types.valueType(type))
                 : values(Types.valueType(type), vector, size, Arrays.copyOf(presentRows, count));
         return NullableColumn.spread(type, values, BitSet.valueOf(present), rows.length);
+    }
+
+    static boolean hasNulls(Vector vector, int first, int end) {
+        return vector.validity(end)
+                .map(validity -> BitSet.valueOf(validity).nextClearBit(first) < end)
+                .orElse(false);
     }
 
     private static Column values(Type type, Vector vector, int size, int[] rows) {
