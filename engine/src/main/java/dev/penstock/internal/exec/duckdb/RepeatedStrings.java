@@ -6,7 +6,6 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 import org.duckdb.PenstockBindings.Vector;
@@ -32,47 +31,47 @@ record RepeatedStrings(Column dictionary, int[] codes) {
                 || NativeVectorReader.hasNulls(vector, first, end)) {
             return Optional.empty();
         }
+        long[] words = new long[2 * (end - first)];
+        vector.data((long) STRING_BYTES * end).asLongBuffer().get(2 * first, words);
         int[] codes = new int[end - first];
-        int[] firstRows = encode(vector.data((long) STRING_BYTES * end), first, codes);
-        return firstRows.length == 0
-                ? Optional.empty()
-                : Optional.of(new RepeatedStrings(NativeVectorReader.read(type, vector, end, firstRows), codes));
+        int[] firstRows = encode(words, codes);
+        if (firstRows.length == 0) {
+            return Optional.empty();
+        }
+        Arrays.setAll(firstRows, code -> first + firstRows[code]);
+        return Optional.of(new RepeatedStrings(NativeVectorReader.read(type, vector, end, firstRows), codes));
     }
 
-    /** Fills the codes in, and returns the first row with each. It returns no row if there are too many codes. */
-    private static int[] encode(ByteBuffer data, int first, int[] codes) {
+    /** Takes two words for each row, and fills the codes in. Returns the first row with each code, or none if they are too many. */
+    private static int[] encode(long[] words, int[] codes) {
+        // Parts are sorted, so all rows often have one value.
+        if (Arrays.equals(words, 0, words.length - 2, words, 2, words.length)) {
+            return new int[1];
+        }
         int[] firstRows = new int[SPARE_VALUES + codes.length / ROWS_PER_VALUE + 1];
         // A slot has a code plus one, or 0 if it is free.
         short[] slots = new short[1 << SLOT_BITS];
         int count = 0;
-        for (int i = 0; i < codes.length; i++) {
-            long head = head(data, first + i);
-            long tail = tail(data, first + i);
-            int slot = (int) ((head * MIXER + tail) * MIXER >>> (Long.SIZE - SLOT_BITS));
+        for (int row = 0; row < codes.length; row++) {
+            long head = words[2 * row];
+            long tail = words[2 * row + 1];
+            int slot = (int) (((head * MIXER + tail) * MIXER) >>> (Long.SIZE - SLOT_BITS));
             int code = slots[slot] - 1;
-            while (code >= 0 && (head(data, firstRows[code]) != head || tail(data, firstRows[code]) != tail)) {
+            while (code >= 0 && (words[2 * firstRows[code]] != head || words[2 * firstRows[code] + 1] != tail)) {
                 slot = (slot + 1) & (slots.length - 1);
                 code = slots[slot] - 1;
             }
             if (code < 0) {
-                if (count > SPARE_VALUES + i / ROWS_PER_VALUE) {
+                if (count > SPARE_VALUES + row / ROWS_PER_VALUE) {
                     return new int[0];
                 }
                 code = count++;
-                firstRows[code] = first + i;
+                firstRows[code] = row;
                 slots[slot] = (short) count;
             }
-            codes[i] = code;
+            codes[row] = code;
         }
         return Arrays.copyOf(firstRows, count);
-    }
-
-    private static long head(ByteBuffer data, int row) {
-        return data.getLong(row * STRING_BYTES);
-    }
-
-    private static long tail(ByteBuffer data, int row) {
-        return data.getLong(row * STRING_BYTES + Long.BYTES);
     }
 
     LongColumn codeColumn() {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.sql.aggregate.AggregateCall;
@@ -52,8 +53,11 @@ class JavaAggregationTest {
     void keysOfAnyTypeGetTheirOwnRowsWithAnyMemory(long seed, long memoryBytes) {
         RandomValues values = new RandomValues(seed);
         Random random = new Random(seed);
-        for (int round = 0; round < 3; round++) {
-            List<Type> types = List.of(values.type(round), values.type(0));
+        for (int round = 0; round < 4; round++) {
+            // Repeated strings come as codes into a dictionary.
+            List<Type> types = round == 3
+                    ? List.of(SimpleType.STRING, SimpleType.STRING)
+                    : List.of(values.type(round), values.type(0));
             StateMemory memory = new StateMemory(memoryBytes);
 
             Block result = run(grouped(types, values, random), memory);

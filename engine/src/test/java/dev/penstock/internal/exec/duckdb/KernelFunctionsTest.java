@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.error.DataException;
@@ -29,16 +30,21 @@ import dev.penstock.internal.testing.RandomValues;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kernels that DuckDB calls, through its own vectors. */
 class KernelFunctionsTest {
@@ -94,6 +100,55 @@ class KernelFunctionsTest {
                         .isTrue();
             }
         }
+    }
+
+    /** With 300 values, some batches have few enough of them and some do not. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 7, 300, 9000})
+    void aKernelOfOneStringRunsOnceForEachRepeatedValue(int valueCount) {
+        int rowCount = 9000;
+        Random random = new Random(valueCount);
+        BytesColumn strings =
+                BytesColumn.of(rowCount, (row, value) -> value.writeAscii("v" + random.nextInt(valueCount)));
+        Variable value = Variable.fresh(SimpleType.STRING);
+        AtomicInteger computed = new AtomicInteger();
+        Term doubled = Terms.java(
+                SimpleType.STRING,
+                arguments -> {
+                    computed.incrementAndGet();
+                    return Bytes.of(arguments[0].toString().repeat(4));
+                },
+                value);
+
+        Block result = executor.collect(Plan.of(
+                unseenByJava(new BlockScan(new Block(List.of(strings), rowCount), List.of(value))), List.of(doubled)));
+
+        for (int row = 0; row < rowCount; row++) {
+            assertThat(result.column(0).get(row))
+                    .hasToString(strings.get(row).toString().repeat(4));
+        }
+        assertThat(computed.get()).isLessThanOrEqualTo(valueCount < 10 ? rowCount / 10 : rowCount);
+    }
+
+    /** A thread that the driver attaches for each call is a new object each time. */
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void duckDbsThreadsStayAttached() {
+        Variable number = Variable.fresh(UINT64);
+        Set<Thread> threads = ConcurrentHashMap.newKeySet();
+        ColumnKernel noting = input -> {
+            threads.add(Thread.currentThread());
+            return input.column(0);
+        };
+        Relation sorted = new Relation.Sort(
+                new Relation.Numbers(number, 0, 200_000),
+                List.of(Relation.SortKey.ascending(Terms.kernel(UINT64, noting, number))));
+
+        for (int run = 0; run < 5; run++) {
+            executor.collect(Plan.of(new Limit(sorted, 0, OptionalLong.of(1)), List.of(number)));
+        }
+
+        assertThat(threads).hasSizeBetween(1, Runtime.getRuntime().availableProcessors());
     }
 
     @Test
