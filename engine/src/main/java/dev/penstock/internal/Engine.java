@@ -27,6 +27,7 @@ import dev.penstock.internal.command.system.ClusterTables;
 import dev.penstock.internal.command.system.RunningStatement;
 import dev.penstock.internal.command.system.SystemTableList;
 import dev.penstock.internal.command.system.ViewRefreshesTable;
+import dev.penstock.internal.command.systemlog.SystemLogs;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.exec.duckdb.SpillDirectory;
 import dev.penstock.internal.exec.job.DiskReserve;
@@ -93,6 +94,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -126,12 +128,14 @@ public final class Engine implements AutoCloseable {
                 .orElseGet(() -> loneStore(directory));
         closers.push(store::close);
         // Statements have a DuckDB of their own, so that no query can take the memory or the threads of ingest.
-        Path parts = directory.parts().root();
+        List<Path> readable = List.of(directory.parts().root(), directory.logDirectory());
         PlanExecutor executor = new PlanExecutor(
-                parts, directory.backgroundSpillDirectory(), options.queries().backgroundMemoryBytes());
+                readable,
+                new SpillDirectory(directory.backgroundSpillDirectory(), OptionalLong.empty()),
+                options.queries().backgroundMemoryBytes());
         closers.push(executor::close);
         PlanExecutor queries = new PlanExecutor(
-                parts,
+                readable,
                 new SpillDirectory(directory.spillDirectory(), options.queries().spillBytes()),
                 options.queries().memoryBytes());
         closers.push(queries::close);
@@ -143,6 +147,8 @@ public final class Engine implements AutoCloseable {
         IngestBacklog backlog = new IngestBacklog(clock);
         RunningQueries jobs =
                 new RunningQueries(options.queries().concurrency(), new QueryQueue(cores, backlog, clock));
+        SystemLogs logs = new SystemLogs(directory.logDirectory(), options.logs(), jobs, clock);
+        closers.push(logs::close);
         closers.push(jobs::close);
         KafkaProducers producers = new KafkaProducers();
         closers.push(producers::close);
@@ -174,6 +180,8 @@ public final class Engine implements AutoCloseable {
         peerService = new PeerService(committer, localParts, copies.underReplication());
 
         Merger merger = new Merger(background, copies);
+        logs.start(committer.snapshots(), transactions, merger);
+        logs.tables().forEach(tables.systemTables()::add);
         KafkaStreams streams = new KafkaStreams(
                 background,
                 table ->
@@ -185,7 +193,7 @@ public final class Engine implements AutoCloseable {
         RefreshScheduler refreshes = new RefreshScheduler(background.using(queries), jobs);
         tables.systemTables().add(ViewRefreshesTable.of(background, refreshes));
         TemporaryTables temporaryTables = new TemporaryTables();
-        CommandRunner commands = new CommandRunner(merger, streams, copies, refreshes);
+        CommandRunner commands = new CommandRunner(merger, streams, copies, refreshes, logs);
         statements = new StatementExecutor(
                 background.using(queries),
                 new StatementDispatcher(
@@ -195,7 +203,8 @@ public final class Engine implements AutoCloseable {
                         jobs,
                         copies,
                         temporaryTables),
-                jobs);
+                jobs,
+                logs);
 
         closers.push(new BackgroundMerges(background, merger, cores)::close);
         startReplication(new Replicator(committer, localParts, copies.underReplication(), clock), store, background);

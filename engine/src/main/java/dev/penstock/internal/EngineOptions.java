@@ -4,6 +4,7 @@ import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.KeeperAddress;
 import dev.penstock.spi.KeeperSecret;
+import dev.penstock.spi.LogRetention;
 import dev.penstock.spi.Peers;
 import dev.penstock.spi.QueryLimits;
 import java.nio.file.Path;
@@ -21,7 +22,8 @@ public record EngineOptions(
         Host.Profile profile,
         Optional<Cluster> cluster,
         KafkaConfig kafka,
-        Optional<Path> backupDirectory) {
+        Optional<Path> backupDirectory,
+        LogRetention logs) {
     /**
      * How a node reaches the rest of its cluster.
      *
@@ -31,7 +33,7 @@ public record EngineOptions(
     public record Cluster(KeeperAddress keeper, Optional<KeeperSecret> secret, Peers peers, int minimumCopies) {}
 
     public EngineOptions withBackupDirectory(Optional<Path> directory) {
-        return new EngineOptions(dataDirectory, queries, profile, cluster, kafka, directory);
+        return new EngineOptions(dataDirectory, queries, profile, cluster, kafka, directory, logs);
     }
 
     public static EngineOptions lone(Path dataDirectory, long queryMemoryBytes) {
@@ -41,6 +43,7 @@ public record EngineOptions(
                 Host.Profile.lone(Map.of(), 0),
                 Optional.empty(),
                 KafkaConfig.NONE,
-                Optional.empty());
+                Optional.empty(),
+                LogRetention.OFF);
     }
 }

@@ -62,7 +62,13 @@ public final class PenstockServer implements AutoCloseable {
         Path directory = Files.createDirectories(config.dataDirectory().toAbsolutePath());
         TimeZones.setServer(config.timeZone());
         Engine engine = Engine.open(new EngineOptions(
-                directory, config.queries(), profile, cluster, config.kafka(), config.backupDirectory()));
+                directory,
+                config.queries(),
+                profile,
+                cluster,
+                config.kafka(),
+                config.backupDirectory(),
+                config.logs()));
         closers.push(engine::close);
         return engine;
     }
@@ -98,7 +104,8 @@ public final class PenstockServer implements AutoCloseable {
                 cluster.profile(config.macros(), "http://127.0.0.1:0", config.httpPort()),
                 Optional.of(cluster.options(Peers.NONE)),
                 config.kafka(),
-                config.backupDirectory()));
+                config.backupDirectory(),
+                config.logs()));
     }
 
     public URI url() {

@@ -13,6 +13,7 @@ import dev.penstock.internal.command.statement.StatementDispatcher;
 import dev.penstock.internal.command.statement.StatementExecutor;
 import dev.penstock.internal.command.statement.StatementFormats;
 import dev.penstock.internal.command.statement.TemporaryTables;
+import dev.penstock.internal.command.systemlog.SystemLogs;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.exec.job.QueryQueue;
 import dev.penstock.internal.exec.job.RunningQueries;
@@ -22,6 +23,7 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.parts.disk.LocalDisk;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
 import dev.penstock.spi.Caller;
+import dev.penstock.spi.LogRetention;
 import dev.penstock.spi.RowsAndBytes;
 import dev.penstock.spi.StatementRequest;
 import java.io.ByteArrayInputStream;
@@ -137,9 +139,18 @@ class LaggingReplicaTest {
                                 node.environment().clock()));
                 KafkaStreams streams =
                         new KafkaStreams(node.environment(), table -> new SimulatedKafka(new Faults()))) {
+            SystemLogs logs = new SystemLogs(
+                    directory.resolve("logs"),
+                    LogRetention.OFF,
+                    jobs,
+                    node.environment().clock());
             StatementDispatcher dispatch = new StatementDispatcher(
                     new CommandRunner(
-                            node.merger(), streams, node.copies(), new RefreshScheduler(node.environment(), jobs)),
+                            node.merger(),
+                            streams,
+                            node.copies(),
+                            new RefreshScheduler(node.environment(), jobs),
+                            logs),
                     new BackupCommands(Optional.empty(), new LocalDisk()),
                     new StatementFormats(directory),
                     jobs,
@@ -153,7 +164,7 @@ class LaggingReplicaTest {
                     "TabSeparated",
                     false,
                     Caller.local());
-            new StatementExecutor(node.environment(), dispatch, jobs)
+            new StatementExecutor(node.environment(), dispatch, jobs, logs)
                     .execute(new Session(), request, new TextReply(output));
             return output.toString(UTF_8);
         }

@@ -32,6 +32,8 @@ public final class ConfigFile {
                             "query_memory_mb",
                             "query_spill_mb",
                             "max_concurrent_queries",
+                            "query_log_days",
+                            "part_log_days",
                             "macros",
                             "kafka",
                             "named_collections",
@@ -93,6 +95,8 @@ public final class ConfigFile {
                 case "max_concurrent_queries" ->
                     config.withQueries(
                             config.queries().withConcurrency(yaml.number(key, 1, QueryLimits.MAXIMUM_CONCURRENCY)));
+                case "query_log_days" -> config.withLogs(config.logs().withQueryDays(yaml.number(key, 0, 3650)));
+                case "part_log_days" -> config.withLogs(config.logs().withPartDays(yaml.number(key, 0, 3650)));
                 case "timezone" -> timeZone(key, config);
                 case "macros" -> config.withMacros(macros());
                 case "kafka" ->

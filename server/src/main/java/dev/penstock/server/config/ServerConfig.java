@@ -7,6 +7,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.server.access.AccessConfig;
+import dev.penstock.spi.LogRetention;
 import dev.penstock.spi.QueryLimits;
 import dev.penstock.spi.TimeZones;
 import java.lang.management.ManagementFactory;
@@ -29,7 +30,8 @@ public record ServerConfig(
         KafkaConfig kafka,
         AccessConfig access,
         Optional<Path> backupDirectory,
-        ZoneId timeZone) {
+        ZoneId timeZone,
+        LogRetention logs) {
     public static final int DEFAULT_HTTP_PORT = 8123;
 
     public ServerConfig {
@@ -49,47 +51,62 @@ public record ServerConfig(
                 KafkaConfig.NONE,
                 AccessConfig.LOCAL,
                 Optional.empty(),
-                TimeZones.UTC);
+                TimeZones.UTC,
+                LogRetention.DEFAULT);
     }
 
     public ServerConfig withCluster(ClusterConfig values) {
         return new ServerConfig(
-                httpPort, dataDirectory, queries, macros, values, kafka, access, backupDirectory, timeZone);
+                httpPort, dataDirectory, queries, macros, values, kafka, access, backupDirectory, timeZone, logs);
     }
 
     public ServerConfig withKafka(KafkaConfig values) {
         return new ServerConfig(
-                httpPort, dataDirectory, queries, macros, cluster, values, access, backupDirectory, timeZone);
+                httpPort, dataDirectory, queries, macros, cluster, values, access, backupDirectory, timeZone, logs);
     }
 
     public ServerConfig withAccess(AccessConfig values) {
         return new ServerConfig(
-                httpPort, dataDirectory, queries, macros, cluster, kafka, values, backupDirectory, timeZone);
+                httpPort, dataDirectory, queries, macros, cluster, kafka, values, backupDirectory, timeZone, logs);
     }
 
     public ServerConfig withHttpPort(int port) {
         return new ServerConfig(
-                port, dataDirectory, queries, macros, cluster, kafka, access, backupDirectory, timeZone);
+                port, dataDirectory, queries, macros, cluster, kafka, access, backupDirectory, timeZone, logs);
     }
 
     public ServerConfig withDataDirectory(Path directory) {
         return new ServerConfig(
-                httpPort, directory, queries, macros, cluster, kafka, access, backupDirectory, timeZone);
+                httpPort, directory, queries, macros, cluster, kafka, access, backupDirectory, timeZone, logs);
     }
 
     public ServerConfig withBackupDirectory(Path directory) {
         return new ServerConfig(
-                httpPort, dataDirectory, queries, macros, cluster, kafka, access, Optional.of(directory), timeZone);
+                httpPort,
+                dataDirectory,
+                queries,
+                macros,
+                cluster,
+                kafka,
+                access,
+                Optional.of(directory),
+                timeZone,
+                logs);
     }
 
     public ServerConfig withQueries(QueryLimits values) {
         return new ServerConfig(
-                httpPort, dataDirectory, values, macros, cluster, kafka, access, backupDirectory, timeZone);
+                httpPort, dataDirectory, values, macros, cluster, kafka, access, backupDirectory, timeZone, logs);
     }
 
     public ServerConfig withMacros(Map<String, String> values) {
         return new ServerConfig(
-                httpPort, dataDirectory, queries, values, cluster, kafka, access, backupDirectory, timeZone);
+                httpPort, dataDirectory, queries, values, cluster, kafka, access, backupDirectory, timeZone, logs);
+    }
+
+    public ServerConfig withLogs(LogRetention values) {
+        return new ServerConfig(
+                httpPort, dataDirectory, queries, macros, cluster, kafka, access, backupDirectory, timeZone, values);
     }
 
     public ServerConfig withTimeZone(String name) {
@@ -100,6 +117,15 @@ public record ServerConfig(
                             + Suggestions.hint(name, ZoneId.getAvailableZoneIds()));
         }
         return new ServerConfig(
-                httpPort, dataDirectory, queries, macros, cluster, kafka, access, backupDirectory, ZoneId.of(name));
+                httpPort,
+                dataDirectory,
+                queries,
+                macros,
+                cluster,
+                kafka,
+                access,
+                backupDirectory,
+                ZoneId.of(name),
+                logs);
     }
 }

@@ -58,6 +58,10 @@ class ReplicationTest {
                                     .run(
                                             "SELECT total_replicas, active_replicas, is_degraded, replica_is_active FROM system.replicas"))
                     .isEqualTo("3\t3\t0\t{'r1':1,'r2':1,'r3':1}");
+            cluster.on(R2).run("SYSTEM FLUSH LOGS ON CLUSTER my_cluster");
+            String firstPart = "SELECT event_type FROM system.part_log WHERE part_name = 'all_1_1_0' ORDER BY 1";
+            assertThat(cluster.on(R1).run(firstPart)).isEqualTo("NewPart\nRemovePart");
+            assertThat(cluster.on(R3).run(firstPart)).isEqualTo("DownloadPart\nRemovePart");
             assertThat(cluster.on(R1).post("DROP TABLE t ON CLUSTER other").text())
                     .contains("CLUSTER_DOESNT_EXIST");
         }
@@ -374,6 +378,9 @@ class ReplicationTest {
             CompletableFuture<String> held = CompletableFuture.supplyAsync(
                     () -> node.run("INSERT INTO t VALUES (2)"), task -> new Thread(task).start());
             assertThat(node.run(ROWS)).isEqualTo("[1]");
+            node.run("SYSTEM FLUSH LOGS");
+            assertThat(node.run("SELECT count() FROM system.query_log WHERE query = '" + ROWS + "'"))
+                    .isEqualTo("2");
             cluster.startKeeper();
             held.get();
             assertThat(node.run(ROWS)).isEqualTo("[1,2]");

@@ -58,6 +58,8 @@ public enum MemoryBudget {
     /** The rows that are copied out of a query's result at once. */
     RESULT_SLICE(128, 8),
 
+    /** The entries of one system log that wait to be written. As many again may be on their way to the disk. */
+    SYSTEM_LOG(128, 16),
     /** The answer of a dictionary's HTTP source, which is held whole until it is decoded. */
     DICTIONARY_DOWNLOAD(16, 1024),
     /** The columns and the index of one dictionary. */

@@ -3,6 +3,7 @@ package dev.penstock.internal.command.statement;
 import dev.penstock.internal.command.backup.RestoredStart;
 import dev.penstock.internal.command.refresh.RefreshCommands;
 import dev.penstock.internal.command.refresh.RefreshScheduler;
+import dev.penstock.internal.command.systemlog.SystemLogs;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Catalog;
@@ -13,7 +14,8 @@ import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryContext;
 
 /** Runs the statements that take no data and give no rows. Any of them may come through ON CLUSTER. */
-public record CommandRunner(Merger merger, KafkaStreams streams, PartCopier copier, RefreshScheduler refreshes) {
+public record CommandRunner(
+        Merger merger, KafkaStreams streams, PartCopier copier, RefreshScheduler refreshes, SystemLogs logs) {
     public void run(Statement statement, QueryContext context) {
         if (statement instanceof Statement.SetStopped change && !change.stopped()) {
             context.find(change.table())
@@ -26,6 +28,8 @@ public record CommandRunner(Merger merger, KafkaStreams streams, PartCopier copi
             views.run(control);
         } else if (statement instanceof Statement.SetStopped change && views.namesAllViews(change)) {
             views.setAllStopped(change.stopped());
+        } else if (statement instanceof Statement.FlushLogs) {
+            logs.flush();
         } else if (TableCommands.covers(statement)) {
             Catalog before = streams.catalog();
             new TableCommands(merger, copier).run(statement, context);

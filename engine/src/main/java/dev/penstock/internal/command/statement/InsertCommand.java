@@ -79,6 +79,8 @@ final class InsertCommand implements AutoCloseable {
         this.context = context;
         this.pipeline = pipeline;
         this.columns = columns(named, columnNames);
+        context.job().observer().uses(named.name());
+        pipeline.tables().forEach(table -> context.job().observer().uses(table.name()));
         this.batch = new WriteBatch(pipeline, context);
     }
 
@@ -140,6 +142,7 @@ final class InsertCommand implements AutoCloseable {
     }
 
     private void addBlocks(Decoder decoder, InputStream data, List<Field> layout) throws IOException {
+        context.job().observer().starts();
         int blockRows =
                 context.settings().get(QuerySettings.MAX_INSERT_BLOCK_SIZE).intValue();
         for (boolean more = true; more; ) {
@@ -204,6 +207,7 @@ final class InsertCommand implements AutoCloseable {
 
     /** The plan has the table's stored columns. */
     void addRows(Plan rows) {
+        context.job().observer().starts();
         try (ResultCursor cursor =
                 NumberRangesCursor.open(rows, context.executor(), context.environment()::spareWorkers)) {
             for (Optional<Block> block = cursor.next(SELECTED_BLOCK_ROWS, MAXIMUM_BLOCK_BYTES);

@@ -25,6 +25,7 @@ record ResultWriter(OutputFormat format, QueryContext context, Reply reply) {
 
     private void write(Plan plan, Optional<Plan> totals, PlanExecutor executor) throws IOException {
         QueryJob job = context.job();
+        job.observer().starts();
         Optional<Block> totalsRow = LimitedResult.untilTimeout(context.settings(), () -> totals.map(executor::collect))
                 .filter(row -> row.rowCount() > 0);
         try (ResultCursor cursor = new LimitedResult(plan, executor, context.settings())) {
@@ -34,6 +35,7 @@ record ResultWriter(OutputFormat format, QueryContext context, Reply reply) {
                 while (block.isPresent()) {
                     reply.setRead(job.read(), job.toRead());
                     reply.addResultRows(block.get().rowCount());
+                    job.observer().returns(block.get());
                     encoder.write(block.get());
                     block = cursor.next(1);
                     job.markAwaitingClient();

@@ -46,6 +46,10 @@ public final class Session {
         return database;
     }
 
+    String currentDatabase() {
+        return database;
+    }
+
     void use(String database) {
         this.database = database;
     }

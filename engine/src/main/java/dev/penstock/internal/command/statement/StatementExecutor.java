@@ -12,6 +12,8 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.command.system.MutationsTable;
 import dev.penstock.internal.command.system.ProcessesTable;
 import dev.penstock.internal.command.system.RunningStatement;
+import dev.penstock.internal.command.systemlog.LoggedStatement;
+import dev.penstock.internal.command.systemlog.SystemLogs;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.meta.catalog.Database;
@@ -37,10 +39,12 @@ import dev.penstock.spi.StatementRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Parses a request, decides whether it may run, and gives it a job and a snapshot. */
-public record StatementExecutor(QueryEnvironment environment, StatementDispatcher dispatch, RunningQueries jobs) {
+/** Parses a request, decides whether it may run, gives it a job and a snapshot, and logs it. */
+public record StatementExecutor(
+        QueryEnvironment environment, StatementDispatcher dispatch, RunningQueries jobs, SystemLogs logs) {
     /** How long a statement that changes something waits for the store to come back. */
     private static final Duration LONGEST_STORE_WAIT = Duration.ofSeconds(20);
 
@@ -48,14 +52,33 @@ public record StatementExecutor(QueryEnvironment environment, StatementDispatche
     private static final int LONGEST_SHOWN_BYTES = 100_000;
 
     public void execute(Session session, StatementRequest request, Reply reply) throws IOException {
+        LoggedStatement logged = logs.receive(
+                request.caller(),
+                Objects.requireNonNullElse(request.database(), session.currentDatabase()),
+                session.settings());
+        try {
+            execute(session, request, reply, logged);
+        } catch (IOException | RuntimeException | Error e) {
+            logged.fail(e);
+            throw e;
+        }
+        logged.finish();
+    }
+
+    private void execute(Session session, StatementRequest request, Reply reply, LoggedStatement logged)
+            throws IOException {
         byte[] head = request.text().readNBytes(Parser.MAXIMUM_STATEMENT_BYTES);
+        logged.setText(head);
         Settings given = session.settings().with(request.settings());
+        logged.setSettings(given);
         ParsedStatement parsed = Parser.statement(
                 new Bytes(head), head.length == Parser.MAXIMUM_STATEMENT_BYTES, QuerySettings.parameters(given));
         Statement statement = parsed.statement();
+        logged.setStatement(statement);
         SettingsClause own = querySettings(statement).then(parsed.settings());
         ReadOnlyChecks.require(request, statement, session.settings(), given, own);
         Settings all = given.with(own.texts());
+        logged.setSettings(all);
         // A mutation or a new table must not lose rows to a limit that was meant for queries.
         Settings settings = query(statement) == null ? LimitSettings.removeFrom(all) : all;
         // It would also hide rows from the views and the mutations that such a statement runs.
@@ -73,10 +96,11 @@ public record StatementExecutor(QueryEnvironment environment, StatementDispatche
                 settings,
                 statement instanceof ReadStatement);
         job.runsIn(session.id());
+        logged.follow(job);
         RunningStatement.target(statement, job.database()).ifPresent(job::mutates);
         jobs.admit(job, sparePlaces(statement));
         try {
-            if (ReadOnlyChecks.changesTables(statement) || settings.get(QuerySettings.SEQUENTIAL_CONSISTENCY)) {
+            if (needsStore(parsed) || settings.get(QuerySettings.SEQUENTIAL_CONSISTENCY)) {
                 awaitStore(job);
             }
             joinQueue(statement, job);
@@ -120,6 +144,13 @@ public record StatementExecutor(QueryEnvironment environment, StatementDispatche
                 job.awaitLightTurn();
             }
         }
+    }
+
+    /** A node's logs can be flushed while its store is away, which is when they are most wanted. */
+    private static boolean needsStore(ParsedStatement parsed) {
+        return parsed.statement() instanceof Statement.FlushLogs
+                ? parsed.cluster() != null
+                : ReadOnlyChecks.changesTables(parsed.statement());
     }
 
     private static int sparePlaces(Statement statement) {

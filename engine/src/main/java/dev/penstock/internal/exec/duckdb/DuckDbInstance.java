@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.duckdb.DuckDBConnection;
 
 /** One DuckDB, from its opening until it is closed. After an internal error it refuses all statements, for good. */
@@ -13,7 +14,7 @@ final class DuckDbInstance implements AutoCloseable {
     private final KernelFunctions kernels;
 
     /** Takes the connection over. */
-    DuckDbInstance(DuckDBConnection root, Path partsDirectory, SpillDirectory spill, long memoryBytes) {
+    DuckDbInstance(DuckDBConnection root, List<Path> readable, SpillDirectory spill, long memoryBytes) {
         this.root = root;
         this.spill = spill;
         this.kernels = new KernelFunctions(root);
@@ -23,7 +24,9 @@ final class DuckDbInstance implements AutoCloseable {
                     "temp_directory = "
                             + SqlLiterals.string(spill.newSubdirectory().toString()),
                     spillLimit(),
-                    "allowed_directories = [" + SqlLiterals.string(partsDirectory.toString()) + "]",
+                    readable.stream()
+                            .map(path -> SqlLiterals.string(path.toString()))
+                            .collect(Collectors.joining(", ", "allowed_directories = [", "]")),
                     "max_expression_depth = 20000",
                     "TimeZone = 'UTC'",
                     "enable_external_file_cache = false",

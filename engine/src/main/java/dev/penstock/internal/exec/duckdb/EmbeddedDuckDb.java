@@ -43,15 +43,15 @@ final class EmbeddedDuckDb implements AutoCloseable {
     private boolean closed;
 
     /** With a thread for each core. */
-    static EmbeddedDuckDb parallel(Path partsDirectory, SpillDirectory spill, long memoryBytes) {
-        return new EmbeddedDuckDb(() -> new DuckDbInstance(connect(), partsDirectory, spill, memoryBytes), spill);
+    static EmbeddedDuckDb parallel(List<Path> readable, SpillDirectory spill, long memoryBytes) {
+        return new EmbeddedDuckDb(() -> new DuckDbInstance(connect(), readable, spill, memoryBytes), spill);
     }
 
     /** With no threads of its own: each plan runs on the thread that reads its result. */
-    static EmbeddedDuckDb serial(Path partsDirectory, SpillDirectory spill, long memoryBytes) {
+    static EmbeddedDuckDb serial(List<Path> readable, SpillDirectory spill, long memoryBytes) {
         return new EmbeddedDuckDb(
                 () -> new DuckDbInstance(
-                        connect(Map.of("threads", "1", "async_threads", "0")), partsDirectory, spill, memoryBytes),
+                        connect(Map.of("threads", "1", "async_threads", "0")), readable, spill, memoryBytes),
                 spill);
     }
 

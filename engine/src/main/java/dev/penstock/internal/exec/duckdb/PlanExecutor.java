@@ -27,16 +27,16 @@ public final class PlanExecutor implements AutoCloseable {
 
     private final QueryJob job;
 
-    /** DuckDB can reach no files but those in the two directories, and can load no extension. */
-    public PlanExecutor(Path partsDirectory, SpillDirectory spill, long memoryBytes) {
+    /** DuckDB can reach no files but those in these directories, and can load no extension. */
+    public PlanExecutor(List<Path> readable, SpillDirectory spill, long memoryBytes) {
         this(
-                EmbeddedDuckDb.parallel(partsDirectory, spill, memoryBytes),
-                EmbeddedDuckDb.serial(partsDirectory, spill, memoryBytes),
+                EmbeddedDuckDb.parallel(readable, spill, memoryBytes),
+                EmbeddedDuckDb.serial(readable, spill, memoryBytes),
                 QueryJob.BACKGROUND);
     }
 
     public PlanExecutor(Path partsDirectory, Path spillDirectory, long memoryBytes) {
-        this(partsDirectory, new SpillDirectory(spillDirectory, OptionalLong.empty()), memoryBytes);
+        this(List.of(partsDirectory), new SpillDirectory(spillDirectory, OptionalLong.empty()), memoryBytes);
     }
 
     private PlanExecutor(EmbeddedDuckDb database, EmbeddedDuckDb serialDatabase, QueryJob job) {

@@ -42,6 +42,7 @@ public final class QueryJob implements QueryProgress {
     private volatile @Nullable UUID session;
     private volatile @Nullable Target target;
     private volatile boolean caughtUp;
+    private volatile StatementObserver observer = StatementObserver.NONE;
 
     /** Null for a statement that never queues. */
     private volatile QueryQueue.@Nullable Ticket ticket;
@@ -91,6 +92,14 @@ public final class QueryJob implements QueryProgress {
 
     public Optional<UUID> session() {
         return Optional.ofNullable(session);
+    }
+
+    public void setObserver(StatementObserver observer) {
+        this.observer = observer;
+    }
+
+    public StatementObserver observer() {
+        return observer;
     }
 
     public void mutates(Target target) {

@@ -17,9 +17,13 @@ public record Database(UUID id, UUID host, String name, String comment, boolean 
         return TEMPORARY_PREFIX + session;
     }
 
+    public static boolean isTemporaryName(String name) {
+        return name.startsWith(TEMPORARY_PREFIX);
+    }
+
     /** No statement chooses a database's id, so a user's database cannot pass for one. */
     public boolean isTemporary() {
-        return name.startsWith(TEMPORARY_PREFIX) && name.equals(temporaryName(id));
+        return isTemporaryName(name) && name.equals(temporaryName(id));
     }
 
     public Database withDetached(boolean detached) {

@@ -189,6 +189,11 @@ public final class DataDirectory implements AutoCloseable {
         return Optional.ofNullable(identity.getProperty("host")).map(UUID::fromString);
     }
 
+    /** For system.query_log and system.part_log. */
+    public Path logDirectory() {
+        return root.resolve("system_logs");
+    }
+
     public Path spillDirectory() {
         return root.resolve("spill");
     }

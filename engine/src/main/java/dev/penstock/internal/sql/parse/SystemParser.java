@@ -74,13 +74,14 @@ final class SystemParser {
             table();
             return new NoOp();
         }
-        if (tokens.acceptAny("FLUSH LOGS", "FLUSH ASYNC INSERT QUEUE")) {
+        boolean flushesLogs = tokens.accept("FLUSH LOGS");
+        if (flushesLogs || tokens.accept("FLUSH ASYNC INSERT QUEUE")) {
             tokens.acceptCluster();
             if (tokens.peek().isName()
                     && Stream.of("ON CLUSTER", "SETTINGS", "FORMAT").noneMatch(tokens::at)) {
                 tokens.commaSeparated(tokens::tableName);
             }
-            return new NoOp();
+            return flushesLogs ? new Statement.FlushLogs() : new NoOp();
         }
         if (tokens.accept("DROP QUERY CACHE TAG")) {
             tokens.string();

@@ -125,8 +125,8 @@ public final class SecretMasking {
         return shown.equals(text) ? value : new Literal(Bytes.of(shown), value.place());
     }
 
-    /** An empty value counts as none, so it is no secret. */
-    private static String hide(String name, String value) {
+    /** A setting's value. An empty value counts as none, so it is no secret. */
+    public static String hide(String name, String value) {
         if (SECRET_NAME.matcher(name).find() && !value.isEmpty()) {
             return HIDDEN;
         }

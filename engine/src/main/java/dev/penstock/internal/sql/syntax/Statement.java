@@ -149,6 +149,9 @@ public sealed interface Statement {
 
     record DropSchemaCache() implements Statement {}
 
+    /** SYSTEM FLUSH LOGS. It flushes all of them, whichever it names. */
+    record FlushLogs() implements Statement {}
+
     /**
      * A SYSTEM statement that is accepted and does nothing, because it flushes or drops something that Penstock does
      * not keep.

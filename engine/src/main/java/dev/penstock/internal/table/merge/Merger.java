@@ -24,6 +24,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
 /**
@@ -38,6 +40,8 @@ public final class Merger {
 
     /** By the id of their first input. */
     private final Map<UUID, RunningMerge> running = new ConcurrentHashMap<>();
+
+    private final List<BiConsumer<RunningMerge, Throwable>> failureListeners = new CopyOnWriteArrayList<>();
 
     public Merger(QueryEnvironment environment, PartCopier copies) {
         this.copies = copies;
@@ -56,6 +60,11 @@ public final class Merger {
 
     public List<RunningMerge> running() {
         return List.copyOf(running.values());
+    }
+
+    /** The listener hears of each merge that fails, and must not block. */
+    public void listenForFailures(BiConsumer<RunningMerge, Throwable> listener) {
+        failureListeners.add(listener);
     }
 
     boolean isStopped(Table table) {
@@ -175,6 +184,12 @@ public final class Merger {
                         }
                     })
                     .isPresent();
+        } catch (RuntimeException | OutOfMemoryError e) {
+            RunningMerge failed = running.get(first.id());
+            if (failed != null) {
+                failureListeners.forEach(listener -> listener.accept(failed, e));
+            }
+            throw e;
         } finally {
             running.remove(first.id());
             environment.transactions().locks().release(inputs);

@@ -62,7 +62,9 @@ public record QueryContext(
 
     /** The table that a statement names, in the current database unless it names another. */
     public Table table(TableName name) {
-        return catalog().table(resolve(name));
+        Table table = catalog().table(resolve(name));
+        job().observer().uses(table.name());
+        return table;
     }
 
     public Optional<Table> find(TableName name) {

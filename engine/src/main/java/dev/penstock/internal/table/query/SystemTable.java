@@ -15,6 +15,7 @@ import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Definition;
@@ -34,8 +35,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A table of the database {@code system}. Its rows are made for each query, boxed as {@link Column} describes, and a column only if it is read. */
-public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, Settings, BlockInput> rows) {
+/** A table of the database {@code system}. Unless it is a log, its rows are made for each query, boxed as {@link Column} describes, and a column only if it is read. */
+public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, Settings, TableInput> rows) {
     /** How the table shows in SHOW CREATE and in the system tables themselves. */
     public Table asTable() {
         String engine = Arrays.stream(name.split("_", -1))
@@ -47,8 +48,9 @@ public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, 
         return new Table(new UUID(0, 0), new TableName(Database.SYSTEM, name), definition, Instant.EPOCH);
     }
 
+    /** Only for a table that a {@link Builder} has built. */
     public List<Map<String, @Nullable Object>> namedRows(Snapshot snapshot) {
-        Block block = rows.apply(snapshot, QuerySettings.defaults())
+        Block block = ((BlockInput) rows.apply(snapshot, QuerySettings.defaults()))
                 .block(fields.stream().map(Field::name).toList());
         List<Map<String, @Nullable Object>> named = new ArrayList<>();
         for (int row = 0; row < block.rowCount(); row++) {
@@ -83,7 +85,7 @@ public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, 
 
         /** For rows that depend on the settings of the query. */
         public SystemTable build(String name, BiFunction<Snapshot, Settings, Stream<T>> subjects) {
-            List<Field> fields = attributes.stream().map(Attribute::field).toList();
+            List<Field> fields = fields();
             return new SystemTable(name, fields, (snapshot, settings) -> {
                 List<T> rows = subjects.apply(snapshot, settings).toList();
                 Map<String, Column> computed = new HashMap<>();
@@ -93,6 +95,16 @@ public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, 
                         rows.size(),
                         column -> computed.computeIfAbsent(column, unused -> values(column, rows)));
             });
+        }
+
+        public List<Field> fields() {
+            return attributes.stream().map(Attribute::field).toList();
+        }
+
+        /** With all the columns. */
+        public Block block(List<T> rows) {
+            return new Block(
+                    fields().stream().map(field -> values(field.name(), rows)).toList(), rows.size());
         }
 
         private Column values(String name, List<T> rows) {
@@ -113,7 +125,8 @@ public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, 
                         .toList();
             }
             if (value instanceof Instant time) {
-                return time.toEpochMilli() * ((ZonedType) type.bare()).ticksPerSecond() / 1000;
+                long ticks = ((ZonedType) type.bare()).ticksPerSecond();
+                return time.getEpochSecond() * ticks + time.getNano() * ticks / 1_000_000_000;
             }
             if (value instanceof UUID id) {
                 return Bits128Column.boxed(id);

@@ -40,14 +40,18 @@ public record Tables(
             }
             return substitute.get();
         }
+        context.job().observer().uses(name);
         if (name.requireDatabase().equals(Database.SYSTEM)
                 && context.catalog().find(name).isEmpty()) {
             SystemTable table = systemTables.table(name);
             return Storage.withoutFinal(
                     name,
                     isFinal,
-                    TimeZones.withinServers(
-                            () -> table.rows().apply(context.snapshot().withoutTemporaryTables(), context.settings())));
+                    OwnQueriesInput.of(
+                            name,
+                            context.caller().user(),
+                            TimeZones.withinServers(() -> table.rows()
+                                    .apply(context.snapshot().withoutTemporaryTables(), context.settings()))));
         }
         if (InformationSchema.holds(name, context.catalog())) {
             return Storage.withoutFinal(
@@ -77,6 +81,9 @@ public record Tables(
                 .filter(table -> table.definition() instanceof PlainViewDefinition)
                 .map(table ->
                         (PlainViewDefinition) context.catalog().table(name).definition())
-                .map(view -> new PlanInput(Analyzer.view(view.query(), context.within(name), parameters.get())));
+                .map(view -> {
+                    context.job().observer().uses(name);
+                    return new PlanInput(Analyzer.view(view.query(), context.within(name), parameters.get()));
+                });
     }
 }

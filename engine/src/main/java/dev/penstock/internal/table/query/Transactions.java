@@ -22,6 +22,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** The snapshots that tables are read from, and the commits that change them, on behalf of one statement or of the server. */
@@ -32,6 +35,7 @@ public final class Transactions {
     private final NodeLiveness presence;
     private final QueryJob job;
     private final Optional<DdlTaskContext> ddlTask;
+    private final List<BiConsumer<Transaction, QueryJob>> listeners;
 
     public Transactions(Committer committer, PartCopier copies, NodeLiveness presence) {
         this(
@@ -40,7 +44,8 @@ public final class Transactions {
                 new TableLocks(new TableLeases(committer, presence)),
                 presence,
                 QueryJob.BACKGROUND,
-                Optional.empty());
+                Optional.empty(),
+                new CopyOnWriteArrayList<>());
     }
 
     private Transactions(
@@ -49,22 +54,29 @@ public final class Transactions {
             TableLocks reservations,
             NodeLiveness presence,
             QueryJob job,
-            Optional<DdlTaskContext> ddlTask) {
+            Optional<DdlTaskContext> ddlTask,
+            List<BiConsumer<Transaction, QueryJob>> listeners) {
         this.committer = committer;
         this.copies = copies;
         this.locks = reservations;
         this.presence = presence;
         this.job = job;
         this.ddlTask = ddlTask;
+        this.listeners = listeners;
     }
 
     Transactions serving(QueryJob statement) {
-        return new Transactions(committer, copies, locks, presence, statement, ddlTask);
+        return new Transactions(committer, copies, locks, presence, statement, ddlTask, listeners);
     }
 
     /** Snapshots then show the catalog of the task's node, and each commit also concludes the task. */
     public Transactions on(DdlTaskContext task) {
-        return new Transactions(committer, copies, locks, presence, job, Optional.of(task));
+        return new Transactions(committer, copies, locks, presence, job, Optional.of(task), listeners);
+    }
+
+    /** The listener hears of each commit of new parts that has landed, on the thread that made it. It must not block. */
+    public void listen(BiConsumer<Transaction, QueryJob> listener) {
+        listeners.add(listener);
     }
 
     /** Present for a statement that was given ON CLUSTER. */
@@ -138,12 +150,18 @@ public final class Transactions {
             throw e;
         }
         boolean acceptsOneCopy = job.settings().get(QuerySettings.INSERT_QUORUM) == 1;
-        Consumer<Transaction> all = holders.andThen(changes)
+        AtomicReference<Transaction> lastAttempt = new AtomicReference<>();
+        Consumer<Transaction> all = holders.andThen(lastAttempt::set)
+                .andThen(changes)
                 .andThen(transaction -> copies.underReplication().account(transaction, acceptsOneCopy))
                 .andThen(ddlTask.map(DdlTaskContext::conclusion).orElse(transaction -> {}));
-        return newFiles.isEmpty() || ddlTask.isPresent()
+        Optional<Snapshot> outcome = newFiles.isEmpty() || ddlTask.isPresent()
                 ? committer.commit(viewer, pending, all)
                 : committer.commitInGroup(pending, all);
+        if (outcome.isPresent() && !newFiles.isEmpty()) {
+            listeners.forEach(listener -> listener.accept(lastAttempt.get(), job));
+        }
+        return outcome;
     }
 
     /** Changes the catalog of the given node, which may be down. It concludes no ON CLUSTER task. */

@@ -73,7 +73,7 @@ class EmbeddedDuckDbTest {
                                     succeeds(
                                             "SET GLOBAL debug_force_commit_failure = true; SET GLOBAL debug_force_commit_revert_failure = true"))
                             .isTrue();
-                    return new DuckDbInstance(opened.get(opened.size() - 1), directory, spill, 1L << 28);
+                    return new DuckDbInstance(opened.get(opened.size() - 1), List.of(directory), spill, 1L << 28);
                 },
                 spill);
     }

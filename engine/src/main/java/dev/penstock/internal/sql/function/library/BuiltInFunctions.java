@@ -46,6 +46,7 @@ import dev.penstock.internal.sql.function.string.ConcatFunctions;
 import dev.penstock.internal.sql.function.string.EncodingFunctions;
 import dev.penstock.internal.sql.function.string.FormatRowFunctions;
 import dev.penstock.internal.sql.function.string.KeyValueFunctions;
+import dev.penstock.internal.sql.function.string.QueryTextFunctions;
 import dev.penstock.internal.sql.function.string.RegexpFunctions;
 import dev.penstock.internal.sql.function.string.ReplaceFunctions;
 import dev.penstock.internal.sql.function.string.SearchFunctions;
@@ -121,6 +122,7 @@ public final class BuiltInFunctions {
                             EncodingFunctions.ROWS,
                             FormatRowFunctions.ROWS,
                             TextFormFunctions.ROWS,
+                            QueryTextFunctions.ROWS,
                             StringDistances.ROWS,
                             KeyValueFunctions.ROWS)),
             family(
