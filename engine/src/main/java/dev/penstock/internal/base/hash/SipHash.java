@@ -33,15 +33,21 @@ public final class SipHash {
 
     /** Puts the two words of the hash into an array. */
     public static void of128Bits(byte[] bytes, int from, int to, long[] hashes, int at) {
-        SipHash state = new SipHash(0, 0);
+        keyed128Bits(0, 0, bytes, from, to, hashes, at);
+    }
+
+    public static void keyed128Bits(
+            long firstKey, long secondKey, byte[] bytes, int from, int to, long[] hashes, int at) {
+        SipHash state = new SipHash(firstKey, secondKey);
         state.absorbAll(bytes, from, to, 0xFF);
         hashes[at] = state.v0 ^ state.v1;
         hashes[at + 1] = state.v2 ^ state.v3;
     }
 
     /** The 128 bits that the algorithm's authors define, which differ from ClickHouse's own. */
-    public static void reference128Bits(byte[] bytes, int from, int to, long[] hashes, int at) {
-        SipHash state = new SipHash(0, 0);
+    public static void reference128Bits(
+            long firstKey, long secondKey, byte[] bytes, int from, int to, long[] hashes, int at) {
+        SipHash state = new SipHash(firstKey, secondKey);
         state.v1 ^= 0xEE;
         state.absorbAll(bytes, from, to, 0xEE);
         hashes[at] = state.v0 ^ state.v1 ^ state.v2 ^ state.v3;

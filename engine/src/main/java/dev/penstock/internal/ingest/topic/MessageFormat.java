@@ -14,8 +14,8 @@ import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.sql.analyze.ValuesExpressions;
 import dev.penstock.internal.table.query.QueryContext;
-import dev.penstock.internal.table.query.ValuesExpressions;
 import java.nio.ByteBuffer;
 import java.util.List;
 

@@ -103,7 +103,9 @@ public final class AggregateTypes {
         if (call.name().equals("count")) {
             return call.name();
         }
-        boolean late = AggregateTable.parse(call.name()).row().has(AggregateDefinition.Trait.LATE_PARAMETERS);
+        AggregateTable.Name name = AggregateTable.parse(call.name());
+        boolean late = name.row().has(AggregateDefinition.Trait.LATE_PARAMETERS)
+                && !name.combinators().contains(Combinator.RESAMPLE);
         return call.name().replaceFirst("^quantiles", "quantile")
                 + (late ? "" : call.parameters())
                 + call.types().stream().map(AggregateTypes::representation).toList();

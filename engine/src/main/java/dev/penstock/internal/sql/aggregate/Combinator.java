@@ -25,6 +25,7 @@ enum Combinator {
     ARRAY("Array"),
     FOR_EACH("ForEach"),
     MAP("Map"),
+    RESAMPLE("Resample"),
     OR_NULL("OrNull"),
     OR_DEFAULT("OrDefault"),
     SIMPLE_STATE("SimpleState"),
@@ -61,6 +62,7 @@ enum Combinator {
             case FOR_EACH ->
                 forEach(inner.withTypes(elementTypes(call)).bind(), call.types().size());
             case MAP -> byKey(call, inner);
+            case RESAMPLE -> Resampling.bind(inner);
             case OR_NULL -> inner.bind().orDefaultOf(Type::nullable);
             case OR_DEFAULT -> inner.bind().orDefaultOf(type -> type);
             case SIMPLE_STATE -> simpleState(inner);
@@ -76,6 +78,7 @@ enum Combinator {
             case IF -> inner.withTypes(call.types().subList(0, call.types().size() - 1));
             case ARRAY, FOR_EACH -> inner.withTypes(elementTypes(call));
             case MAP -> inner.withTypes(List.of(((MapType) call.type(0).bare()).value()));
+            case RESAMPLE -> Resampling.innerCall(inner);
             case MERGE -> merged(call, inner);
             case DISTINCT, OR_NULL, OR_DEFAULT, SIMPLE_STATE, STATE -> inner;
         };

@@ -46,7 +46,8 @@ import java.util.stream.Stream;
 
 /** One call of a table function. */
 record TableFunctions(FunctionCall call, OuterScope surroundings) {
-    private static final List<String> NAMES = List.of("numbers", "zeros", "generateSeries", "values", "merge", "kafka");
+    private static final List<String> NAMES =
+            List.of("numbers", "zeros", "generateSeries", "values", "format", "merge", "kafka");
 
     /** The endless system tables, such as system.numbers. */
     static Optional<TableInput> systemTable(TableName name) {
@@ -73,6 +74,7 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
             }
             case "values" ->
                 values(call.arguments().size() > 1 ? structure(call.arguments().get(0)) : Optional.empty());
+            case "format" -> format();
             case "dictionary" -> dictionary();
             case "sqlstandardvalues" -> values(Optional.empty());
             case "merge" ->
@@ -122,15 +124,30 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
 
     private TableInput dictionary() {
         requireArguments(1, 1, "'name'");
-        Expression argument = call.arguments().get(0);
-        String name = argument instanceof Expression.Identifier given
-                        && !surroundings.expressions().containsKey(given.dotted())
-                ? given.dotted()
-                : text(argument);
+        String name = name(call.arguments().get(0));
         AnalysisContext context = surroundings.context();
         // This refuses a table of any other kind.
         context.dictionary(name);
         return context.open(TableName.ofDotted(name).in(context.currentDatabase()), false);
+    }
+
+    private TableInput format() {
+        requireArguments(2, 3, "format, 'structure', 'data'");
+        List<Expression> arguments = call.arguments();
+        String structure = arguments.size() > 2 ? name(arguments.get(1)) : "auto";
+        if (structure.equals("auto")) {
+            throw new PenstockException(
+                    NOT_IMPLEMENTED,
+                    "Table function format does not infer columns. Give them, as in format(CSV, 'id UInt64, name String', '1,a')");
+        }
+        List<Field> fields = fields(structure)
+                .orElseThrow(() -> arguments
+                        .get(1)
+                        .place()
+                        .error(BAD_ARGUMENTS, "Expected the names and types of columns, and nothing else"));
+        return new PlanInput(Plan.scanning(
+                fields,
+                InlineData.decode(name(arguments.get(0)), fields, bytes(arguments.get(2)), surroundings.context())));
     }
 
     private KafkaTableFunction topicCall() {
@@ -150,12 +167,24 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
                 given.apply(3));
     }
 
+    /** A name may be written without quotes, unless WITH defines it. */
+    private String name(Expression argument) {
+        return argument instanceof Expression.Identifier given
+                        && !surroundings.expressions().containsKey(given.dotted())
+                ? given.dotted()
+                : text(argument);
+    }
+
     private String text(Expression argument) {
+        return bytes(argument).toString();
+    }
+
+    private Bytes bytes(Expression argument) {
         Term term = term(argument);
         if (term.traits().isConstant()
                 && term.type().bare().isText()
                 && surroundings.context().evaluate(term) instanceof Bytes text) {
-            return text.toString();
+            return text;
         }
         throw argument.place().error(BAD_ARGUMENTS, "Expected a constant string");
     }
@@ -213,9 +242,12 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
     }
 
     private static Optional<List<Field>> structure(Expression argument) {
-        if (!(argument instanceof Literal literal && literal.value() instanceof Bytes text)) {
-            return Optional.empty();
-        }
+        return argument instanceof Literal literal && literal.value() instanceof Bytes text
+                ? fields(text.toString())
+                : Optional.empty();
+    }
+
+    private static Optional<List<Field>> fields(String text) {
         try {
             TupleType tuple = (TupleType) Parser.type("Tuple(" + text + ")");
             return Optional.of(tuple).filter(TupleType::isNamed).map(TupleType::fields);

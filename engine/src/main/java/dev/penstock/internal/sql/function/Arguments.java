@@ -45,6 +45,10 @@ public final class Arguments {
         return terms;
     }
 
+    public Arguments withoutFirst() {
+        return new Arguments(functions, name, terms.subList(1, terms.size()), lambda);
+    }
+
     public List<Type> types() {
         return terms.stream().map(Term::type).toList();
     }

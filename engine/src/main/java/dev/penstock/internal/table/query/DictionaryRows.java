@@ -11,6 +11,7 @@ import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.InputFormat;
 import dev.penstock.internal.sql.analyze.PlanInput;
 import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.analyze.ValuesExpressions;
 import dev.penstock.internal.sql.function.Dictionary;
 import dev.penstock.internal.sql.function.DictionaryStructure;
 import dev.penstock.internal.sql.function.cast.Casts;

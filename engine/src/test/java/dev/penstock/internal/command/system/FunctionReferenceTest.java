@@ -22,7 +22,7 @@ class FunctionReferenceTest {
             `system.functions` are made from the function table. Brackets mark what may be left out, and dots what may repeat.
 
             An aggregate's parameters, as in `quantile(0.9)(x)`, are ClickHouse's and are not listed.
-            Aggregates also take the combinators `-If`, `-Distinct`, `-Array`, `-Map`, `-ForEach`, `-OrNull`, `-OrDefault`, `-State`,
+            Aggregates also take the combinators `-If`, `-Distinct`, `-Array`, `-Map`, `-ForEach`, `-Resample`, `-OrNull`, `-OrDefault`, `-State`,
             `-SimpleState` and `-Merge`, and `OVER`. `arrayJoin`, `untuple`, `grouping`, `getSubcolumn` and the window functions are under
             [queries](sql.md#queries).
             """;

@@ -7,6 +7,7 @@ import static dev.penstock.internal.sql.function.FunctionDefinition.Option.SEES_
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.ANY;
 import static dev.penstock.internal.sql.function.ParameterType.ARRAY;
+import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.spi.ErrorCode.TYPE_MISMATCH;
 
 import dev.penstock.PenstockException;
@@ -51,6 +52,8 @@ public final class HigherOrderFunctions {
                             each.first())),
             over("arraySort", each -> each.sorted(false)),
             over("arrayReverseSort", each -> each.sorted(true)),
+            partialSort("arrayPartialSort", false),
+            partialSort("arrayPartialReverseSort", true),
             needingLambda("arrayFill", each -> fill(each, 1)),
             needingLambda("arrayReverseFill", each -> fill(each, -1)),
             needingLambda("arraySplit", each -> split(each, 0)),
@@ -73,6 +76,15 @@ public final class HigherOrderFunctions {
 
     private static FunctionDefinition row(String name, FunctionBinder binder) {
         return scalar(name).takes(ARRAY).repeated(ARRAY).with(HIGHER_ORDER).by(binder);
+    }
+
+    /** The order of the elements beyond the limit is unspecified, so they are sorted too. */
+    private static FunctionDefinition partialSort(String name, boolean descending) {
+        return scalar(name)
+                .takes(INTEGER, ARRAY)
+                .repeated(ARRAY)
+                .with(HIGHER_ORDER)
+                .by(arguments -> LambdaApplication.of(arguments.withoutFirst()).sorted(descending));
     }
 
     private static Term passing(LambdaApplication each, int index, boolean orNull) {

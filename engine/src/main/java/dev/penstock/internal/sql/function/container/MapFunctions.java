@@ -7,6 +7,7 @@ import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.ARRAY;
 import static dev.penstock.internal.sql.function.ParameterType.MAP;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
+import static dev.penstock.internal.sql.function.ParameterType.TUPLE;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
@@ -43,6 +44,8 @@ public final class MapFunctions {
             scalar("mapUpdate").takes(MAP, MAP).by(MapFunctions::update),
             combining("mapAdd", 1),
             combining("mapSubtract", -1),
+            combiningArrays("mapAdd"),
+            combiningArrays("mapSubtract"),
             over("mapFilter", (map, each) -> Terms.retyped(each.filtered(), map.type())),
             over("mapExists", (map, each) -> Terms.condition("list_contains({0}, true)", each.flags())),
             over("mapAll", (map, each) -> Terms.condition("NOT list_contains({0}, false)", each.flags())),
@@ -98,6 +101,25 @@ public final class MapFunctions {
             MapType type = new MapType(given.key(), ArrayMathFunctions.sumType(Containers.column(maps.get(0), 1)));
             return arguments.call("mapSort", KernelCall.of(type, input -> totals(input, sign), maps));
         });
+    }
+
+    /** Each map is given as a tuple of its keys and its values. */
+    private static FunctionDefinition combiningArrays(String name) {
+        return scalar(name).takes(TUPLE, TUPLE).repeated(TUPLE).by(arguments -> {
+            if (arguments.types().stream()
+                    .anyMatch(pair -> ((TupleType) pair).elements().size() != 2)) {
+                throw arguments.illegalTypes();
+            }
+            List<Term> maps = arguments.all().stream()
+                    .map(pair -> arguments.call("mapFromArrays", Terms.element(pair, 0), Terms.element(pair, 1)))
+                    .toList();
+            return keysAndValues(arguments.call(name, maps));
+        });
+    }
+
+    /** A tuple of two arrays. */
+    static Term keysAndValues(Term map) {
+        return Terms.let(map, once -> Terms.tuple(List.of(Containers.column(once, 0), Containers.column(once, 1))));
     }
 
     private static Column totals(KernelInput input, int sign) {

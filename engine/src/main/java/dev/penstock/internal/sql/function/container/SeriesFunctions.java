@@ -35,7 +35,8 @@ public final class SeriesFunctions {
                             new ArrayType(Containers.withoutLowCardinality(arguments.type(0))),
                             SeriesFunctions::shingles,
                             arguments.all())),
-            scalar("mapPopulateSeries").takes(MAP).optional(INTEGER).by(SeriesFunctions::populate));
+            scalar("mapPopulateSeries").takes(MAP).optional(INTEGER).by(SeriesFunctions::populate),
+            scalar("mapPopulateSeries").takes(ARRAY, ARRAY).optional(INTEGER).by(SeriesFunctions::populateArrays));
 
     private SeriesFunctions() {}
 
@@ -61,6 +62,12 @@ public final class SeriesFunctions {
         return result;
     }
 
+    private static Term populateArrays(Arguments arguments) {
+        List<Term> operands = new ArrayList<>(arguments.all().subList(1, arguments.count()));
+        operands.set(0, arguments.call("mapFromArrays", arguments.get(0), arguments.get(1)));
+        return MapFunctions.keysAndValues(arguments.call("mapPopulateSeries", operands));
+    }
+
     private static Term populate(Arguments arguments) {
         MapType map = (MapType) Containers.withoutLowCardinality(arguments.type(0));
         if (!map.key().isInteger() || !map.value().isInteger()) {
@@ -76,7 +83,7 @@ public final class SeriesFunctions {
         return KernelCall.of(map, input -> populated(input, flip), operands);
     }
 
-    /** The maps are sorted by key. */
+    /** The maps are sorted by key and then by value. A repeated key keeps its least value. */
     private static Column populated(KernelInput input, long flip) {
         ArrayColumn maps = input.arrays(0);
         LongColumn givenKeys =
@@ -96,12 +103,12 @@ public final class SeriesFunctions {
                         (last ^ flip) < (first ^ flip) ? 0 : UnsignedLongs.min(last - first, Integer.MAX_VALUE) + 1;
                 requireRoom("mapPopulateSeries", keys.size() + count);
                 for (int step = 0, given = start; step < count; step++) {
-                    long value = 0;
-                    while (given < end && givenKeys.getLong(given) == first + step) {
-                        value = givenValues.getLong(given++);
-                    }
                     keys.add(first + step);
-                    values.add(value);
+                    values.add(
+                            given < end && givenKeys.getLong(given) == first + step ? givenValues.getLong(given) : 0);
+                    while (given < end && givenKeys.getLong(given) == first + step) {
+                        given++;
+                    }
                 }
             }
             result.endValue();

@@ -18,6 +18,8 @@ import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hasher32;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import com.google.common.primitives.Chars;
+import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.hash.CityHash;
@@ -30,12 +32,10 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.binary.MemoryLayout;
-import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Kernels.BytesToLong;
-import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
 import java.nio.ByteBuffer;
@@ -83,8 +83,15 @@ public final class HashFunctions {
             any("murmurHash3_128", ValueHash.of128Bits(HashFunctions::murmur128)),
             any("sipHash64", rehashing(SipHash::of)),
             any("sipHash128", ValueHash.of128Bits(SipHash::of128Bits)),
-            any("sipHash128Reference", ValueHash.of128Bits(SipHash::reference128Bits)),
-            scalar("sipHash64Keyed").takes(TUPLE, ANY).repeated(ANY).by(HashFunctions::keyedSipHash),
+            any("sipHash128Reference", referenceSipHash(0, 0)),
+            keyed(
+                    "sipHash64Keyed",
+                    (first, second) -> rehashing((data, from, to) -> SipHash.keyed(first, second, data, from, to))),
+            keyed(
+                    "sipHash128Keyed",
+                    (first, second) -> ValueHash.of128Bits((data, from, to, hashes, at) ->
+                            SipHash.keyed128Bits(first, second, data, from, to, hashes, at))),
+            keyed("sipHash128ReferenceKeyed", HashFunctions::referenceSipHash),
             any(
                     "halfMD5",
                     rehashing(ofCopy(
@@ -100,6 +107,7 @@ public final class HashFunctions {
             text(scalar("CRC32IEEE").with(ANY_CASE), UINT32, crc(0xedb88320L)),
             text(scalar("CRC64").with(ANY_CASE), UINT64, crc(0xc96c5795d7870f42L)),
             text(scalar("javaHash"), INT32, HashFunctions::javaHash),
+            text(scalar("javaHashUTF16LE"), INT32, HashFunctions::javaHashOfUtf16),
             text(scalar("hiveHash"), INT32, (data, from, to) -> javaHash(data, from, to) & Integer.MAX_VALUE),
             scalar("javaHash")
                     .takes(SIGNED)
@@ -119,17 +127,18 @@ public final class HashFunctions {
         return scalar(name).with(COLUMN_WITHOUT_ARGUMENTS).repeated(ANY).kernel(hash.type(), hash);
     }
 
-    private static Term keyedSipHash(Arguments arguments) {
-        if (!((TupleType) arguments.type(0)).elements().equals(List.of(UINT64, UINT64))) {
-            throw arguments.illegalTypes();
-        }
-        List<?> key = (List<?>) arguments.constant(arguments.get(0));
-        long first = (Long) key.get(0);
-        long second = (Long) key.get(1);
-        return KernelCall.of(
-                UINT64,
-                rehashing((data, from, to) -> SipHash.keyed(first, second, data, from, to)),
-                arguments.all().subList(1, arguments.count()));
+    private static FunctionDefinition keyed(String name, KeyedHash hash) {
+        return scalar(name).takes(TUPLE).repeated(ANY).with(PROPAGATES_NULLS).by(arguments -> {
+            if (!((TupleType) arguments.type(0)).elements().equals(List.of(UINT64, UINT64))) {
+                throw new PenstockException(BAD_ARGUMENTS, "The key of " + name + " must be a tuple of two UInt64");
+            }
+            return KernelCall.of(hash.withKey(0, 0).type(), hash, arguments.all());
+        });
+    }
+
+    private static ValueHash referenceSipHash(long firstKey, long secondKey) {
+        return ValueHash.of128Bits((data, from, to, hashes, at) ->
+                SipHash.reference128Bits(firstKey, secondKey, data, from, to, hashes, at));
     }
 
     private static BytesToLong library(Hasher64 hasher) {
@@ -234,6 +243,19 @@ public final class HashFunctions {
         int hash = 0;
         for (int at = from; at < to; at++) {
             hash = 31 * hash + data[at];
+        }
+        return hash;
+    }
+
+    /** A byte order mark does not count. */
+    private static long javaHashOfUtf16(byte[] data, int from, int to) {
+        if ((to - from) % Character.BYTES != 0) {
+            throw new DataException(BAD_ARGUMENTS, "Text in UTF-16 must have an even number of bytes");
+        }
+        int hash = 0;
+        for (int at = from; at < to; at += Character.BYTES) {
+            int unit = Chars.fromBytes(data[at + 1], data[at]);
+            hash = at == from && unit == 0xFEFF ? 0 : 31 * hash + unit;
         }
         return hash;
     }

@@ -22,7 +22,9 @@ import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Kernels.BytesToLong;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.LongBinaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,8 +34,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param width the bytes of a hash: 4, 8 or 16
  * @param mixesNumbers whether a plain number goes through {@code intHash64} rather than the algorithm
+ * @param isKeyed whether the algorithm has a key, on which the hash of a NULL then depends too
  */
-record ValueHash(int width, Algorithm algorithm, Combiner combiner, boolean mixesNumbers) implements ColumnKernel {
+record ValueHash(int width, Algorithm algorithm, Combiner combiner, boolean mixesNumbers, boolean isKeyed)
+        implements ColumnKernel {
     /** What stands for no arguments at all. */
     private static final long NOTHING = 0xe28dbde7fe22e41cL;
 
@@ -57,7 +61,8 @@ record ValueHash(int width, Algorithm algorithm, Combiner combiner, boolean mixe
                 (data, from, to, hashes, at) -> hashes[at] = algorithm.apply(data, from, to) & mask,
                 (left, leftAt, right, rightAt) ->
                         left[leftAt] = combiner.applyAsLong(left[leftAt], right[rightAt]) & mask,
-                mixesNumbers);
+                mixesNumbers,
+                false);
     }
 
     /** A hash of 128 bits, which combines two hashes by hashing their bytes. */
@@ -66,7 +71,11 @@ record ValueHash(int width, Algorithm algorithm, Combiner combiner, boolean mixe
             byte[] both = NumberHashing.bytes(left[leftAt], left[leftAt + 1], right[rightAt], right[rightAt + 1]);
             algorithm.hash(both, 0, both.length, left, leftAt);
         };
-        return new ValueHash(2 * Long.BYTES, algorithm, rehash, false);
+        return new ValueHash(2 * Long.BYTES, algorithm, rehash, false, false);
+    }
+
+    ValueHash keyed() {
+        return new ValueHash(width, algorithm, combiner, mixesNumbers, true);
     }
 
     Type type() {
@@ -75,12 +84,19 @@ record ValueHash(int width, Algorithm algorithm, Combiner combiner, boolean mixe
 
     @Override
     public Column compute(KernelInput input) {
-        long[] hashes = input.argumentCount() == 0 ? repeated(input.rowCount(), NOTHING, 0) : null;
-        for (int i = 0; i < input.argumentCount(); i++) {
-            hashes = add(hashes, input.type(i), input.column(i));
+        return hash(
+                IntStream.range(0, input.argumentCount()).mapToObj(input::type).toList(),
+                input.columns(),
+                input.rowCount());
+    }
+
+    Column hash(List<Type> types, List<Column> columns, int rowCount) {
+        long[] hashes = columns.isEmpty() ? repeated(rowCount, NOTHING, 0) : null;
+        for (int i = 0; i < columns.size(); i++) {
+            hashes = add(hashes, types.get(i), columns.get(i));
         }
         return width > Long.BYTES
-                ? BytesColumn.ofWidth(NumberHashing.bytes(requireNonNull(hashes)), width, input.rowCount())
+                ? BytesColumn.ofWidth(NumberHashing.bytes(requireNonNull(hashes)), width, rowCount)
                 : new LongColumn(requireNonNull(hashes));
     }
 
@@ -88,8 +104,7 @@ record ValueHash(int width, Algorithm algorithm, Combiner combiner, boolean mixe
     private long[] add(long @Nullable [] before, Type wrapped, Column column) {
         Type type = Types.valueType(wrapped);
         if (column instanceof NullableColumn nullable) {
-            long[] ofNulls =
-                    combine(before == null ? null : before.clone(), repeated(column.size(), NULL_LOW, NULL_HIGH));
+            long[] ofNulls = combine(before == null ? null : before.clone(), nulls(column.size()));
             long[] hashes = add(before, type, nullable.values());
             nullable.nulls().stream()
                     .forEach(row -> System.arraycopy(ofNulls, row * words(), hashes, row * words(), words()));
@@ -154,6 +169,11 @@ record ValueHash(int width, Algorithm algorithm, Combiner combiner, boolean mixe
             algorithm.hash(bytes.data(), bytes.start(row), bytes.end(row), hashes, row * words());
         }
         return hashes;
+    }
+
+    private long[] nulls(int rowCount) {
+        long[] hashes = repeated(rowCount, NULL_LOW, NULL_HIGH);
+        return isKeyed ? combine(hashes, repeated(rowCount, 0, 0)) : hashes;
     }
 
     private long[] repeated(int rowCount, long low, long high) {

@@ -38,6 +38,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,54 +56,84 @@ final class JsonExtractFunctions {
     private static final Type FORMS =
             new EnumType(INT8, Arrays.stream(Form.values()).map(Form::element).toList());
 
-    static final List<FunctionDefinition> ROWS = List.of(
-            fixed("JSONHas", UINT8, value -> 1L),
-            fixed("JSONLength", UINT64, value -> (long) value.children().size()),
-            fixed("JSONType", FORMS, value -> (long) value.form().element().value()),
-            fixed("JSONKey", STRING, JsonValue::key),
-            fixed("JSONExtractString", STRING, JsonExtractors.of(STRING)),
-            number("JSONExtractInt", INT64),
-            number("JSONExtractUInt", UINT64),
-            number("JSONExtractFloat", FLOAT64),
-            fixed("JSONExtractBool", UINT8, JsonExtractFunctions::truth),
-            fixed("JSONExtractRaw", STRING, JsonWriter.RAW::write),
-            fixed("JSONExtractArrayRaw", STRINGS, each(Form.ARRAY, JsonWriter.RAW::write)),
-            fixed("JSONExtractKeys", STRINGS, each(Form.OBJECT, JsonValue::key)),
-            fixed("JSONExtractKeysAndValuesRaw", pairsOf(STRING), pairs(JsonWriter.RAW::write)),
-            typed("JSONExtract", type -> type, JsonExtractors::of),
-            typed("JSONExtractKeysAndValues", JsonExtractFunctions::pairsOf, type -> pairs(JsonExtractors.of(type))),
-            row("isValidJSON").takes(DOCUMENT).by(arguments -> extract(UINT8, value -> 1L, arguments.all())),
-            scalar("JSONArrayLength", "JSON_ARRAY_LENGTH")
-                    .with(ANY_CASE, PROPAGATES_NULLS)
-                    .takes(DOCUMENT)
-                    .by(arguments -> extract(
-                            UINT64.nullable(),
-                            value -> value.form() == Form.ARRAY
-                                    ? (Object) (long) value.children().size()
-                                    : UNFIT,
-                            arguments.all())));
+    static final List<FunctionDefinition> ROWS = Stream.of(
+                    extracting(false),
+                    extracting(true),
+                    Stream.of(
+                            fixed("JSONHas", UINT8, value -> 1L, false),
+                            fixed(
+                                    "JSONLength",
+                                    UINT64,
+                                    value -> (long) value.children().size(),
+                                    false),
+                            fixed(
+                                    "JSONType",
+                                    FORMS,
+                                    value -> (long) value.form().element().value(),
+                                    false),
+                            fixed("JSONKey", STRING, JsonValue::key, false),
+                            row("isValidJSON")
+                                    .takes(DOCUMENT)
+                                    .by(arguments -> extract(UINT8, value -> 1L, arguments.all(), false)),
+                            scalar("JSONArrayLength", "JSON_ARRAY_LENGTH")
+                                    .with(ANY_CASE, PROPAGATES_NULLS)
+                                    .takes(DOCUMENT)
+                                    .by(arguments -> extract(
+                                            UINT64.nullable(),
+                                            value -> value.form() == Form.ARRAY
+                                                    ? (Object) (long)
+                                                            value.children().size()
+                                                    : UNFIT,
+                                            arguments.all(),
+                                            false))))
+            .flatMap(rows -> rows)
+            .toList();
 
     private JsonExtractFunctions() {}
+
+    private static Stream<FunctionDefinition> extracting(boolean ignoresCase) {
+        String suffix = ignoresCase ? "CaseInsensitive" : "";
+        return Stream.of(
+                fixed("JSONExtractString" + suffix, STRING, JsonExtractors.of(STRING), ignoresCase),
+                number("JSONExtractInt" + suffix, INT64, ignoresCase),
+                number("JSONExtractUInt" + suffix, UINT64, ignoresCase),
+                number("JSONExtractFloat" + suffix, FLOAT64, ignoresCase),
+                fixed("JSONExtractBool" + suffix, UINT8, JsonExtractFunctions::truth, ignoresCase),
+                fixed("JSONExtractRaw" + suffix, STRING, JsonWriter.RAW::write, ignoresCase),
+                fixed("JSONExtractArrayRaw" + suffix, STRINGS, each(Form.ARRAY, JsonWriter.RAW::write), ignoresCase),
+                fixed("JSONExtractKeys" + suffix, STRINGS, each(Form.OBJECT, JsonValue::key), ignoresCase),
+                fixed(
+                        "JSONExtractKeysAndValuesRaw" + suffix,
+                        pairsOf(STRING),
+                        pairs(JsonWriter.RAW::write),
+                        ignoresCase),
+                typed("JSONExtract" + suffix, type -> type, JsonExtractors::of, ignoresCase),
+                typed(
+                        "JSONExtractKeysAndValues" + suffix,
+                        JsonExtractFunctions::pairsOf,
+                        type -> pairs(JsonExtractors.of(type)),
+                        ignoresCase));
+    }
 
     private static FunctionDefinition.Builder row(String name) {
         return scalar(name).with(PROPAGATES_NULLS, DROPS_LOW_CARDINALITY);
     }
 
-    private static FunctionDefinition fixed(String name, Type result, Extractor extractor) {
+    private static FunctionDefinition fixed(String name, Type result, Extractor extractor, boolean ignoresCase) {
         return row(name)
                 .takes(TEXT_OR_JSON)
                 .repeated(STEP)
-                .by(arguments -> extract(result, extractor, arguments.all()));
+                .by(arguments -> extract(result, extractor, arguments.all(), ignoresCase));
     }
 
     /** Unlike {@code JSONExtract}, these take no Bool for a number. */
-    private static FunctionDefinition number(String name, Type result) {
+    private static FunctionDefinition number(String name, Type result, boolean ignoresCase) {
         Extractor extractor = JsonExtractors.of(result);
-        return fixed(name, result, value -> value.isTrue() ? UNFIT : extractor.extract(value));
+        return fixed(name, result, value -> value.isTrue() ? UNFIT : extractor.extract(value), ignoresCase);
     }
 
     private static FunctionDefinition typed(
-            String name, UnaryOperator<Type> result, Function<Type, Extractor> extractor) {
+            String name, UnaryOperator<Type> result, Function<Type, Extractor> extractor, boolean ignoresCase) {
         return row(name).takes(TEXT_OR_JSON, STEP).repeated(STEP).by(arguments -> {
             int last = arguments.count() - 1;
             if (arguments.type(last) != STRING) {
@@ -110,17 +141,17 @@ final class JsonExtractFunctions {
             }
             Type type = Parser.type(arguments.constantText(last));
             return extract(
-                    result.apply(type), extractor.apply(type), arguments.all().subList(0, last));
+                    result.apply(type), extractor.apply(type), arguments.all().subList(0, last), ignoresCase);
         });
     }
 
-    private static Term extract(Type result, Extractor extractor, List<Term> documentAndSteps) {
+    private static Term extract(Type result, Extractor extractor, List<Term> documentAndSteps, boolean ignoresCase) {
         Object fallback = DefaultValues.of(result);
         ColumnKernel kernel = input -> {
             JsonDocuments documents = JsonDocuments.of(input.strings(0));
             Column results = Column.of(result);
             for (int row = 0; row < input.rowCount(); row++) {
-                JsonValue value = follow(documents, input, row);
+                JsonValue value = follow(documents, input, row, ignoresCase);
                 if (value == null || !extractor.addTo(results, value)) {
                     results.append(fallback);
                 }
@@ -133,12 +164,15 @@ final class JsonExtractFunctions {
     }
 
     /** The value that the keys and positions of a row lead to. */
-    private static @Nullable JsonValue follow(JsonDocuments documents, KernelInput input, int row) {
+    private static @Nullable JsonValue follow(
+            JsonDocuments documents, KernelInput input, int row, boolean ignoresCase) {
         JsonValue value = documents.root(row);
         for (int i = 1; i < input.argumentCount() && value != null; i++) {
             Object step = input.get(i, row);
             if (step instanceof Bytes key) {
-                value = i == 1 ? documents.member(row, key) : value.member(key);
+                value = ignoresCase
+                        ? value.memberInAnyCase(key)
+                        : i == 1 ? documents.member(row, key) : value.member(key);
             } else {
                 value = value.child(INT32.wrap((Long) step));
             }

@@ -153,6 +153,21 @@ final class JsonValue {
         return child;
     }
 
+    /** As {@link #member}, but ASCII letters match in either case. */
+    @Nullable
+    JsonValue memberInAnyCase(Bytes key) {
+        byte[] wanted = lowerCase(key);
+        JsonValue child = text[start] == '{' ? first() : null;
+        while (child != null && !Arrays.equals(lowerCase(child.key()), wanted)) {
+            child = child.next();
+        }
+        return child;
+    }
+
+    private static byte[] lowerCase(Bytes key) {
+        return Ascii.withCaseFlipped(key.array(), key.length(), 'A');
+    }
+
     /** Counts from 1, or from the end if negative. */
     @Nullable
     JsonValue child(long position) {

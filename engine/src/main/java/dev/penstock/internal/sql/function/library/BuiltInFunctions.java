@@ -11,12 +11,14 @@ import dev.penstock.internal.sql.function.container.ArrayFunctions;
 import dev.penstock.internal.sql.function.container.ArrayMathFunctions;
 import dev.penstock.internal.sql.function.container.ArraySetFunctions;
 import dev.penstock.internal.sql.function.container.ConstructorFunctions;
+import dev.penstock.internal.sql.function.container.CurveAreaFunctions;
 import dev.penstock.internal.sql.function.container.ElementFunctions;
 import dev.penstock.internal.sql.function.container.HigherOrderFunctions;
 import dev.penstock.internal.sql.function.container.MapFunctions;
 import dev.penstock.internal.sql.function.container.SeriesFunctions;
 import dev.penstock.internal.sql.function.container.TupleArithmetic;
 import dev.penstock.internal.sql.function.container.TupleFunctions;
+import dev.penstock.internal.sql.function.context.ByteSizeFunction;
 import dev.penstock.internal.sql.function.context.ContextFunctions;
 import dev.penstock.internal.sql.function.context.DictionaryFunctions;
 import dev.penstock.internal.sql.function.geometry.EarthDistances;
@@ -27,7 +29,9 @@ import dev.penstock.internal.sql.function.hash.HashFunctions;
 import dev.penstock.internal.sql.function.json.JsonFunctions;
 import dev.penstock.internal.sql.function.math.BitFunctions;
 import dev.penstock.internal.sql.function.math.BitListFunctions;
+import dev.penstock.internal.sql.function.math.DigitFunctions;
 import dev.penstock.internal.sql.function.math.MathFunctions;
+import dev.penstock.internal.sql.function.math.MidpointFunction;
 import dev.penstock.internal.sql.function.math.QuantityParsers;
 import dev.penstock.internal.sql.function.math.RandomFunctions;
 import dev.penstock.internal.sql.function.math.ReadableFunctions;
@@ -42,11 +46,13 @@ import dev.penstock.internal.sql.function.operator.DivisionFunctions;
 import dev.penstock.internal.sql.function.operator.LogicFunctions;
 import dev.penstock.internal.sql.function.operator.MembershipFunctions;
 import dev.penstock.internal.sql.function.operator.WideArithmetic;
+import dev.penstock.internal.sql.function.string.ByteFunctions;
 import dev.penstock.internal.sql.function.string.ConcatFunctions;
 import dev.penstock.internal.sql.function.string.EncodingFunctions;
 import dev.penstock.internal.sql.function.string.FormatRowFunctions;
 import dev.penstock.internal.sql.function.string.KeyValueFunctions;
 import dev.penstock.internal.sql.function.string.QueryTextFunctions;
+import dev.penstock.internal.sql.function.string.RandomTextFunctions;
 import dev.penstock.internal.sql.function.string.RegexpFunctions;
 import dev.penstock.internal.sql.function.string.ReplaceFunctions;
 import dev.penstock.internal.sql.function.string.SearchFunctions;
@@ -54,6 +60,7 @@ import dev.penstock.internal.sql.function.string.SplitFunctions;
 import dev.penstock.internal.sql.function.string.StringDistances;
 import dev.penstock.internal.sql.function.string.StringFunctions;
 import dev.penstock.internal.sql.function.string.SubstringFunctions;
+import dev.penstock.internal.sql.function.string.TextBitFunctions;
 import dev.penstock.internal.sql.function.string.TextFormFunctions;
 import dev.penstock.internal.sql.function.string.TokenFunctions;
 import dev.penstock.internal.sql.function.time.TimeFunctions;
@@ -84,11 +91,13 @@ public final class BuiltInFunctions {
                             RoundingFunctions.ROWS,
                             BitFunctions.ROWS,
                             BitListFunctions.ROWS,
+                            DigitFunctions.ROWS,
+                            MidpointFunction.ROWS,
                             QuantityParsers.ROWS,
                             RandomFunctions.ROWS,
                             ReadableFunctions.ROWS)),
             family("Conversions", List.of(ReinterpretFunctions.ROWS, ConversionFunctions.ROWS, CastFunctions.ROWS)),
-            family("The statement and the server", List.of(ContextFunctions.ROWS)),
+            family("The statement and the server", List.of(ContextFunctions.ROWS, ByteSizeFunction.ROWS)),
             family("Dictionaries", List.of(DictionaryFunctions.ROWS)),
             family("Dates and times", List.of(TimeFunctions.ROWS, ComposedFunctions.TIMES)),
             family("JSON", List.of(JsonFunctions.ROWS)),
@@ -107,7 +116,8 @@ public final class BuiltInFunctions {
                             SeriesFunctions.ROWS,
                             ComposedFunctions.ARRAYS,
                             ArraySetFunctions.ROWS,
-                            ArrayMathFunctions.ROWS)),
+                            ArrayMathFunctions.ROWS,
+                            CurveAreaFunctions.ROWS)),
             family(
                     "Strings",
                     List.of(
@@ -124,6 +134,9 @@ public final class BuiltInFunctions {
                             TextFormFunctions.ROWS,
                             QueryTextFunctions.ROWS,
                             StringDistances.ROWS,
+                            ByteFunctions.ROWS,
+                            TextBitFunctions.ROWS,
+                            RandomTextFunctions.ROWS,
                             KeyValueFunctions.ROWS)),
             family(
                     "Vectors and geometry",

@@ -2,7 +2,6 @@ package dev.penstock.internal.sql.function.library;
 
 import static dev.penstock.internal.base.type.IntegerType.INT32;
 import static dev.penstock.internal.base.type.IntegerType.UINT16;
-import static dev.penstock.internal.sql.function.FunctionDefinition.Option.ANY_CASE;
 import static dev.penstock.internal.sql.function.FunctionDefinition.Option.SEES_NULLS;
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.ANY;
@@ -11,7 +10,6 @@ import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 
 import com.google.common.collect.Lists;
-import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Supertypes;
@@ -35,10 +33,6 @@ final class ComposedFunctions {
                     .takes(ANY)
                     .optional(TEXT)
                     .by(arguments -> arguments.call("toDateTime", arguments.all())),
-            scalar("timestamp")
-                    .with(ANY_CASE)
-                    .takes(TEXT)
-                    .by(arguments -> Casts.to(new DateTime64Type(6, null), arguments.get(0))),
             scalar("fromDaysSinceYearZero", "FROM_DAYS")
                     .takes(INTEGER)
                     .by(arguments -> day(SimpleType.DATE, UINT16, arguments)),

@@ -2,7 +2,10 @@ package dev.penstock.internal.sql.function.operator;
 
 import static dev.penstock.internal.base.type.FloatType.FLOAT64;
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
+import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 
+import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
@@ -13,13 +16,16 @@ import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.cast.NumberValues;
+import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.function.BiFunction;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Arithmetic where an operand has 128 or 256 bits. It wraps around at the wider operand, and runs in Java. */
@@ -47,6 +53,17 @@ public final class WideArithmetic {
                                     Casts.to(FLOAT64, arguments.get(0)),
                                     Casts.to(FLOAT64, arguments.get(1)))),
                     Stream.of(
+                            shift("bitShiftLeft", BigInteger::shiftLeft),
+                            shift("bitShiftRight", BigInteger::shiftRight),
+                            scalar("bitCount")
+                                    .takes(WIDE)
+                                    .by(arguments -> Casts.to(
+                                            WideIntegerType.bitsOf(arguments.type(0)) < 256
+                                                    ? IntegerType.UINT8
+                                                    : IntegerType.UINT16,
+                                            arguments.call(
+                                                    "length", arguments.call("bitPositionsToArray", arguments.all())))),
+                            scalar("bitPositionsToArray").takes(WIDE).by(WideArithmetic::bitPositions),
                             unary("negate", WideArithmetic::signed, BigInteger::negate),
                             unary("abs", type -> integer(WideIntegerType.bitsOf(type), false), BigInteger::abs),
                             unary("bitNot", type -> type, BigInteger::not)))
@@ -95,6 +112,32 @@ public final class WideArithmetic {
                     values -> NumberValues.box(result, operation.apply(NumberValues.unscaled(type, values[0]))),
                     arguments.get(0));
         });
+    }
+
+    /** A shift by the width of the first operand, or more, gives zero. */
+    private static FunctionDefinition shift(String name, BiFunction<BigInteger, Integer, BigInteger> operation) {
+        return scalar(name).takes(WIDE, WHOLE).by(arguments -> {
+            BigInteger width = BigInteger.valueOf(WideIntegerType.bitsOf(arguments.type(0)));
+            Type result = common(arguments.type(0), arguments.type(1));
+            BinaryOperator<BigInteger> shifted = (bits, places) -> {
+                if (places.signum() < 0) {
+                    throw new DataException(
+                            ARGUMENT_OUT_OF_BOUND, "Function " + name + " cannot shift by a negative number");
+                }
+                return places.compareTo(width) < 0 ? operation.apply(bits, places.intValue()) : BigInteger.ZERO;
+            };
+            return apply(result, shifted, Casts.to(result, arguments.get(0)), arguments.get(1));
+        });
+    }
+
+    private static Term bitPositions(Arguments arguments) {
+        Type type = arguments.type(0);
+        Kernel kernel = values -> IntStream.range(0, WideIntegerType.bitsOf(type))
+                .filter(NumberValues.unscaled(type, values[0])::testBit)
+                .asLongStream()
+                .boxed()
+                .toList();
+        return Terms.java(new ArrayType(IntegerType.UINT64), kernel, arguments.get(0));
     }
 
     private static BigInteger divisor(BigInteger number) {

@@ -10,16 +10,19 @@ import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import static dev.penstock.spi.ErrorCode.TOO_LARGE_STRING_SIZE;
 
+import com.google.common.io.BaseEncoding;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.format.binary.MemoryLayout;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.sql.function.Arguments;
@@ -29,8 +32,10 @@ import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -54,8 +59,10 @@ public final class EncodingFunctions {
             .get();
 
     private static final ParameterType BINARY = new ParameterType(
-            "Number, String, Date, DateTime, UUID or IP address",
+            "Number, String, Date, DateTime, UUID, IP address or state",
             type -> type.isNumber()
+                    || type instanceof WideIntegerType
+                    || type instanceof AggregateFunctionType
                     || type.isText()
                     || Set.of(TypeKind.DATE, TypeKind.DATE_TIME, TypeKind.UUID, TypeKind.IPV4, TypeKind.IPV6)
                             .contains(type.kind()));
@@ -96,6 +103,11 @@ public final class EncodingFunctions {
                                     .by(arguments -> arguments.call("base64Decode", arguments.all()))),
                     codec("64", Base64.getEncoder()::encode, text -> fromBase64(text, false)),
                     codec("64URL", Base64.getUrlEncoder().withoutPadding()::encode, text -> fromBase64(text, true)),
+                    codec(
+                            "32",
+                            bytes -> Bytes.of(BaseEncoding.base32().encode(bytes))
+                                    .array(),
+                            EncodingFunctions::fromBase32),
                     codec("58", bytes -> BASE58.encode(withinBase58Limit(bytes)), EncodingFunctions::fromBase58))
             .flatMap(List::stream)
             .toList();
@@ -103,8 +115,14 @@ public final class EncodingFunctions {
     private EncodingFunctions() {}
 
     private static Term digits(Arguments arguments, int bitsPerDigit) {
-        return Terms.kernel(
-                STRING, input -> digits(bytesOf(input.type(0), input.column(0)), bitsPerDigit), arguments.get(0));
+        Term value = arguments.type(0) instanceof AggregateFunctionType
+                ? arguments.call(
+                        "formatRow",
+                        Constant.of("RowBinary"),
+                        arguments.get(0),
+                        new Constant(StringTerms.STRINGS, List.of(Bytes.EMPTY, Bytes.EMPTY)))
+                : arguments.get(0);
+        return Terms.kernel(STRING, input -> digits(bytesOf(input.type(0), input.column(0)), bitsPerDigit), value);
     }
 
     private static BytesColumn digits(BytesColumn values, int bitsPerDigit) {
@@ -133,6 +151,18 @@ public final class EncodingFunctions {
 
     /** A whole number is written as people read it, and a float or a decimal as it lies in memory. */
     private static BytesColumn bytesOf(Type type, Column column) {
+        if (type instanceof WideIntegerType) {
+            BytesColumn stored = MemoryLayout.bytes(type, column);
+            return BytesColumn.of(stored.size(), (row, result) -> {
+                int highest = stored.end(row) - 1;
+                while (highest > stored.start(row) && stored.data()[highest] == 0) {
+                    highest--;
+                }
+                for (int at = highest; at >= stored.start(row); at--) {
+                    result.write(stored.data()[at]);
+                }
+            });
+        }
         if (!(column instanceof LongColumn numbers)) {
             // The bytes of an IPv6 address are in the order of its text, which is how a UUID is written too.
             return MemoryLayout.bytes(type == SimpleType.UUID ? SimpleType.IPV6 : type, column);
@@ -202,6 +232,16 @@ public final class EncodingFunctions {
                         STRING,
                         Kernels.bytesToBytes((text, from, to, result) ->
                                 result.write(new Bytes(function.apply(Arrays.copyOfRange(text, from, to))))));
+    }
+
+    /** Only what encoding gives is taken, in either case. */
+    private static Optional<byte[]> fromBase32(byte[] text) {
+        BaseEncoding base32 = BaseEncoding.base32().ignoreCase();
+        String digits = new String(text, StandardCharsets.ISO_8859_1);
+        return Optional.of(digits)
+                .filter(base32::canDecode)
+                .map(base32::decode)
+                .filter(bytes -> base32.encode(bytes).equalsIgnoreCase(digits));
     }
 
     private static Optional<byte[]> fromBase58(byte[] text) {

@@ -68,6 +68,7 @@ public final class StringFunctions {
                     .with(PROPAGATES_NULLS)
                     .by(change(texts ->
                             TextUnit.CHARACTER.recased(texts, capitalized(texts), StringFunctions::capitalized))),
+            scalar("extractTextFromHTML").takes(PLAIN_STRING).kernel(STRING, Kernels.bytesToBytes(HtmlText::extract)),
             scalar("ascii")
                     .takes(TEXT)
                     .with(ANY_CASE)

@@ -52,6 +52,8 @@ public final class TokenFunctions {
                     .takes(PLAIN_STRING, PLAIN_STRING)
                     .with(PROPAGATES_NULLS)
                     .by(arguments -> hasToken(arguments, true)),
+            orNull("hasToken"),
+            orNull("hasTokenCaseInsensitive"),
             scalar("hasAnyTokens", "hasAnyToken")
                     .takes(TEXTS, TEXTS)
                     .optional(TEXT)
@@ -66,7 +68,7 @@ public final class TokenFunctions {
     /** The faster {@code contains} is a condition of its own, so that DuckDB tests it as it reads, on a column's dictionary. */
     private static Term hasToken(Arguments arguments, boolean ignoresCase) {
         Bytes needle = (Bytes) arguments.constant(arguments.get(1));
-        if (Tokens.end(needle.array(), 0, needle.length()) < needle.length()) {
+        if (hasSeparator(needle)) {
             throw new PenstockException(
                     BAD_ARGUMENTS, "A token has no spaces or separators. Use LIKE to look for a phrase");
         }
@@ -83,6 +85,18 @@ public final class TokenFunctions {
                         ? matches
                         : Terms.all(List.of(Terms.condition(UINT8, "contains({0}, {1})", arguments.all()), matches)),
                 kernel);
+    }
+
+    private static FunctionDefinition orNull(String name) {
+        return scalar(name + "OrNull")
+                .takes(PLAIN_STRING, PLAIN_STRING)
+                .by(arguments -> hasSeparator((Bytes) arguments.constant(arguments.get(1)))
+                        ? Constant.defaultOf(UINT8.nullable())
+                        : Casts.to(UINT8.nullable(), arguments.call(name, arguments.all())));
+    }
+
+    private static boolean hasSeparator(Bytes needle) {
+        return Tokens.end(needle.array(), 0, needle.length()) < needle.length();
     }
 
     private static ColumnKernel finding(Bytes needle, boolean ignoresCase) {

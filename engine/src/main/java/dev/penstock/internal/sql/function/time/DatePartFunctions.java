@@ -54,7 +54,7 @@ final class DatePartFunctions {
             ofValue("toYYYYMMDDhhmmss", DATE_OR_TIME, UINT64, reader -> value -> digits(reader.localSeconds(value))),
             sinceEpoch("toYearNumSinceEpoch", UINT16, 12),
             sinceEpoch("toMonthNumSinceEpoch", UINT32, 1),
-            scalar("toDaysSinceYearZero").takes(DATE_OR_TIME).by(DatePartFunctions::daysSinceYearZero),
+            scalar("toDaysSinceYearZero").takes(DATE_OR_TIME).optional(TEXT).by(DatePartFunctions::daysSinceYearZero),
             ofValue("toMillisecond", TIME, UINT16, reader -> value -> reader.nanoseconds(value) / 1_000_000),
             ofValue("toMicrosecond", TIME, UINT32, reader -> value -> reader.nanoseconds(value) / 1000),
             ofValue("toNanosecond", TIME, UINT32, reader -> reader::nanoseconds),
@@ -138,7 +138,7 @@ final class DatePartFunctions {
 
     /** ClickHouse heeds the zone of a DateTime64 here, but not that of a DateTime. */
     private static Term daysSinceYearZero(Arguments arguments) {
-        ZonedTerm moment = ZonedTerm.of(arguments.get(0));
+        ZonedTerm moment = ZonedTerm.of(arguments, 0, 1);
         return (moment.isExtended() ? moment : new ZonedTerm(moment.term(), null))
                 .mapDay(UINT32, day -> day - Ticks.FIRST_DAY);
     }

@@ -8,6 +8,7 @@ import static java.time.temporal.ChronoField.CLOCK_HOUR_OF_DAY;
 import static java.time.temporal.ChronoField.DAY_OF_MONTH;
 import static java.time.temporal.ChronoField.DAY_OF_WEEK;
 import static java.time.temporal.ChronoField.DAY_OF_YEAR;
+import static java.time.temporal.ChronoField.ERA;
 import static java.time.temporal.ChronoField.HOUR_OF_AMPM;
 import static java.time.temporal.ChronoField.HOUR_OF_DAY;
 import static java.time.temporal.ChronoField.MINUTE_OF_HOUR;
@@ -36,10 +37,14 @@ import java.time.format.DateTimeFormatter;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalField;
 import java.time.temporal.TemporalQueries;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a time by a pattern. What the pattern lacks is taken from the start of 1970. */
+/** Reads a time by a pattern. What the pattern lacks is taken from the start of 2000, or of 1970 if it has no part of a date. */
 final class PatternParser implements ValueParser {
+    private static final List<TemporalField> DAY_FIELDS =
+            List.of(MONTH_OF_YEAR, DAY_OF_MONTH, DAY_OF_YEAR, DAY_OF_WEEK, WEEK_OF_WEEK_BASED_YEAR);
+
     private final DateTimeFormatter formatter;
     private final @Nullable FixedWidthPattern fixedWidth;
     private final long nanosecondsEach;
@@ -98,15 +103,31 @@ final class PatternParser implements ValueParser {
     }
 
     private static LocalDate day(TemporalAccessor fields) {
-        int year = field(fields, YEAR, 1970);
-        if (fields.isSupported(WEEK_OF_WEEK_BASED_YEAR) || fields.isSupported(WEEK_BASED_YEAR)) {
-            return LocalDate.of(field(fields, WEEK_BASED_YEAR, year), 1, 4)
+        if (field(fields, ERA, 1) == 0) {
+            throw new DateTimeException("Before the year 1");
+        }
+        int year = year(fields);
+        if (fields.isSupported(WEEK_OF_WEEK_BASED_YEAR)
+                || (fields.isSupported(WEEK_BASED_YEAR) && !fields.isSupported(MONTH_OF_YEAR))) {
+            return LocalDate.of(year, 1, 4)
                     .plusWeeks(field(fields, WEEK_OF_WEEK_BASED_YEAR, 1) - 1L)
                     .with(DAY_OF_WEEK, field(fields, DAY_OF_WEEK, 1));
         }
         return fields.isSupported(DAY_OF_YEAR)
                 ? LocalDate.ofYearDay(year, field(fields, DAY_OF_YEAR, 1))
                 : LocalDate.of(year, field(fields, MONTH_OF_YEAR, 1), field(fields, DAY_OF_MONTH, 1));
+    }
+
+    private static int year(TemporalAccessor fields) {
+        if (fields.isSupported(CenturyField.CENTURY)) {
+            if (fields.isSupported(YEAR)) {
+                throw new DateTimeException("Both a century and a year");
+            }
+            return CenturyField.YEARS * field(fields, CenturyField.CENTURY, 0);
+        }
+        int unnamed = DAY_FIELDS.stream().anyMatch(fields::isSupported) ? 2000 : 1970;
+        boolean countsWeeks = fields.isSupported(WEEK_OF_WEEK_BASED_YEAR) || !fields.isSupported(YEAR);
+        return field(fields, countsWeeks && fields.isSupported(WEEK_BASED_YEAR) ? WEEK_BASED_YEAR : YEAR, unnamed);
     }
 
     private static int hour(TemporalAccessor fields) {

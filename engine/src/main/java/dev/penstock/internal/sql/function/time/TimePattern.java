@@ -8,6 +8,7 @@ import static java.time.temporal.ChronoField.CLOCK_HOUR_OF_DAY;
 import static java.time.temporal.ChronoField.DAY_OF_MONTH;
 import static java.time.temporal.ChronoField.DAY_OF_WEEK;
 import static java.time.temporal.ChronoField.DAY_OF_YEAR;
+import static java.time.temporal.ChronoField.ERA;
 import static java.time.temporal.ChronoField.HOUR_OF_AMPM;
 import static java.time.temporal.ChronoField.HOUR_OF_DAY;
 import static java.time.temporal.ChronoField.MINUTE_OF_HOUR;
@@ -113,6 +114,7 @@ final class TimePattern {
         switch (letter) {
             case 'Y' -> padded(YEAR, 4);
             case 'y' -> builder.appendValueReduced(YEAR, 2, 2, 1970);
+            case 'C' -> padded(CenturyField.CENTURY, 2);
             case 'G' -> padded(WEEK_BASED_YEAR, 4);
             case 'g' -> builder.appendValueReduced(WEEK_BASED_YEAR, 2, 2, 1970);
             case 'Q' -> padded(onlyPrinted(QUARTER_OF_YEAR), 1);
@@ -156,7 +158,7 @@ final class TimePattern {
             case 'n' -> builder.appendLiteral('\n');
             case 't' -> builder.appendLiteral('\t');
             case '%' -> builder.appendLiteral('%');
-            case 'C', 'U', 'v', 'x', 'X' -> throw PenstockException.unsupported("%" + letter + " in a pattern");
+            case 'U', 'v', 'x', 'X' -> throw PenstockException.unsupported("%" + letter + " in a pattern");
             default -> throw new PenstockException(BAD_ARGUMENTS, "A pattern has no field %" + letter);
         }
     }
@@ -190,14 +192,17 @@ final class TimePattern {
             throw PenstockException.unsupported("A field of " + count + " times " + letter + " in a pattern");
         }
         switch (letter) {
-            case 'y', 'Y' -> {
-                if (count == 2) {
-                    builder.appendValueReduced(YEAR, 2, 2, 1970);
+            case 'G' -> name(ERA, count <= 3 || forParsing ? TextStyle.SHORT : TextStyle.FULL);
+            case 'C' -> number(CenturyField.CENTURY, count, 2);
+            case 'y' -> year(YEAR, count, true);
+            case 'Y' -> year(YEAR, count, false);
+            case 'x' -> {
+                if (forParsing) {
+                    year(WEEK_BASED_YEAR, count, true);
                 } else {
-                    number(YEAR, count, 4);
+                    padded(WEEK_BASED_YEAR, count);
                 }
             }
-            case 'x' -> number(WEEK_BASED_YEAR, count, 4);
             case 'M' -> {
                 if (count <= 2) {
                     number(MONTH_OF_YEAR, count, 2);
@@ -221,6 +226,17 @@ final class TimePattern {
             case 'z' -> builder.appendZoneId();
             case 'Z' -> builder.appendOffset("+HHMM", "+0000");
             default -> throw PenstockException.unsupported("The letter " + letter + " in a pattern, outside quotes,");
+        }
+    }
+
+    private void year(TemporalField field, int count, boolean mayHavePlus) {
+        if (forParsing && mayHavePlus) {
+            builder.optionalStart().appendLiteral('+').optionalEnd();
+        }
+        if (count == 2) {
+            builder.appendValueReduced(field, 2, 2, 1970);
+        } else {
+            number(field, count, 4);
         }
     }
 

@@ -23,6 +23,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.text.ValueParser;
 import dev.penstock.internal.format.text.ValueParsers;
 import dev.penstock.internal.sql.function.Arguments;
+import dev.penstock.internal.sql.function.FunctionBinder;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.function.ParameterType;
@@ -144,18 +145,24 @@ final class TimeTextFunctions {
                         !region.isEmpty(),
                         InstantSource.fixed(arguments.environment().currentMinute())),
                 suffix);
+        FunctionBinder withScale = arguments ->
+                parse.apply(arguments, ConversionFunctions.parsedAs(EpochFunctions.dateTime64(arguments, 1)));
         return Stream.of(
                 scalar("parseDateTime" + ending, "parseDateTime32" + ending)
                         .takes(TEXT)
                         .with(PROPAGATES_NULLS, NONDETERMINISTIC)
                         .optional(TEXT)
                         .by(arguments -> parse.apply(arguments, new DateTimeType(ZonedTerm.zoneAt(arguments, 1)))),
+                scalar("parseDateTime" + ending)
+                        .takes(TEXT, INTEGER)
+                        .with(PROPAGATES_NULLS, NONDETERMINISTIC)
+                        .optional(TEXT)
+                        .by(withScale),
                 scalar("parseDateTime64" + ending)
                         .takes(TEXT)
                         .with(PROPAGATES_NULLS, NONDETERMINISTIC)
                         .optional(INTEGER, TEXT)
-                        .by(arguments -> parse.apply(
-                                arguments, ConversionFunctions.parsedAs(EpochFunctions.dateTime64(arguments, 1)))));
+                        .by(withScale));
     }
 
     private static FunctionDefinition parsing(

@@ -1,4 +1,4 @@
-package dev.penstock.internal.table.query;
+package dev.penstock.internal.sql.analyze;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
@@ -7,8 +7,6 @@ import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.NullableType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.ExpressionReader;
-import dev.penstock.internal.sql.analyze.AnalysisContext;
-import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Term;
