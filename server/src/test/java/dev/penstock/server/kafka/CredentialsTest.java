@@ -56,6 +56,20 @@ class CredentialsTest {
                     kafka_sasl_oauthbearer_token_endpoint_url: https://127.0.0.1:3/token
                     kafka_sasl_oauthbearer_client_id: operator
                     kafka_sasl_oauthbearer_client_secret: hush
+                  kerberos:
+                    kafka_broker_list: 127.0.0.1:2
+                    kafka:
+                      security_protocol: sasl_ssl
+                      sasl_mechanism: GSSAPI
+                      sasl_kerberos_principal: operator
+                      sasl_kerberos_keytab: operator.keytab
+                  iam:
+                    kafka_broker_list: 127.0.0.1:2
+                    kafka:
+                      sasl_mechanism: AWS_MSK_IAM
+                      topics:
+                        t:
+                          security_protocol: sasl_ssl
                   mutual:
                     kafka_broker_list: 127.0.0.1:2
                     kafka:
@@ -86,6 +100,15 @@ class CredentialsTest {
             (oauth, kafka_sasl_oauthbearer_token_endpoint_url = 'http://127.0.0.1:9') SETTINGS | only the config can set sasl_oauthbearer_token
             (mutual, kafka_sasl_oauthbearer_token_endpoint_url = 'http://127.0.0.1:9') SETTINGS | allowed_token_endpoints
             (mutual, kafka_sasl_oauthbearer_token_endpoint_url = 'file:///token') SETTINGS  | must be an http or https URL
+            (kerberos, kafka_broker_list = '127.0.0.1:9') SETTINGS                          | would send the GSSAPI login
+            (kerberos, kafka_security_protocol = 'sasl_plaintext') SETTINGS                 | only the config can set security_protocol
+            (kerberos, kafka_sasl_kerberos_service_name = 'ldap') SETTINGS                  | can set sasl_kerberos_service_name
+            (kerberos, kafka.sasl_kerberos_keytab = 'other.keytab') SETTINGS                | can set sasl_kerberos_keytab
+            (iam, kafka_broker_list = '127.0.0.1:9', kafka_sasl_password = 'hush') SETTINGS | would send the AWS_MSK_IAM login
+            (iam, kafka_ssl_endpoint_identification_algorithm = 'none') SETTINGS            | only the config can set ssl_endpoint
+            (iam, kafka.producer.sasl_aws_role_arn = 'admin') SETTINGS                      | can set sasl_aws_role_arn
+            (mutual, kafka.consumer.sasl_mechanisms = 'gssapi') SETTINGS                    | can set sasl_mechanism to GSSAPI
+            SETTINGS kafka_broker_list = '127.0.0.1:9', kafka_sasl_mechanism = 'AWS_MSK_IAM', | can set sasl_mechanism to AWS_MSK_IAM
             (mutual) SETTINGS kafka_ssl_ca_location = 'ca.pem',                             | can set ssl_ca_location
             (mutual, kafka.consumer.topics.t.ssl.key.location = 'a.key') SETTINGS           | is unknown or not allowed
             (mutual, kafka.consumer.sasl_password_location = 'password') SETTINGS           | can set sasl_password_location
@@ -196,7 +219,8 @@ class CredentialsTest {
     @Test
     void aCollectionOfTheConfigIsListedAndCannotBeChanged() {
         assertThat(sql.run("SELECT name, source, collection['kafka_broker_list'] FROM system.named_collections"))
-                .isEqualTo("mutual\tCONFIG\t[HIDDEN]\noauth\tCONFIG\t[HIDDEN]");
+                .isEqualTo(
+                        "iam\tCONFIG\t[HIDDEN]\nkerberos\tCONFIG\t[HIDDEN]\nmutual\tCONFIG\t[HIDDEN]\noauth\tCONFIG\t[HIDDEN]");
         assertThat(sql.post("ALTER NAMED COLLECTION oauth SET kafka_broker_list = '127.0.0.1:9'")
                         .errorName())
                 .isEqualTo("NAMED_COLLECTION_IS_IMMUTABLE");

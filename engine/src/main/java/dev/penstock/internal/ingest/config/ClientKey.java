@@ -19,7 +19,8 @@ import java.util.stream.Collectors;
 /** All that a Kafka client can be told, under librdkafka's names. None of these names a class or holds JAAS text. */
 public enum ClientKey {
     SECURITY_PROTOCOL(Use.CHANNEL, oneOf("PLAINTEXT", "SSL", "SASL_PLAINTEXT", "SASL_SSL")),
-    SASL_MECHANISM(Use.CHANNEL, oneOf("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER")),
+    SASL_MECHANISM(
+            Use.CHANNEL, oneOf("PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512", "OAUTHBEARER", "GSSAPI", "AWS_MSK_IAM")),
     SSL_CA_PEM(Use.CHANNEL, UnaryOperator.identity()),
     SSL_ENDPOINT_IDENTIFICATION_ALGORITHM(Use.CHANNEL, oneOf("https", "none")),
     SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL(Use.CHANNEL, ClientKey::url),
@@ -39,6 +40,13 @@ public enum ClientKey {
     SSL_KEY_LOCATION(Use.OPERATOR, ClientKey::line),
     SASL_PASSWORD_LOCATION(Use.OPERATOR, ClientKey::line),
     SASL_OAUTHBEARER_CLIENT_SECRET_LOCATION(Use.OPERATOR, ClientKey::line),
+    SASL_KERBEROS_PRINCIPAL(Use.OPERATOR, ClientKey::line),
+    SASL_KERBEROS_KEYTAB(Use.OPERATOR, ClientKey::line),
+    SASL_KERBEROS_SERVICE_NAME(Use.OPERATOR, ClientKey::line),
+    SASL_AWS_PROFILE(Use.OPERATOR, ClientKey::line),
+    SASL_AWS_ROLE_ARN(Use.OPERATOR, ClientKey::line),
+    SASL_AWS_ROLE_EXTERNAL_ID(Use.OPERATOR, ClientKey::line),
+    SASL_AWS_STS_REGION(Use.OPERATOR, ClientKey::line),
     ALLOWED_BROKERS(Use.OPERATOR, ClientKey::line),
     ALLOWED_TOKEN_ENDPOINTS(Use.OPERATOR, ClientKey::line),
 
@@ -81,8 +89,8 @@ public enum ClientKey {
     ENABLE_SSL_CERTIFICATE_VERIFICATION(Use.NEEDLESS, oneOf("true", "1")),
     GROUP_PROTOCOL(Use.NEEDLESS, oneOf("classic")),
 
-    // Any value of these is accepted. They tune librdkafka's logging, sockets, queues and retries, or its own storing
-    // of offsets, which ClickHouse turns off too.
+    // Any value of these is accepted. They tune librdkafka's logging, sockets, queues, retries and calls of kinit, or
+    // its own storing of offsets, which ClickHouse turns off too.
     DEBUG,
     LOG_LEVEL,
     LOG_QUEUE,
@@ -90,6 +98,8 @@ public enum ClientKey {
     LOG_CONNECTION_CLOSE,
     STATISTICS_INTERVAL_MS,
     ENABLE_METRICS_PUSH,
+    SASL_KERBEROS_KINIT_CMD,
+    SASL_KERBEROS_MIN_TIME_BEFORE_RELOGIN,
     API_VERSION_REQUEST,
     API_VERSION_REQUEST_TIMEOUT_MS,
     API_VERSION_FALLBACK_MS,
@@ -220,7 +230,8 @@ public enum ClientKey {
 
     /** Whether a value of this key is the path of a file. librdkafka's {@code probe} stands for the system's CAs. */
     boolean isPath(String value) {
-        return toString().endsWith("_location") && !(this == SSL_CA_LOCATION && value.equals("probe"));
+        return (toString().endsWith("_location") || this == SASL_KERBEROS_KEYTAB)
+                && !(this == SSL_CA_LOCATION && value.equals("probe"));
     }
 
     /** An error does not quote the text, which may be secret. */

@@ -10,10 +10,13 @@ import static dev.penstock.internal.ingest.config.ClientKey.SECURITY_PROTOCOL;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** How one of a table's clients connects, from the config, a collection and the table itself. */
 public record ClientSettings(Map<ClientKey, String> values) {
+    static final Set<String> SERVER_MECHANISMS = Set.of("GSSAPI", "AWS_MSK_IAM");
+
     public ClientSettings {
         values = Map.copyOf(values);
     }
@@ -56,10 +59,16 @@ public record ClientSettings(Map<ClientKey, String> values) {
         return usesSasl() && "OAUTHBEARER".equals(values.get(SASL_MECHANISM));
     }
 
+    /** Whether the client logs in as the server itself, by Kerberos or by AWS's IAM, with nothing that SQL could give. */
+    boolean usesServerIdentity() {
+        return usesSasl()
+                && find(SASL_MECHANISM).filter(SERVER_MECHANISMS::contains).isPresent();
+    }
+
     /** Whether the protocol and the mechanism have any use for a credential. */
     boolean uses(ClientKey credential) {
         return switch (credential) {
-            case SASL_USERNAME, SASL_PASSWORD -> usesSasl() && !usesTokens();
+            case SASL_USERNAME, SASL_PASSWORD -> usesSasl() && !usesTokens() && !usesServerIdentity();
             case SASL_OAUTHBEARER_CLIENT_ID, SASL_OAUTHBEARER_CLIENT_SECRET -> usesTokens();
             default -> usesTls();
         };

@@ -99,6 +99,14 @@ public final class KafkaSettingSources {
                                     ? ". SQL can give the file's text, as in kafka_ssl_ca_pem"
                                     : ""));
                 });
+        ClientProperty.of(values)
+                .filter(entry -> entry.key() == ClientKey.SASL_MECHANISM
+                        && ClientSettings.SERVER_MECHANISMS.contains(entry.value()))
+                .findFirst()
+                .ifPresent(entry -> {
+                    throw denied("Only the server's config can set sasl_mechanism to " + entry.value()
+                            + ", since that logs in as the server. Use a named collection from the config");
+                });
     }
 
     private static void requireOverridable(NamedCollection collection, Map<String, String> own) {
@@ -131,7 +139,11 @@ public final class KafkaSettingSources {
         Arrays.stream(ClientKey.values())
                 .filter(key -> key.use() == ClientKey.Use.CREDENTIAL && both.uses(key))
                 .filter(key -> trusted.has(key) && !given.has(key))
+                .map(ClientKey::toString)
                 .findFirst()
+                .or(() -> both.find(ClientKey.SASL_MECHANISM)
+                        .filter(unused -> both.usesServerIdentity())
+                        .map(mechanism -> "the " + mechanism + " login"))
                 .ifPresent(credential -> {
                     requireSameChannel(credential, trusted, both);
                     requireAllowedBrokers(credential, trusted, brokers, macros);
@@ -141,7 +153,7 @@ public final class KafkaSettingSources {
         return both;
     }
 
-    private static void requireSameChannel(ClientKey credential, ClientSettings trusted, ClientSettings both) {
+    private static void requireSameChannel(String credential, ClientSettings trusted, ClientSettings both) {
         for (ClientKey key : ClientKey.values()) {
             if (key.use() == ClientKey.Use.CHANNEL
                     && !(both.find(key).equals(trusted.find(key))
@@ -153,8 +165,7 @@ public final class KafkaSettingSources {
         }
     }
 
-    private void requireAllowedBrokers(
-            ClientKey credential, ClientSettings trusted, List<String> brokers, Macros macros) {
+    private void requireAllowedBrokers(String credential, ClientSettings trusted, List<String> brokers, Macros macros) {
         String list = trusted.find(ALLOWED_BROKERS).orElse("") + ","
                 + configured.getOrDefault(KafkaSettings.BROKERS.name(), "");
         List<String> allowed = KafkaTable.split(macros.expand("A list of brokers that get credentials", list))

@@ -26,8 +26,13 @@ final class KafkaCredentials {
         return find(settings, key)
                 .orElseThrow(() -> new PenstockException(
                         BAD_ARGUMENTS,
-                        "security_protocol is %s, and %s is missing. Give kafka_%2$s"
-                                .formatted(settings.protocol(), key)));
+                        "security_protocol is %s, and %s is missing. Give %s"
+                                .formatted(
+                                        settings.protocol(),
+                                        key,
+                                        key.use() == ClientKey.Use.OPERATOR
+                                                ? "it in the server's config"
+                                                : "kafka_" + key)));
     }
 
     /** A value wins over a file. */

@@ -284,8 +284,11 @@ public final class RealKafkaCluster implements KafkaCluster {
         return new PenstockException(
                 NETWORK_ERROR,
                 cause instanceof TimeoutException
-                        ? "Kafka at %s did not answer within %d s. Check kafka_broker_list and kafka_security_protocol, and that the addresses the brokers advertise can be reached from here"
-                                .formatted(brokers, ClientProperties.DEADLINE.toSeconds())
+                        ? "Kafka at %s did not answer within %d s. Check kafka_broker_list and kafka_security_protocol, and that the addresses the brokers advertise can be reached from here%s"
+                                .formatted(
+                                        brokers,
+                                        ClientProperties.DEADLINE.toSeconds(),
+                                        SaslProperties.timeoutAdvice(table.client(ClientRole.CONSUMER)))
                         : "Kafka at " + brokers + ": " + explanation(cause),
                 failure);
     }
