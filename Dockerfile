@@ -15,7 +15,7 @@ RUN useradd --system --uid 10001 --create-home penstock \
 USER 10001
 WORKDIR /var/lib/penstock
 VOLUME /var/lib/penstock
-EXPOSE 8123
+EXPOSE 8123 9000 9440
 ENTRYPOINT ["penstock"]
 # A published port is beyond the container's loopback, so the config must give every user a password.
 CMD ["server", "--config", "/etc/penstock/penstock.yaml", "--listen-host", "0.0.0.0", "--data-dir", "/var/lib/penstock"]

@@ -18,6 +18,7 @@ import picocli.CommandLine.Parameters;
             Idle.class,
             Lookups.class,
             Pressure.class,
+            Streaming.class,
             Functions.class
         })
 public final class Main {

@@ -35,6 +35,7 @@ import dev.penstock.internal.exec.job.IngestBacklog;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.exec.job.QueryQueue;
 import dev.penstock.internal.exec.job.RunningQueries;
+import dev.penstock.internal.format.nativeblock.NativeBlockReader;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.consume.LostPartReporter;
@@ -60,6 +61,7 @@ import dev.penstock.internal.parts.replica.PartCopier;
 import dev.penstock.internal.parts.replica.PeerHealth;
 import dev.penstock.internal.parts.replica.PeerService;
 import dev.penstock.internal.parts.replica.Replicator;
+import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.merge.BackgroundMerges;
 import dev.penstock.internal.table.merge.Merger;
@@ -81,10 +83,12 @@ import dev.penstock.internal.table.storage.NullStorage;
 import dev.penstock.internal.table.storage.SetStorage;
 import dev.penstock.spi.KeeperAddress;
 import dev.penstock.spi.KeeperSecret;
+import dev.penstock.spi.NativeBlock;
 import dev.penstock.spi.Peers;
 import dev.penstock.spi.StatementRequest;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -318,6 +322,11 @@ public final class Engine implements AutoCloseable {
     /** Samples a topic and writes the statements that load it. It needs no running node. */
     public static PipelineScaffold scaffold(PipelineScaffold.Request request, Path schemaDirectory) {
         return PipelineScaffold.of(request, new SchemaSources(schemaDirectory));
+    }
+
+    /** Takes one block of the native protocol from a connection, and no byte more. It needs no running node. */
+    public static NativeBlock readBlock(InputStream connection, long revision) throws IOException {
+        return NativeBlockReader.read(connection, revision, Parser::type);
     }
 
     /** A system table's rows by column name, read without a query, so that no limit on queries applies. */

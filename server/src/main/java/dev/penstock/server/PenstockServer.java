@@ -2,9 +2,12 @@ package dev.penstock.server;
 
 import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 
+import com.google.common.net.HostAndPort;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
+import dev.penstock.server.access.Authenticator;
+import dev.penstock.server.access.Logins;
 import dev.penstock.server.config.ClusterConfig;
 import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.console.ConsoleFiles;
@@ -12,6 +15,9 @@ import dev.penstock.server.http.HttpInterface;
 import dev.penstock.server.metrics.MonitoringPages;
 import dev.penstock.server.peer.PeerClient;
 import dev.penstock.server.peer.PeerListener;
+import dev.penstock.server.request.ActiveRequests;
+import dev.penstock.server.tcp.TcpInterface;
+import dev.penstock.server.tcp.TcpTimeouts;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.Peers;
 import dev.penstock.spi.TimeZones;
@@ -24,18 +30,27 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
 
-/** A running server: an engine, the HTTP port for clients and, in a cluster, the port for peers. */
+/** A running server: an engine, the ports for clients and, in a cluster, the port for peers. */
 public final class PenstockServer implements AutoCloseable {
     private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(10);
 
+    /** An idle connection holds a session, which its user would lose. So it is kept for as long as ClickHouse keeps it. */
+    private static final TcpTimeouts TCP_TIMEOUTS =
+            new TcpTimeouts(Duration.ofSeconds(30), IDLE_TIMEOUT, Duration.ofHours(1));
+
     private final Engine engine;
     private final HttpInterface http;
+    private final TcpInterface tcp;
     private final Deque<Runnable> closers;
 
     private PenstockServer(ServerConfig config, Deque<Runnable> closers) throws IOException {
         this.closers = closers;
         http = HttpInterface.bind(config.httpPort(), config.access(), IDLE_TIMEOUT);
         closers.push(http::close);
+        boolean hasCertificate = config.access().tls().identity().isPresent();
+        tcp = TcpInterface.bind(
+                config.tcpPorts().orDefaults(config.httpPort(), hasCertificate), config.access(), TCP_TIMEOUTS);
+        closers.push(tcp::close);
         Path directory = config.dataDirectory().toAbsolutePath();
         ClusterConfig cluster = config.cluster();
         int port = http.url().getPort();
@@ -53,7 +68,10 @@ public final class PenstockServer implements AutoCloseable {
                     closers);
             listener.serve(engine.peerService(), cluster.secret());
         }
-        http.serve(engine::execute, new ConsoleFiles().or(new MonitoringPages(engine)), directory);
+        Logins logins = new Logins(new Authenticator(config.access()));
+        ActiveRequests requests = new ActiveRequests();
+        tcp.serve(logins, requests, engine::execute);
+        http.serve(logins, requests, engine::execute, new ConsoleFiles().or(new MonitoringPages(engine)), directory);
     }
 
     private static Engine open(
@@ -110,6 +128,11 @@ public final class PenstockServer implements AutoCloseable {
 
     public URI url() {
         return http.url();
+    }
+
+    /** Where the native protocol is spoken, with or without TLS, if that port is open. */
+    public Optional<HostAndPort> tcpAddress(boolean secure) {
+        return tcp.address(secure);
     }
 
     public Engine engine() {

@@ -16,6 +16,7 @@ import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
 import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.base.hash.CityHash128;
+import dev.penstock.internal.command.protocol.ProtocolSettings;
 import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.internal.exec.job.DiskHeadroom;
@@ -43,8 +44,13 @@ class EngineBoundaryTest {
             PipelineScaffold.class);
 
     /** Helpers without state, which the server would otherwise have to copy. */
-    private static final DescribedPredicate<JavaClass> HELPERS =
-            belongToAnyOf(CityHash128.class, DiskHeadroom.class, SecretMasking.class, Suggestions.class, Utf16.class);
+    private static final DescribedPredicate<JavaClass> HELPERS = belongToAnyOf(
+            CityHash128.class,
+            DiskHeadroom.class,
+            ProtocolSettings.class,
+            SecretMasking.class,
+            Suggestions.class,
+            Utf16.class);
 
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())

@@ -51,6 +51,8 @@ public final class Rig {
                 "server",
                 "--http-port",
                 "0",
+                "--tcp-port",
+                "0",
                 "--data-dir",
                 path("penstock"));
         return new Server("Penstock", process, URI.create(process.awaitOutput(READY)));

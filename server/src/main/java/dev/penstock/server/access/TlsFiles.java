@@ -4,6 +4,7 @@ import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 
 import dev.penstock.PenstockException;
 import java.io.IOException;
+import java.net.Socket;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
@@ -11,6 +12,7 @@ import java.security.PrivateKey;
 import java.security.cert.Certificate;
 import java.util.List;
 import java.util.Optional;
+import javax.net.ssl.SSLSocket;
 import org.eclipse.jetty.util.ssl.SslContextFactory;
 
 /**
@@ -49,6 +51,26 @@ public record TlsFiles(Optional<Identity> identity, Optional<Path> authorities) 
         factory.setKeyStorePassword(STORE_PASSWORD);
         factory.setRenegotiationAllowed(false);
         return Optional.of(factory);
+    }
+
+    /** Puts the server's side of TLS over a connection that has been accepted. */
+    public interface SocketLayer {
+        Socket over(Socket network) throws IOException;
+    }
+
+    /** TLS for a port that Jetty does not serve, with the protocols and ciphers of HTTPS. */
+    public SocketLayer forSockets() throws IOException {
+        SslContextFactory.Server factory = forServer()
+                .orElseThrow(() -> new PenstockException(
+                        INVALID_CONFIG_PARAMETER,
+                        "tcp_port_secure needs a certificate and its key. Name them under tls in the config"));
+        JettyLifeCycle.start(factory, "TLS");
+        return network -> {
+            SSLSocket socket =
+                    (SSLSocket) factory.getSslContext().getSocketFactory().createSocket(network, null, true);
+            socket.setSSLParameters(factory.customize(socket.getSSLParameters()));
+            return socket;
+        };
     }
 
     /** TLS for a client, which checks the server's host name against its certificate. */

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Reads the server's YAML config file into a {@link ServerConfig}. */
@@ -27,6 +28,8 @@ public final class ConfigFile {
                     List.of(
                             "http_port",
                             "data_dir",
+                            "tcp_port",
+                            "tcp_port_secure",
                             "backup_dir",
                             "timezone",
                             "query_memory_mb",
@@ -85,6 +88,8 @@ public final class ConfigFile {
             }
             config = switch (key) {
                 case "http_port" -> config.withHttpPort(yaml.number(key, 0, 65_535));
+                case "tcp_port" -> config.withTcpPorts(converted(key, config.tcpPorts()::withPlain));
+                case "tcp_port_secure" -> config.withTcpPorts(converted(key, config.tcpPorts()::withSecure));
                 case "data_dir" -> config.withDataDirectory(yaml.resolve(yaml.scalar(key)));
                 case "backup_dir" -> config.withBackupDirectory(yaml.resolve(yaml.scalar(key)));
                 case "query_memory_mb" ->
@@ -97,7 +102,7 @@ public final class ConfigFile {
                             config.queries().withConcurrency(yaml.number(key, 1, QueryLimits.MAXIMUM_CONCURRENCY)));
                 case "query_log_days" -> config.withLogs(config.logs().withQueryDays(yaml.number(key, 0, 3650)));
                 case "part_log_days" -> config.withLogs(config.logs().withPartDays(yaml.number(key, 0, 3650)));
-                case "timezone" -> timeZone(key, config);
+                case "timezone" -> converted(key, config::withTimeZone);
                 case "macros" -> config.withMacros(macros());
                 case "kafka" ->
                     config.withKafka(new KafkaConfig(
@@ -115,9 +120,9 @@ public final class ConfigFile {
         return config;
     }
 
-    private ServerConfig timeZone(String key, ServerConfig config) throws IOException {
-        String name = yaml.scalar(key);
-        return yaml.withLineNumber(() -> config.withTimeZone(name));
+    private <T> T converted(String key, Function<String, T> conversion) throws IOException {
+        String value = yaml.scalar(key);
+        return yaml.withLineNumber(() -> conversion.apply(value));
     }
 
     private ClusterConfig clusterValue(String key, ClusterConfig cluster) throws IOException {

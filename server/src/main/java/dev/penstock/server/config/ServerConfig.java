@@ -23,6 +23,7 @@ import java.util.Optional;
  */
 public record ServerConfig(
         int httpPort,
+        TcpPorts tcpPorts,
         Path dataDirectory,
         QueryLimits queries,
         Map<String, String> macros,
@@ -44,6 +45,7 @@ public record ServerConfig(
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
         return new ServerConfig(
                 DEFAULT_HTTP_PORT,
+                TcpPorts.NOT_GIVEN,
                 Path.of("penstock-data"),
                 new QueryLimits(memoryBytes / 2),
                 Map.of(),
@@ -57,32 +59,98 @@ public record ServerConfig(
 
     public ServerConfig withCluster(ClusterConfig values) {
         return new ServerConfig(
-                httpPort, dataDirectory, queries, macros, values, kafka, access, backupDirectory, timeZone, logs);
+                httpPort,
+                tcpPorts,
+                dataDirectory,
+                queries,
+                macros,
+                values,
+                kafka,
+                access,
+                backupDirectory,
+                timeZone,
+                logs);
     }
 
     public ServerConfig withKafka(KafkaConfig values) {
         return new ServerConfig(
-                httpPort, dataDirectory, queries, macros, cluster, values, access, backupDirectory, timeZone, logs);
+                httpPort,
+                tcpPorts,
+                dataDirectory,
+                queries,
+                macros,
+                cluster,
+                values,
+                access,
+                backupDirectory,
+                timeZone,
+                logs);
     }
 
     public ServerConfig withAccess(AccessConfig values) {
         return new ServerConfig(
-                httpPort, dataDirectory, queries, macros, cluster, kafka, values, backupDirectory, timeZone, logs);
+                httpPort,
+                tcpPorts,
+                dataDirectory,
+                queries,
+                macros,
+                cluster,
+                kafka,
+                values,
+                backupDirectory,
+                timeZone,
+                logs);
     }
 
     public ServerConfig withHttpPort(int port) {
         return new ServerConfig(
-                port, dataDirectory, queries, macros, cluster, kafka, access, backupDirectory, timeZone, logs);
+                port,
+                tcpPorts,
+                dataDirectory,
+                queries,
+                macros,
+                cluster,
+                kafka,
+                access,
+                backupDirectory,
+                timeZone,
+                logs);
+    }
+
+    public ServerConfig withTcpPorts(TcpPorts ports) {
+        return new ServerConfig(
+                httpPort,
+                ports,
+                dataDirectory,
+                queries,
+                macros,
+                cluster,
+                kafka,
+                access,
+                backupDirectory,
+                timeZone,
+                logs);
     }
 
     public ServerConfig withDataDirectory(Path directory) {
         return new ServerConfig(
-                httpPort, directory, queries, macros, cluster, kafka, access, backupDirectory, timeZone, logs);
+                httpPort,
+                tcpPorts,
+                directory,
+                queries,
+                macros,
+                cluster,
+                kafka,
+                access,
+                backupDirectory,
+                timeZone,
+                logs);
     }
 
     public ServerConfig withBackupDirectory(Path directory) {
         return new ServerConfig(
                 httpPort,
+                tcpPorts,
                 dataDirectory,
                 queries,
                 macros,
@@ -96,17 +164,47 @@ public record ServerConfig(
 
     public ServerConfig withQueries(QueryLimits values) {
         return new ServerConfig(
-                httpPort, dataDirectory, values, macros, cluster, kafka, access, backupDirectory, timeZone, logs);
+                httpPort,
+                tcpPorts,
+                dataDirectory,
+                values,
+                macros,
+                cluster,
+                kafka,
+                access,
+                backupDirectory,
+                timeZone,
+                logs);
     }
 
     public ServerConfig withMacros(Map<String, String> values) {
         return new ServerConfig(
-                httpPort, dataDirectory, queries, values, cluster, kafka, access, backupDirectory, timeZone, logs);
+                httpPort,
+                tcpPorts,
+                dataDirectory,
+                queries,
+                values,
+                cluster,
+                kafka,
+                access,
+                backupDirectory,
+                timeZone,
+                logs);
     }
 
     public ServerConfig withLogs(LogRetention values) {
         return new ServerConfig(
-                httpPort, dataDirectory, queries, macros, cluster, kafka, access, backupDirectory, timeZone, values);
+                httpPort,
+                tcpPorts,
+                dataDirectory,
+                queries,
+                macros,
+                cluster,
+                kafka,
+                access,
+                backupDirectory,
+                timeZone,
+                values);
     }
 
     public ServerConfig withTimeZone(String name) {
@@ -118,6 +216,7 @@ public record ServerConfig(
         }
         return new ServerConfig(
                 httpPort,
+                tcpPorts,
                 dataDirectory,
                 queries,
                 macros,

@@ -2,14 +2,12 @@ package dev.penstock.server.http;
 
 import static dev.penstock.spi.ErrorCode.ACCESS_DENIED;
 import static dev.penstock.spi.ErrorCode.REQUIRED_PASSWORD;
-import static dev.penstock.spi.ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES;
 
 import dev.penstock.PenstockException;
-import dev.penstock.server.access.Authenticator;
 import dev.penstock.server.access.CrossOriginGuard;
+import dev.penstock.server.access.Logins;
 import dev.penstock.server.access.TrustedProxies;
 import dev.penstock.spi.User;
-import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.eclipse.jetty.http.HttpHeader;
@@ -21,17 +19,14 @@ final class AccessFilter {
     /** The user of routes that need no credentials, such as /ping. */
     private static final User ANYONE = new User("", true);
 
-    /** Clients and scrapers commonly give up after 10 s. */
-    private static final Duration LONGEST_DELAY = Duration.ofSeconds(8);
-
     private final CrossOriginGuard crossOrigin;
-    private final Authenticator users;
-    private final ThrottledLogins logins;
+    private final Logins logins;
+    private final ThrottledLogins throttled;
 
-    AccessFilter(CrossOriginGuard crossOrigin, Authenticator users, TrustedProxies proxies) {
+    AccessFilter(CrossOriginGuard crossOrigin, Logins logins, TrustedProxies proxies) {
         this.crossOrigin = crossOrigin;
-        this.users = users;
-        this.logins = new ThrottledLogins(LONGEST_DELAY, proxies);
+        this.logins = logins;
+        this.throttled = new ThrottledLogins(logins.throttle(), proxies);
     }
 
     /** An admitted request: its user, and its parameters without the credentials. */
@@ -50,9 +45,9 @@ final class AccessFilter {
                 return CompletableFuture.completedFuture(Optional.of(new Admission(ANYONE, parameters)));
             }
             RequestCredentials credentials = RequestCredentials.takeFrom(parameters);
-            return credentials.check(users, logins, request).thenApply(verdict -> switch (verdict) {
-                case RIGHT -> Optional.of(new Admission(credentials.user(users), parameters));
-                case WRONG -> refuse(exchange, credentials.refusal(users));
+            return credentials.check(logins, throttled, request).thenApply(verdict -> switch (verdict) {
+                case RIGHT -> Optional.of(new Admission(credentials.user(logins.users()), parameters));
+                case WRONG -> refuse(exchange, credentials.refusal(logins.users()));
                 case TOO_MANY -> refuseForNow(exchange);
             });
         } catch (PenstockException e) {
@@ -75,13 +70,8 @@ final class AccessFilter {
     }
 
     private static Optional<Admission> refuseForNow(HttpExchange exchange) {
-        exchange.headers().put(HttpHeader.RETRY_AFTER, LONGEST_DELAY.toSeconds());
-        exchange.refuse(
-                HttpStatus.TOO_MANY_REQUESTS_429,
-                new PenstockException(
-                        TOO_MANY_SIMULTANEOUS_QUERIES,
-                        "Too many passwords from this address are waiting for their answer, so this one was not checked."
-                                + " Try again in a moment. If the address is a proxy's, add it to trusted_proxies in the config"));
+        exchange.headers().put(HttpHeader.RETRY_AFTER, Logins.LONGEST_DELAY.toSeconds());
+        exchange.refuse(HttpStatus.TOO_MANY_REQUESTS_429, Logins.tooManyWaiting());
         return Optional.empty();
     }
 }

@@ -1,10 +1,13 @@
 package dev.penstock.server.http;
 
 import dev.penstock.server.access.AccessConfig;
-import dev.penstock.server.access.Authenticator;
 import dev.penstock.server.access.CrossOriginGuard;
 import dev.penstock.server.access.JettyConnectors;
 import dev.penstock.server.access.JettyLifeCycle;
+import dev.penstock.server.access.Logins;
+import dev.penstock.server.request.ActiveRequests;
+import dev.penstock.server.request.RequestThreads;
+import dev.penstock.server.request.StatementRunner;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetAddress;
@@ -13,9 +16,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
@@ -30,8 +33,6 @@ public final class HttpInterface implements AutoCloseable {
 
     private static final int LONGEST_HEAD_BYTES = 1 << 20;
     private static final int ACCEPT_QUEUE_SIZE = 1024;
-    /** The parser and the analyzer recurse as deeply as a statement nests. */
-    private static final long STACK_BYTES = 16L << 20;
     /** Threads beyond those of statements, so that a full server still answers pings and refuses quickly. */
     private static final int SPARE_THREADS = 32;
 
@@ -40,12 +41,13 @@ public final class HttpInterface implements AutoCloseable {
     private final Server server = new Server(threads());
     private final GracefulHandler graceful = new GracefulHandler();
     private final ServerConnector connector;
-    private final AccessFilter accessFilter;
+    private final AccessConfig access;
+    private final CrossOriginGuard crossOrigin;
 
     private HttpInterface(int port, AccessConfig access, Duration idleTimeout) throws IOException {
         InetAddress address = access.listenAddress();
-        accessFilter = new AccessFilter(
-                new CrossOriginGuard(access, address), new Authenticator(access), access.trustedProxies());
+        this.access = access;
+        crossOrigin = new CrossOriginGuard(access, address);
         HttpConfiguration configuration = new HttpConfiguration();
         configuration.setRequestHeaderSize(LONGEST_HEAD_BYTES);
         // Jetty would take a header from an earlier request of the connection, where Base64 differs only in case.
@@ -80,8 +82,13 @@ public final class HttpInterface implements AutoCloseable {
      *
      * @param spillDirectory where results that are held back go when they outgrow memory
      */
-    public void serve(StatementRunner runner, PageProvider pages, Path spillDirectory) throws IOException {
-        graceful.setHandler(new RequestRouter(accessFilter, new StatementEndpoint(runner, spillDirectory), pages));
+    public void serve(
+            Logins logins, ActiveRequests requests, StatementRunner runner, PageProvider pages, Path spillDirectory)
+            throws IOException {
+        graceful.setHandler(new RequestRouter(
+                new AccessFilter(crossOrigin, logins, access.trustedProxies()),
+                new StatementEndpoint(requests, runner, spillDirectory),
+                pages));
         JettyLifeCycle.start(server, "The HTTP server");
     }
 
@@ -112,11 +119,11 @@ public final class HttpInterface implements AutoCloseable {
     }
 
     private static QueuedThreadPool threads() {
-        AtomicInteger count = new AtomicInteger();
+        ThreadFactory factory = RequestThreads.named("http");
         QueuedThreadPool threads = new QueuedThreadPool(ActiveRequests.LIMIT + SPARE_THREADS, 4) {
             @Override
             public Thread newThread(Runnable work) {
-                return new Thread(null, work, "http-" + count.incrementAndGet(), STACK_BYTES);
+                return factory.newThread(work);
             }
         };
         threads.setStopTimeout(STOP_STEP_MILLIS);

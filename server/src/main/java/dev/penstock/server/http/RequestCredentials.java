@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.PenstockException;
 import dev.penstock.server.access.Authenticator;
+import dev.penstock.server.access.Logins;
 import dev.penstock.spi.User;
 import java.util.Base64;
 import java.util.List;
@@ -40,14 +41,13 @@ final class RequestCredentials {
         return forms.isEmpty() ? new RequestCredentials("", "") : forms.get(0);
     }
 
-    CompletableFuture<ThrottledLogins.Verdict> check(Authenticator users, ThrottledLogins logins, Request request) {
+    CompletableFuture<ThrottledLogins.Verdict> check(Logins logins, ThrottledLogins throttled, Request request) {
+        Authenticator users = logins.users();
         if (!users.isGuess(password)) {
-            return users.accepts(user, password, logins.source(request))
+            return users.accepts(user, password, throttled.source(request))
                     .thenApply(right -> right ? ThrottledLogins.Verdict.RIGHT : ThrottledLogins.Verdict.WRONG);
         }
-        // All unknown names count as one, or a guesser could fill the memory with names.
-        String name = users.find(user).map(User::name).orElse("an unknown user");
-        return logins.check(request, name, source -> users.accepts(user, password, source));
+        return throttled.check(request, logins.countedName(user), source -> users.accepts(user, password, source));
     }
 
     /** Once the password has been found right. */

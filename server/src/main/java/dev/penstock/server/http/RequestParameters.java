@@ -27,7 +27,6 @@ final class RequestParameters {
 
     private static final Pattern SEPARATOR = Pattern.compile("&");
     private static final Pattern HAS_QUERY = Pattern.compile("(^|&)query=");
-    private static final int LONGEST_IDENTIFIER = 256;
 
     /** Each value has one character for each byte, because a statement need not be valid UTF-8. */
     private final Map<String, String> values = new LinkedHashMap<>();
@@ -100,17 +99,6 @@ final class RequestParameters {
         Map<String, String> rest = new LinkedHashMap<>();
         values.forEach((name, value) -> rest.put(name, asText(value)));
         return rest;
-    }
-
-    /** Checks a name that the server keeps in memory or repeats in a header. */
-    static String identifier(String name, String value) {
-        if (value.length() > LONGEST_IDENTIFIER || value.chars().anyMatch(Character::isISOControl)) {
-            throw new PenstockException(
-                    BAD_ARGUMENTS,
-                    "Parameter %s can hold up to %d characters, and no control characters"
-                            .formatted(name, LONGEST_IDENTIFIER));
-        }
-        return value;
     }
 
     private static String queryString(Request request) {

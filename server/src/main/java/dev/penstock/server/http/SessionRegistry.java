@@ -7,6 +7,7 @@ import static dev.penstock.spi.ErrorCode.SESSION_NOT_FOUND;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.command.statement.Session;
+import dev.penstock.server.request.RequestErrors;
 import dev.penstock.spi.SqlQuoting;
 import dev.penstock.spi.User;
 import java.time.Duration;
@@ -45,7 +46,7 @@ final class SessionRegistry {
             return new SessionOptions(
                     parameters
                             .take("session_id")
-                            .map(name -> new Id(user, RequestParameters.identifier("session_id", name)))
+                            .map(name -> new Id(user, RequestErrors.checkIdentifier("session_id", name)))
                             .orElse(null),
                     Duration.ofSeconds(parameters.takeNumber(
                             "session_timeout",

@@ -1,7 +1,6 @@
 package dev.penstock.server.http;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
-import static dev.penstock.spi.ErrorCode.UNKNOWN_EXCEPTION;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,6 +8,9 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.server.http.encoding.BodyCompression;
 import dev.penstock.server.http.encoding.DecompressedBody;
+import dev.penstock.server.request.ActiveRequests;
+import dev.penstock.server.request.RequestErrors;
+import dev.penstock.server.request.StatementRunner;
 import dev.penstock.spi.Caller;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.StatementRequest;
@@ -21,19 +23,16 @@ import java.time.InstantSource;
 import java.util.Optional;
 import java.util.UUID;
 import org.eclipse.jetty.http.HttpFields;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Runs the statement of a request. */
 final class StatementEndpoint {
-    private static final Logger LOG = LoggerFactory.getLogger(StatementEndpoint.class);
-
     private final StatementRunner runner;
     private final Path spillDirectory;
     private final SessionRegistry sessions = new SessionRegistry(InstantSource.system());
-    private final ActiveRequests running = new ActiveRequests();
+    private final ActiveRequests running;
 
-    StatementEndpoint(StatementRunner runner, Path spillDirectory) {
+    StatementEndpoint(ActiveRequests running, StatementRunner runner, Path spillDirectory) {
+        this.running = running;
         this.runner = runner;
         this.spillDirectory = spillDirectory;
     }
@@ -57,8 +56,7 @@ final class StatementEndpoint {
             } catch (PenstockException e) {
                 reply.fail(e);
             } catch (IOException | RuntimeException | Error e) {
-                LOG.error("Statement {} failed unexpectedly", exchange.headers().get(ClickHouseHeaders.QUERY_ID), e);
-                reply.fail(new PenstockException(UNKNOWN_EXCEPTION, e + ". The server's log has the details", e));
+                reply.fail(RequestErrors.unexpected(exchange.headers().get(ClickHouseHeaders.QUERY_ID), e));
             }
         }
     }
@@ -71,7 +69,7 @@ final class StatementEndpoint {
         String queryId = parameters
                 .take("query_id")
                 .or(() -> parameters.header(ClickHouseHeaders.QUERY_ID))
-                .map(id -> RequestParameters.identifier("query_id", id))
+                .map(id -> RequestErrors.checkIdentifier("query_id", id))
                 .orElseGet(() -> UUID.randomUUID().toString());
         exchange.headers().put(ClickHouseHeaders.QUERY_ID, new String(queryId.getBytes(UTF_8), ISO_8859_1));
 

@@ -1,6 +1,5 @@
 package dev.penstock.server.http;
 
-import com.google.common.base.Ticker;
 import dev.penstock.server.access.ClientAddress;
 import dev.penstock.server.access.LoginThrottle;
 import dev.penstock.server.access.TrustedProxies;
@@ -36,8 +35,8 @@ public final class ThrottledLogins {
     private final LoginThrottle throttle;
     private final TrustedProxies proxies;
 
-    public ThrottledLogins(Duration longestDelay, TrustedProxies proxies) {
-        this.throttle = new LoginThrottle(Ticker.systemTicker(), longestDelay);
+    public ThrottledLogins(LoginThrottle throttle, TrustedProxies proxies) {
+        this.throttle = throttle;
         this.proxies = proxies;
     }
 

@@ -2,8 +2,10 @@ package dev.penstock.server.peer;
 
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
+import com.google.common.base.Ticker;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.parts.replica.PeerService;
+import dev.penstock.server.access.LoginThrottle;
 import dev.penstock.server.access.TrustedProxies;
 import dev.penstock.server.http.ThrottledLogins;
 import dev.penstock.spi.FileChecksum;
@@ -64,7 +66,8 @@ final class PeerRequestHandler extends Handler.Abstract {
 
     private final PeerService service;
     private final ClusterSecret secret;
-    private final ThrottledLogins logins = new ThrottledLogins(LONGEST_DELAY, TrustedProxies.NONE);
+    private final ThrottledLogins logins =
+            new ThrottledLogins(new LoginThrottle(Ticker.systemTicker(), LONGEST_DELAY), TrustedProxies.NONE);
 
     PeerRequestHandler(PeerService service, ClusterSecret secret) {
         this.service = service;

@@ -9,6 +9,7 @@ import dev.penstock.server.testing.FakeRegistry;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -25,7 +26,8 @@ final class CaseRun {
     private final String id = Fixture.uniqueName();
     private final Duration awaitTime;
     private final Sql server;
-    private final Sql session;
+    private boolean isNative;
+    private CaseSession session;
 
     private FakeRegistry registry;
 
@@ -36,16 +38,20 @@ final class CaseRun {
     CaseRun(Duration awaitTime, Sql node) {
         this.awaitTime = awaitTime;
         this.server = node.with("wait_end_of_query", "1");
-        this.session = server.with("database", id)
-                .with("session_id", id)
-                .with("session_timeout", "600")
-                .with("default_format", "TabSeparatedWithNamesAndTypes");
+    }
+
+    /** The statements then go to the shared server by the native protocol. */
+    CaseRun overTcp() {
+        isNative = true;
+        return this;
     }
 
     void run(String file, Case one) {
         server.run("CREATE DATABASE " + id);
         // A failure to drop is reported too, but never in place of a failed step.
-        try (Cleanup cleanup = () -> server.run("DROP DATABASE " + id + " SYNC")) {
+        try (Cleanup cleanup = () -> server.run("DROP DATABASE " + id + " SYNC");
+                CaseSession opened = isNative ? new NativeCaseSession(id) : CaseSession.overHttp(server, id)) {
+            session = opened;
             for (Case.Step step : one.steps()) {
                 try {
                     perform(step);
@@ -63,6 +69,8 @@ final class CaseRun {
                             e instanceof AssertionError ? null : e);
                 }
             }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         } finally {
             if (registry != null) {
                 registry.close();
@@ -133,7 +141,7 @@ final class CaseRun {
                 : List.of("error: " + answer.text().strip());
     }
 
-    private void await(Case.Step step, String query) throws InterruptedException {
+    private void await(Case.Step step, String query) throws IOException, InterruptedException {
         long deadlineNanos = System.nanoTime() + awaitTime.toNanos();
         List<String> actual = rows(session.post(query));
         while (!actual.equals(step.expected()) && System.nanoTime() - deadlineNanos < 0) {
@@ -144,12 +152,12 @@ final class CaseRun {
     }
 
     private Answer insert(List<String> arguments, List<String> body) throws IOException {
-        Sql statement = session.with("query", body.get(0));
         String data = String.join("\n", body.subList(1, body.size()));
         if (arguments.contains("hex")) {
-            return statement.post(unhex(data));
+            return session.insert(body.get(0), unhex(data));
         }
-        return statement.post(arguments.contains("quoted") ? JSON.readValue(data, String.class) : data + "\n");
+        String text = arguments.contains("quoted") ? JSON.readValue(data, String.class) : data + "\n";
+        return session.insert(body.get(0), text.getBytes(UTF_8));
     }
 
     private static void produce(List<String> arguments, List<String> lines) throws IOException {

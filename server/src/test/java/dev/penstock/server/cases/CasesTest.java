@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -27,7 +28,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
  * Runs every {@code .cases} file under {@code src/test/resources/cases}. {@code -Dcases=TEXT} keeps the cases whose
- * label, {@code folder/file.cases: name}, contains the text.
+ * label, {@code folder/file.cases: name}, contains the text. {@code -Dcases.protocol=native} runs them all by the native protocol.
  */
 @Tag("slow")
 class CasesTest {
@@ -35,6 +36,13 @@ class CasesTest {
     private static final Path ROOT = Path.of(System.getProperty("cases.directory", "src/test/resources/cases"));
 
     private static final String SELECTION = System.getProperty("cases", "");
+    private static final boolean IS_NATIVE =
+            System.getProperty("cases.protocol", "http").equals("native");
+
+    /** These run by both protocols, since their results have values of many types. */
+    private static final Set<String> ALSO_NATIVE =
+            Set.of("sql/literals.cases", "sql/maps-tuples.cases", "sql/output-formats.cases");
+
     private static final Duration AWAIT_TIME = Duration.ofSeconds(Long.getLong("cases.await", 30));
 
     /**
@@ -58,9 +66,13 @@ class CasesTest {
             for (Case one : Case.parse(Files.readString(file))) {
                 String label = name + ": " + one.name();
                 if (label.contains(SELECTION)) {
-                    Runnable test = () -> run(name, one, knownFailures.get(label));
+                    Runnable test = () -> run(name, one, knownFailures.get(label), IS_NATIVE);
                     tests.add(
                             DynamicTest.dynamicTest(label, name.startsWith("pipelines") ? startNow(test) : test::run));
+                    if (!IS_NATIVE && ALSO_NATIVE.contains(name)) {
+                        tests.add(DynamicTest.dynamicTest(
+                                label + ", native", () -> run(name, one, knownFailures.get(label), true)));
+                    }
                 }
             }
         }
@@ -80,12 +92,13 @@ class CasesTest {
     }
 
     /** A known failure is run too: it must still fail, with the text that the list gives, and then counts as skipped. */
-    private static void run(String file, Case one, String knownFailure) {
+    private static void run(String file, Case one, String knownFailure, boolean isNative) {
+        CaseRun run = isNative ? new CaseRun(AWAIT_TIME).overTcp() : new CaseRun(AWAIT_TIME);
         if (knownFailure == null) {
-            new CaseRun(AWAIT_TIME).run(file, one);
+            run.run(file, one);
             return;
         }
-        assertThatThrownBy(() -> new CaseRun(AWAIT_TIME).run(file, one))
+        assertThatThrownBy(() -> run.run(file, one))
                 .as("a case in known-failures.txt")
                 .hasMessageContaining(knownFailure);
         Assumptions.abort(knownFailure);

@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The real Node and Python clients, from the directory that {@code .ci/install-clients} filled. */
+/** The real clients that are no Java libraries: Debian's, and those in the directory that {@code .ci/install-clients} filled. */
 @Tag("slow")
 class ScriptClientsTest {
     private static final String VARIABLE = "PENSTOCK_CLIENTS";
@@ -27,12 +27,56 @@ class ScriptClientsTest {
         ProcessBuilder script = new ProcessBuilder("node", SCRIPTS + "node_client.js");
         script.environment().put("NODE_PATH", installed("node/node_modules"));
 
-        run(script);
+        run(script, url(), Fixture.newDatabase());
     }
 
     @Test
     void python() throws IOException, InterruptedException {
-        run(new ProcessBuilder(installed("python/bin/python"), SCRIPTS + "python_client.py"));
+        run(
+                new ProcessBuilder(installed("python/bin/python"), SCRIPTS + "python_client.py"),
+                url(),
+                Fixture.newDatabase());
+    }
+
+    @Test
+    void clickHouseDriver() throws IOException, InterruptedException {
+        requireDebian("python3-clickhouse-driver", "/usr/lib/python3/dist-packages/clickhouse_driver");
+        run(
+                new ProcessBuilder("/usr/bin/python3", SCRIPTS + "clickhouse_driver_client.py"),
+                tcpPort(),
+                Fixture.newDatabase());
+    }
+
+    @Test
+    void clickHouseClient() throws IOException, InterruptedException {
+        requireDebian("clickhouse-client", "/usr/bin/clickhouse-client");
+        run(new ProcessBuilder("bash", SCRIPTS + "clickhouse_client.sh"), tcpPort(), Fixture.newDatabase());
+    }
+
+    @Test
+    void clickHouseThroughRemote() throws IOException, InterruptedException {
+        ProcessBuilder script = new ProcessBuilder("node", SCRIPTS + "clickhouse_remote.js");
+        script.environment().put("NODE_PATH", installed("chdb/node_modules"));
+        run(script, tcpPort(), Fixture.newDatabase(), url());
+    }
+
+    private static String url() {
+        return Fixture.server().url().toString();
+    }
+
+    private static String tcpPort() {
+        return String.valueOf(Fixture.server().tcpAddress(false).orElseThrow().getPort());
+    }
+
+    private static void requireDebian(String name, String file) {
+        skipUnless(Files.exists(Path.of(file)), "Skipped: Debian's package %s is not installed".formatted(name));
+    }
+
+    private static void skipUnless(boolean found, String notice) {
+        if (!found) {
+            System.err.println(notice);
+        }
+        assumeTrue(found, notice);
     }
 
     private static String installed(String part) {
@@ -41,16 +85,13 @@ class ScriptClientsTest {
         String notice =
                 "Skipped: there is no %s under $%s. Run .ci/install-clients DIRECTORY, and set the variable to it"
                         .formatted(part, VARIABLE);
-        if (!found) {
-            System.err.println(notice);
-        }
-        assumeTrue(found, notice);
+        skipUnless(found, notice);
         return Path.of(root, part).toAbsolutePath().toString();
     }
 
-    private void run(ProcessBuilder script) throws IOException, InterruptedException {
+    private void run(ProcessBuilder script, String... arguments) throws IOException, InterruptedException {
         Path output = directory.resolve("output.txt");
-        script.command().addAll(List.of(Fixture.server().url().toString(), Fixture.newDatabase()));
+        script.command().addAll(List.of(arguments));
         Process process =
                 script.redirectErrorStream(true).redirectOutput(output.toFile()).start();
         try {

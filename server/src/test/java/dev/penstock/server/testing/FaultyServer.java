@@ -1,8 +1,11 @@
 package dev.penstock.server.testing;
 
 import dev.penstock.server.access.AccessConfig;
+import dev.penstock.server.access.Authenticator;
+import dev.penstock.server.access.Logins;
 import dev.penstock.server.http.HttpInterface;
-import dev.penstock.server.http.StatementRunner;
+import dev.penstock.server.request.ActiveRequests;
+import dev.penstock.server.request.StatementRunner;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,7 +19,12 @@ public final class FaultyServer {
     public static HttpInterface start(Path directory, Duration idleTimeout, UnaryOperator<StatementRunner> fault)
             throws IOException {
         HttpInterface http = HttpInterface.bind(0, AccessConfig.LOCAL, idleTimeout);
-        http.serve(fault.apply(Fixture.server().engine()::execute), path -> Optional.empty(), directory);
+        http.serve(
+                new Logins(new Authenticator(AccessConfig.LOCAL)),
+                new ActiveRequests(),
+                fault.apply(Fixture.server().engine()::execute),
+                path -> Optional.empty(),
+                directory);
         return http;
     }
 

@@ -3,6 +3,7 @@ package dev.penstock.server.testing;
 import dev.penstock.sandbox.KafkaSandbox;
 import dev.penstock.server.PenstockServer;
 import dev.penstock.server.config.ServerConfig;
+import dev.penstock.server.config.TcpPorts;
 import dev.penstock.spi.QueryLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,6 +32,7 @@ public final class Fixture {
             try {
                 server = PenstockServer.start(ServerConfig.defaults()
                         .withHttpPort(0)
+                        .withTcpPorts(TcpPorts.NOT_GIVEN.withPlain("0"))
                         .withDataDirectory(directory().resolve("server"))
                         .withQueries(new QueryLimits(QUERY_MEMORY_BYTES))
                         .withBackupDirectory(backupDirectory()));
@@ -57,9 +59,13 @@ public final class Fixture {
         return directory().resolve("backups");
     }
 
+    public static synchronized Path schemaDirectory() throws IOException {
+        return directory().resolve("server/format_schemas");
+    }
+
     /** Puts a file among the shared server's schemas. */
     public static synchronized void writeSchemaFile(String name, String text) throws IOException {
-        Path file = directory().resolve("server/format_schemas").resolve(name);
+        Path file = schemaDirectory().resolve(name);
         Files.createDirectories(file.getParent());
         Files.writeString(file, text);
     }

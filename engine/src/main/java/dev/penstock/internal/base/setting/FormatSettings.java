@@ -153,6 +153,9 @@ public final class FormatSettings {
     /** The revision of ClickHouse's protocol that Native is written for. */
     public static final Setting<Long> PROTOCOL_VERSION = TABLE.add(Setting.number("client_protocol_version", 0));
 
+    public static final Setting<Boolean> NATIVE_LOW_CARDINALITY =
+            TABLE.add(Setting.flag("low_cardinality_allow_in_native_format", true));
+
     public static final Setting<Boolean> ARROW_ALLOW_MISSING_COLUMNS =
             flag("input_format_arrow_allow_missing_columns", true);
     public static final Setting<Boolean> ARROW_STRINGS_AS_TEXT = flag("output_format_arrow_string_as_string", true);

@@ -60,6 +60,8 @@ public enum MemoryBudget {
 
     /** The entries of one system log that wait to be written. As many again may be on their way to the disk. */
     SYSTEM_LOG(128, 16),
+    /** The tables that a client sends with one statement. */
+    EXTERNAL_TABLES(16),
     /** The answer of a dictionary's HTTP source, which is held whole until it is decoded. */
     DICTIONARY_DOWNLOAD(16, 1024),
     /** The columns and the index of one dictionary. */

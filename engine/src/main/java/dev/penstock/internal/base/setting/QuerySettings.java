@@ -59,6 +59,7 @@ public final class QuerySettings {
             TABLE.add(Setting.flag("asterisk_include_alias_columns", false));
     public static final Setting<String> JOIN_STRICTNESS =
             TABLE.add(Setting.choice("join_default_strictness", "ALL", "ANY"));
+    public static final Setting<Boolean> EXTREMES = TABLE.add(Setting.flag("extremes", false));
     public static final Setting<Long> LIMIT = TABLE.add(Setting.number("limit", 0));
     public static final Setting<Long> OFFSET = TABLE.add(Setting.number("offset", 0));
     public static final Setting<String> TABLE_FILTERS = TABLE.add(Setting.text("additional_table_filters", ""));
@@ -139,7 +140,6 @@ public final class QuerySettings {
                         "cast_keep_nullable",
                         "data_type_default_nullable",
                         "enable_extended_results_for_datetime_functions",
-                        "extremes",
                         "force_index_by_date",
                         "force_primary_key",
                         "optimize_throw_if_noop",

@@ -86,6 +86,14 @@ public final class SettingTable {
         return !unsupported.contains(name) && (declares(name) || (other != null && !other.changesResults()));
     }
 
+    /** Whether the name is a setting at all, even one that is refused. */
+    public boolean knows(String name) {
+        return declares(name)
+                || known.containsKey(name)
+                || unsupported.contains(name)
+                || families.stream().anyMatch(name::startsWith);
+    }
+
     boolean declares(String name) {
         return settings.containsKey(name);
     }

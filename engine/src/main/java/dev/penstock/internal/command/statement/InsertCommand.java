@@ -14,6 +14,7 @@ import dev.penstock.internal.base.concurrent.Threads;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.command.protocol.InsertHeader;
 import dev.penstock.internal.exec.duckdb.NumberRangesCursor;
 import dev.penstock.internal.exec.duckdb.ResultCursor;
 import dev.penstock.internal.format.Decoder;
@@ -58,6 +59,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One INSERT. It writes block after block in bounded memory, and commits them together, so a failure stores nothing. */
 final class InsertCommand implements AutoCloseable {
@@ -115,6 +117,14 @@ final class InsertCommand implements AutoCloseable {
                             + DefinitionPrinter.role(column));
         }
         return column;
+    }
+
+    InsertHeader header(Statement.@Nullable InputQuery input) {
+        return new InsertHeader(
+                input == null
+                        ? columns
+                        : input.fields().stream().map(ColumnDeclaration::of).toList(),
+                pipeline.table().columns());
     }
 
     void addData(InputFormat format, InputStream data) throws IOException {

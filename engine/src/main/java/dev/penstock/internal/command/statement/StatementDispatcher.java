@@ -4,9 +4,12 @@ import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.cluster.DdlTaskSubmitter;
+import dev.penstock.internal.command.protocol.ExternalTables;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.format.InputFormat;
+import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.parts.replica.PartCopier;
+import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.syntax.ParsedStatement;
 import dev.penstock.internal.sql.syntax.Statement;
@@ -17,6 +20,7 @@ import dev.penstock.internal.sql.syntax.Statement.SetSettings;
 import dev.penstock.internal.sql.syntax.Statement.Use;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.spi.BlockChannel;
 import dev.penstock.spi.StatementRequest;
 import dev.penstock.spi.TimeZones;
 import java.io.ByteArrayInputStream;
@@ -26,6 +30,7 @@ import java.io.SequenceInputStream;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /** Hands an admitted statement to what runs its kind. */
 public record StatementDispatcher(
@@ -50,6 +55,10 @@ public record StatementDispatcher(
             planner.requireDatabase(request.database());
         }
         UnsealedSecrets.refuse(parsed, head, context);
+        Optional<BlockChannel> client = request.caller().client().blocks();
+        if (client.isPresent()) {
+            context.job().setExternalTables(ExternalTables.decode(client.get(), context));
+        }
         // An unknown format is refused before any work is done.
         Supplier<ResultWriter> results = () -> new ResultWriter(
                 formats.output(Objects.requireNonNullElse(parsed.format(), request.defaultFormat()), context.job()),
@@ -68,8 +77,11 @@ public record StatementDispatcher(
             runOnCluster(parsed.cluster(), head, results.get(), context);
         } else if (statement instanceof InsertData insert) {
             try (InsertCommand insertion = InsertCommand.into(insert.table(), insert.columns(), context)) {
-                InputFormat format = formats.input(insert.format(), context.job());
-                InputStream data = data(head, insert.dataOffset(), request.text());
+                boolean comesInBlocks = client.isPresent() && !hasInlineData(head, insert.dataOffset());
+                InputFormat format = formats.input(comesInBlocks ? "Native" : insert.format(), context.job());
+                InputStream data = comesInBlocks
+                        ? insertion.header(insert.input()).requestData(client.get(), context)
+                        : data(head, insert.dataOffset(), request.text());
                 if (insert.input() == null) {
                     insertion.addData(format, data);
                 } else {
@@ -108,6 +120,11 @@ public record StatementDispatcher(
         if (report.isPresent()) {
             results.writeReport(report.get());
         }
+    }
+
+    private static boolean hasInlineData(byte[] head, int offset) {
+        return head.length == Parser.MAXIMUM_STATEMENT_BYTES
+                || IntStream.range(offset, head.length).anyMatch(at -> !Ascii.isSpace(head[at]) && head[at] != ';');
     }
 
     /** The data starts after the blanks and the one line end that follow the statement. */

@@ -34,6 +34,7 @@ import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.query.StaleSnapshotException;
+import dev.penstock.spi.BlockChannel;
 import dev.penstock.spi.QueryLimits;
 import dev.penstock.spi.StatementRequest;
 import java.io.IOException;
@@ -98,6 +99,7 @@ public record StatementExecutor(
         job.runsIn(session.id());
         logged.follow(job);
         RunningStatement.target(statement, job.database()).ifPresent(job::mutates);
+        request.caller().client().blocks().ifPresent(client -> client.begin(transfer(statement)));
         jobs.admit(job, sparePlaces(statement));
         try {
             if (needsStore(parsed) || settings.get(QuerySettings.SEQUENTIAL_CONSISTENCY)) {
@@ -151,6 +153,13 @@ public record StatementExecutor(
         return parsed.statement() instanceof Statement.FlushLogs
                 ? parsed.cluster() != null
                 : ReadOnlyChecks.changesTables(parsed.statement());
+    }
+
+    private static BlockChannel.Transfer transfer(Statement statement) {
+        if (statement instanceof ReadStatement) {
+            return BlockChannel.Transfer.RESULT;
+        }
+        return statement instanceof InsertData ? BlockChannel.Transfer.INSERTED_DATA : BlockChannel.Transfer.NONE;
     }
 
     private static int sparePlaces(Statement statement) {

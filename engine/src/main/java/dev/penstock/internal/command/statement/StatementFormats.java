@@ -1,7 +1,10 @@
 package dev.penstock.internal.command.statement;
 
+import dev.penstock.PenstockException;
+import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.command.protocol.BlockEncoder;
 import dev.penstock.internal.exec.duckdb.ParquetFormat;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.format.Encoder;
@@ -12,10 +15,12 @@ import dev.penstock.internal.format.arrow.ArrowEncoder;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.parts.parquet.ExternalParquetFile;
+import dev.penstock.spi.BlockChannel;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 
 /** The formats of a statement: those that Kafka's messages can have too, and the columnar ones, which must be closed. */
 public record StatementFormats(Path temporaryDirectory) {
@@ -41,6 +46,13 @@ public record StatementFormats(Path temporaryDirectory) {
     }
 
     OutputFormat output(String name, QueryJob job) {
+        Optional<BlockChannel> client = job.caller().client().blocks();
+        if (client.isPresent()) {
+            return BlockEncoder.format(client.get());
+        }
+        if (job.settings().get(QuerySettings.EXTREMES)) {
+            throw PenstockException.unsupported("Setting extremes outside the native protocol");
+        }
         return switch (name.toLowerCase(Locale.ROOT)) {
             case "parquet" -> new ParquetFormat(temporaryDirectory, job, ExternalParquetFile::adapt);
             case "arrow" -> new ArrowOutput("Arrow", ArrowEncoder.Purpose.FILE);

@@ -4,15 +4,19 @@ import static dev.penstock.spi.ErrorCode.QUERY_WAS_CANCELLED;
 import static dev.penstock.spi.ErrorCode.TIMEOUT_EXCEEDED;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.concurrent.Threads;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.spi.Caller;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.QueryProgress;
 import dev.penstock.spi.RowsAndBytes;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -43,12 +47,16 @@ public final class QueryJob implements QueryProgress {
     private volatile @Nullable Target target;
     private volatile boolean caughtUp;
     private volatile StatementObserver observer = StatementObserver.NONE;
+    private volatile Map<String, ExternalTable> externalTables = Map.of();
 
     /** Null for a statement that never queues. */
     private volatile QueryQueue.@Nullable Ticket ticket;
 
     /** The table that an ALTER, an UPDATE or a DELETE changes. */
     public record Target(String database, String table) {}
+
+    /** Rows that the client has sent with the statement, which reads them as it does a temporary table. */
+    public record ExternalTable(List<Field> fields, Block rows) {}
 
     private record Cancellation(ErrorCode code, String reason, Duration elapsed) {}
 
@@ -100,6 +108,14 @@ public final class QueryJob implements QueryProgress {
 
     public StatementObserver observer() {
         return observer;
+    }
+
+    public void setExternalTables(Map<String, ExternalTable> byName) {
+        externalTables = Map.copyOf(byName);
+    }
+
+    public Map<String, ExternalTable> externalTables() {
+        return externalTables;
     }
 
     public void mutates(Target target) {
@@ -255,10 +271,13 @@ public final class QueryJob implements QueryProgress {
                     TIMEOUT_EXCEEDED,
                     "Timeout exceeded: the statement ran for more than %s ms. Raise max_execution_time"
                             .formatted(limit.toMillis()));
+        } else if (caller.client().hasCancelled()) {
+            cancel(QUERY_WAS_CANCELLED, "The statement was cancelled by its client");
         } else if (endsWithClient && caller.client().hasDisconnected()) {
             cancel(QUERY_WAS_CANCELLED, "The query was cancelled, because its client hung up");
         }
-        if (settings.get(QuerySettings.SEND_PROGRESS)) {
+        if (settings.get(QuerySettings.SEND_PROGRESS)
+                || caller.client().blocks().isPresent()) {
             caller.client().showProgress(this, Duration.ofMillis(settings.get(QuerySettings.PROGRESS_INTERVAL)));
         }
     }

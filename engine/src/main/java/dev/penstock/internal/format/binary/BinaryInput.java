@@ -15,6 +15,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,7 @@ public final class BinaryInput {
     private final BufferedInputLimit limit;
 
     private final @Nullable TextCursor source;
+    private final @Nullable LongConsumer pull;
     private byte[] bytes = Bytes.EMPTY.array();
     private int position;
     private int end;
@@ -38,10 +40,22 @@ public final class BinaryInput {
         this(null, BufferedInputLimit.ROW);
     }
 
+    /**
+     * For data that is fetched as it is read, so that nothing beyond it is touched.
+     *
+     * @param pull puts so many more bytes behind the end, in the same array, or throws
+     */
+    public BinaryInput(LongConsumer pull) {
+        this.source = null;
+        this.limit = BufferedInputLimit.ROW;
+        this.pull = pull;
+    }
+
     /** For data that ends where the cursor's does, so that a stream is read further at its end. */
     BinaryInput(@Nullable TextCursor source, BufferedInputLimit limit) {
         this.source = source;
         this.limit = limit;
+        this.pull = null;
     }
 
     public void reset(byte[] bytes, int from, int to) {
@@ -79,7 +93,7 @@ public final class BinaryInput {
     /** Returns a length, or a count of items that take a byte at least, if so many bytes are left. */
     public int require(long length) {
         if (length < 0 || length > end - position) {
-            throw tooShort(length);
+            extendTo(length);
         }
         return (int) length;
     }
@@ -164,13 +178,22 @@ public final class BinaryInput {
                 return value;
             }
         }
-        throw tooShort(remaining() + 1L);
+        extendTo(remaining() + 1L);
+        return varint();
     }
 
     /** A varint whose lowest bit is the sign. */
     public long zigzag() {
         long value = varint();
         return (value >>> 1) ^ -(value & 1);
+    }
+
+    private void extendTo(long length) {
+        if (pull == null) {
+            throw tooShort(length);
+        }
+        pull.accept(length < 0 ? length : length - remaining());
+        end = position + (int) length;
     }
 
     private DataException tooShort(long length) {

@@ -26,6 +26,11 @@ public final class BinaryOutput {
         return size;
     }
 
+    /** How many more bytes fit before the array is replaced by a larger one. */
+    public int spareBytes() {
+        return bytes.length - Long.BYTES - size;
+    }
+
     public void truncate(int newSize) {
         size = newSize;
     }

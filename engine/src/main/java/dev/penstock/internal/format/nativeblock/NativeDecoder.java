@@ -20,13 +20,13 @@ import dev.penstock.internal.format.text.NameIndex;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 
 /** Reads Native. One step finds the columns of a block, and each further step takes one row from them. */
 public final class NativeDecoder extends BinaryDecoder {
-    private static final BufferedInputLimit BLOCK =
-            new BufferedInputLimit("block", 256, "Send fewer rows in each block");
+    static final BufferedInputLimit BLOCK = new BufferedInputLimit("block", 256, "Send fewer rows in each block");
     private static final int LONGEST_TYPE_NAME_BYTES = 1 << 20;
 
     /** What the keys of dictionaries may expand to in one message, or in one row of a stream. */
@@ -105,13 +105,7 @@ public final class NativeDecoder extends BinaryDecoder {
                             && known.typeName().equals(typeName)
                     ? known
                     : describe(name, typeName);
-            for (int left = count == 0 ? 0 : column.dictionaries(); left > 0; left--) {
-                if (data.littleEndianLong() != LowCardinalityLayout.VERSION) {
-                    throw new DataException(
-                            INCORRECT_DATA,
-                            "The version of a LowCardinality or JSON column is not 1. Check the format, and send JSON as strings");
-                }
-            }
+            readVersions(data, count == 0 ? 0 : column.dictionaries());
             column.values().locate(data, count);
             return column;
         } catch (PenstockException e) {
@@ -119,11 +113,33 @@ public final class NativeDecoder extends BinaryDecoder {
         }
     }
 
-    private IncomingColumn describe(String name, String typeName) {
+    private static void readVersions(BinaryInput data, int count) {
+        for (int left = count; left > 0; left--) {
+            if (data.littleEndianLong() != LowCardinalityLayout.VERSION) {
+                throw new DataException(
+                        INCORRECT_DATA,
+                        "The version of a LowCardinality or JSON column is not 1. Check the format, and send JSON as strings");
+            }
+        }
+    }
+
+    /** Moves past all that follows a column's name and type. */
+    static void skipColumn(Type type, BinaryInput data, int count) {
+        if (count > 0) {
+            readVersions(data, LowCardinalityLayout.countIn(type));
+            NativeColumns.of(type, bytes -> {}).locate(data, count);
+        }
+    }
+
+    static Type parseType(String typeName, Function<String, Type> types) {
         if (typeName.length() > LONGEST_TYPE_NAME_BYTES) {
             throw new DataException(INCORRECT_DATA, "The name of its type is longer than the limit of 1 MiB");
         }
-        Type type = types.type(typeName);
+        return types.apply(typeName);
+    }
+
+    private IncomingColumn describe(String name, String typeName) {
+        Type type = parseType(typeName, types::type);
         return new IncomingColumn(
                 name, typeName, LowCardinalityLayout.countIn(type), NativeColumns.of(type, this::countRepeated));
     }
@@ -164,7 +180,7 @@ public final class NativeDecoder extends BinaryDecoder {
         }
     }
 
-    private static DataException blame(String name, PenstockException error) {
+    static DataException blame(String name, PenstockException error) {
         return new DataException(error.errorCode(), error.getMessage()).within("Column " + Ascii.excerpt(name));
     }
 

@@ -1,18 +1,20 @@
 package dev.penstock.internal.format.nativeblock;
 
-import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.type.DateTimeType;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.EncoderContext;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.BinaryWriter;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.binary.FixedWidthValues;
+import dev.penstock.spi.ProtocolRevision;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -24,9 +26,6 @@ import java.util.stream.IntStream;
 
 /** Writes Native, as ClickHouse does for the client's revision of its protocol. A result with no rows has no bytes. */
 public final class NativeEncoder implements Encoder {
-    private static final long REVISION_OF_DICTIONARIES = 54_405;
-    private static final long REVISION_OF_SERIALIZATION_KINDS = 54_454;
-
     /** Says that the block is no overflow and in no bucket. */
     private static final byte[] BLOCK_PREFIX = {1, 0, 2, -1, -1, -1, -1, 0};
 
@@ -43,12 +42,38 @@ public final class NativeEncoder implements Encoder {
     public NativeEncoder(EncoderContext context) {
         output = context.output();
         revision = context.settings().get(FormatSettings.PROTOCOL_VERSION);
-        if (revision > 0 && revision < REVISION_OF_DICTIONARIES) {
-            throw PenstockException.unsupported("A client_protocol_version below " + REVISION_OF_DICTIONARIES);
-        }
         slots = ColumnSlot.requireJsonAsString(
-                ColumnSlot.of(context.fields(), true), context.settings(), FormatSettings.NATIVE_WRITE_JSON_AS_STRING);
+                ColumnSlot.of(knownToClient(context), true),
+                context.settings(),
+                FormatSettings.NATIVE_WRITE_JSON_AS_STRING);
         writers = slots.stream().map(this::writer).toList();
+    }
+
+    /** A client that does not know LowCardinality gets the plain types. */
+    private List<Field> knownToClient(EncoderContext context) {
+        boolean knowsDictionaries = (revision == 0 || ProtocolRevision.LOW_CARDINALITY.isIn(revision))
+                && context.settings().get(FormatSettings.NATIVE_LOW_CARDINALITY);
+        return knowsDictionaries
+                ? context.fields()
+                : context.fields().stream()
+                        .map(field ->
+                                new Field(field.name(), Types.mapLeafTypes(field.type(), Type::withoutLowCardinality)))
+                        .toList();
+    }
+
+    /** Writes a block with no rows, by which the native protocol tells the columns. */
+    public void writeHeader() throws IOException {
+        beginBlock(0);
+        slots.forEach(this::writeHead);
+        pending.drainTo(output);
+    }
+
+    private void beginBlock(int rows) {
+        if (revision > 0) {
+            pending.write(BLOCK_PREFIX);
+        }
+        pending.varint(slots.size());
+        pending.varint(rows);
     }
 
     @Override
@@ -57,13 +82,10 @@ public final class NativeEncoder implements Encoder {
             return;
         }
         ColumnSlot.bind(slots, block::column);
-        if (revision > 0) {
-            pending.write(BLOCK_PREFIX);
-        }
-        pending.varint(slots.size());
-        pending.varint(block.rowCount());
+        beginBlock(block.rowCount());
         for (int i = 0; i < slots.size(); i++) {
             writeHead(slots.get(i));
+            writeVersions(slots.get(i).declared());
             writers.get(i).write(0, block.rowCount());
             pending.drainTo(output);
         }
@@ -80,10 +102,16 @@ public final class NativeEncoder implements Encoder {
     private void writeHead(ColumnSlot slot) {
         Type type = slot.declared();
         pending.string(slot.name());
-        pending.string((revision == 0 && type instanceof DateTimeType ? DateTimeType.DATE_TIME : type).toString());
-        if (revision >= REVISION_OF_SERIALIZATION_KINDS) {
+        pending.string((!ProtocolRevision.ZONE_IN_DATE_TIME.isIn(revision) && type instanceof DateTimeType
+                        ? DateTimeType.DATE_TIME
+                        : type)
+                .toString());
+        if (ProtocolRevision.SERIALIZATION_KINDS.isIn(revision)) {
             pending.write(0);
         }
+    }
+
+    private void writeVersions(Type type) {
         for (int left = LowCardinalityLayout.countIn(type); left > 0; left--) {
             pending.littleEndian(LowCardinalityLayout.VERSION, Long.BYTES);
         }

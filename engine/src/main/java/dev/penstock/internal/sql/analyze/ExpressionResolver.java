@@ -311,7 +311,9 @@ final class ExpressionResolver {
 
     /** The right side of IN is a query if it is one, or if it is a name that can only be a table's. */
     private Optional<Query> setQuery(Expression expression, ExpressionScope scope) {
-        if (!(expression instanceof Identifier name)) {
+        // ClickHouse gives the table an alias in the queries that it sends to other servers.
+        Expression named = expression instanceof Expression.Aliased aliased ? aliased.expression() : expression;
+        if (!(named instanceof Identifier name)) {
             return expression instanceof Subquery subquery ? Optional.of(subquery.query()) : Optional.empty();
         }
         List<String> parts = name.parts();

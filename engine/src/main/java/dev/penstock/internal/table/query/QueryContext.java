@@ -80,8 +80,16 @@ public record QueryContext(
                 .filter(temporary -> isNamedTemporary
                         || (name.database() == null
                                 && nesting.path().isEmpty()
-                                && catalog().find(temporary).isPresent()))
+                                && (catalog().find(temporary).isPresent()
+                                        || externalTable(temporary).isPresent())))
                 .orElse(name.in(currentDatabase));
+    }
+
+    /** An external table counts among the session's temporary tables, and hides the one of its name. */
+    Optional<QueryJob.ExternalTable> externalTable(TableName name) {
+        return Optional.ofNullable(job().externalTables().get(name.table()))
+                .filter(unused ->
+                        Database.temporaryName(job().session().orElseThrow()).equals(name.database()));
     }
 
     @Override

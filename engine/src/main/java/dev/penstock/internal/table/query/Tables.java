@@ -3,6 +3,7 @@ package dev.penstock.internal.table.query;
 import static dev.penstock.spi.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.Analyzer;
@@ -10,6 +11,7 @@ import dev.penstock.internal.sql.analyze.KafkaTableFunction;
 import dev.penstock.internal.sql.analyze.PlanInput;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.function.Dictionary;
+import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
@@ -39,6 +41,14 @@ public record Tables(
                         "A materialized view sees only the new rows of " + name + ", so FINAL cannot apply");
             }
             return substitute.get();
+        }
+        Optional<QueryJob.ExternalTable> external = context.externalTable(name);
+        if (external.isPresent()) {
+            return Storage.withoutFinal(
+                    name,
+                    isFinal,
+                    new PlanInput(Plan.scanning(
+                            external.get().fields(), external.get().rows())));
         }
         context.job().observer().uses(name);
         if (name.requireDatabase().equals(Database.SYSTEM)

@@ -3,6 +3,7 @@ package dev.penstock.server.http.encoding;
 import static dev.penstock.spi.ErrorCode.CANNOT_DECOMPRESS;
 
 import dev.penstock.PenstockException;
+import dev.penstock.server.compression.CompressedBlocks;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;

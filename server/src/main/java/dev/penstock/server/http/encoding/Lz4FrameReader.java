@@ -1,5 +1,6 @@
 package dev.penstock.server.http.encoding;
 
+import dev.penstock.server.compression.BlockDecompressingStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,5 +1,6 @@
 package dev.penstock.server.http.encoding;
 
+import dev.penstock.server.compression.CompressedBlocks;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -29,7 +30,8 @@ public final class ResponseCompressor implements AutoCloseable {
     }
 
     private ByteBuffer compress(ByteBuffer piece, boolean last) {
-        ByteBuffer bytes = compression.inBlocks() ? CompressedBlocks.compress(piece) : piece;
+        ByteBuffer bytes =
+                compression.inBlocks() ? CompressedBlocks.compress(piece, CompressedBlocks.Method.LZ4) : piece;
         if (compression.coding().isEmpty()) {
             return bytes;
         }

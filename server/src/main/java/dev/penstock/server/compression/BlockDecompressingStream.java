@@ -1,4 +1,4 @@
-package dev.penstock.server.http.encoding;
+package dev.penstock.server.compression;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -6,7 +6,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** An InputStream over a compressed format that is decompressed one block at a time. */
-abstract class BlockDecompressingStream extends InputStream {
+public abstract class BlockDecompressingStream extends InputStream {
     protected final InputStream data;
 
     private ByteBuffer piece = ByteBuffer.allocate(0);

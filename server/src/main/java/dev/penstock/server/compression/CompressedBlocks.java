@@ -1,4 +1,4 @@
-package dev.penstock.server.http.encoding;
+package dev.penstock.server.compression;
 
 import static dev.penstock.spi.ErrorCode.*;
 import static dev.penstock.spi.ErrorCode.CANNOT_DECOMPRESS;
@@ -7,6 +7,7 @@ import static dev.penstock.spi.ErrorCode.CHECKSUM_DOESNT_MATCH;
 import static dev.penstock.spi.ErrorCode.TOO_LARGE_SIZE_COMPRESSED;
 import static dev.penstock.spi.ErrorCode.UNKNOWN_COMPRESSION_METHOD;
 
+import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.hash.CityHash128;
@@ -21,11 +22,11 @@ import net.jpountz.lz4.LZ4Factory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * ClickHouse's own compressed blocks, which {@code compress=1} and {@code decompress=1} ask for. A block has the
+ * ClickHouse's own compressed blocks, which the native protocol uses, and {@code compress=1} and {@code decompress=1} ask for. A block has the
  * CityHash128 of everything after the hash, one byte for the method, the size counted from that byte, the decompressed
  * size, and the payload.
  */
-final class CompressedBlocks {
+public final class CompressedBlocks {
     private static final int CHECKSUM_BYTES = 16;
     private static final int HEADER_BYTES = 9;
     private static final int PAYLOAD_START = CHECKSUM_BYTES + HEADER_BYTES;
@@ -36,26 +37,41 @@ final class CompressedBlocks {
     private static final byte LZ4 = (byte) 0x82;
     private static final byte ZSTD = (byte) 0x90;
 
+    private static final int ZSTD_LEVEL = 1;
+
+    public enum Method {
+        LZ4,
+        ZSTD
+    }
+
     private CompressedBlocks() {}
 
-    /** One block of LZ4, or none for no content. */
-    static ByteBuffer compress(ByteBuffer content) {
+    /** One block, or none for no content. */
+    public static ByteBuffer compress(ByteBuffer content, Method method) {
         int length = content.remaining();
         if (length == 0) {
             return content;
         }
-        LZ4Compressor compressor = LZ4Factory.fastestInstance().fastCompressor();
-        byte[] block = new byte[PAYLOAD_START + compressor.maxCompressedLength(length)];
+        LZ4Compressor lz4 = LZ4Factory.fastestInstance().fastCompressor();
+        int from = content.arrayOffset() + content.position();
+        int room = method == Method.LZ4 ? lz4.maxCompressedLength(length) : (int) Zstd.compressBound(length);
+        byte[] block = new byte[PAYLOAD_START + room];
         int end = PAYLOAD_START
-                + compressor.compress(
-                        content.array(), content.arrayOffset() + content.position(), length, block, PAYLOAD_START);
+                + (method == Method.LZ4
+                        ? lz4.compress(content.array(), from, length, block, PAYLOAD_START)
+                        : (int) Zstd.compressByteArray(
+                                block, PAYLOAD_START, room, content.array(), from, length, ZSTD_LEVEL));
         ByteBuffer fields = ByteBuffer.wrap(block, 0, end).order(ByteOrder.LITTLE_ENDIAN);
-        fields.position(CHECKSUM_BYTES).put(LZ4).putInt(end - CHECKSUM_BYTES).putInt(length);
+        fields.position(CHECKSUM_BYTES)
+                .put(method == Method.LZ4 ? LZ4 : ZSTD)
+                .putInt(end - CHECKSUM_BYTES)
+                .putInt(length);
         CityHash128 checksum = CityHash128.of(block, CHECKSUM_BYTES, end);
         return fields.rewind().putLong(checksum.low()).putLong(checksum.high()).rewind();
     }
 
-    static InputStream decompressing(InputStream blocks) {
+    /** A block is read only once its first byte is asked for. */
+    public static InputStream decompressing(InputStream blocks) {
         return new BlockDecompressingStream(blocks) {
             @Override
             protected @Nullable ByteBuffer next() throws IOException {
@@ -72,7 +88,7 @@ final class CompressedBlocks {
         if (method != LZ4 && method != ZSTD && method != STORED) {
             throw new PenstockException(
                     UNKNOWN_COMPRESSION_METHOD,
-                    "A block of the request has the method 0x%02x, which is not LZ4, zstd or none. Leave out decompress=1 if the body is not in ClickHouse's blocks"
+                    "A block of the request has the method 0x%02x, which is not LZ4, zstd or none. Over HTTP, leave out decompress=1 if the body is not in ClickHouse's blocks"
                             .formatted(method));
         }
         int payloadBytes = size(fields, HEADER_BYTES);
@@ -116,7 +132,7 @@ final class CompressedBlocks {
         if (read.length < length) {
             throw new PenstockException(
                     CANNOT_READ_ALL_DATA,
-                    "The request ends within a compressed block. Leave out decompress=1 if the body is not in ClickHouse's blocks");
+                    "The request ends within a compressed block. Over HTTP, leave out decompress=1 if the body is not in ClickHouse's blocks");
         }
         return read;
     }

@@ -1,4 +1,4 @@
-package dev.penstock.server.http;
+package dev.penstock.server.request;
 
 import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;

@@ -1,4 +1,4 @@
-package dev.penstock.server.http;
+package dev.penstock.server.request;
 
 import dev.penstock.PenstockException;
 import dev.penstock.spi.ErrorCode;
@@ -11,15 +11,15 @@ import java.util.Set;
  * Limits the number of statement requests in progress, each of which holds a thread, and refuses a query_id that is
  * already running.
  */
-final class ActiveRequests {
+public final class ActiveRequests {
     /** More than the engine runs, so that KILL QUERY reaches it when it is full. */
-    static final int LIMIT = QueryLimits.MAXIMUM_CONCURRENCY + QueryLimits.RESERVED_SLOTS;
+    public static final int LIMIT = QueryLimits.MAXIMUM_CONCURRENCY + QueryLimits.RESERVED_SLOTS;
 
     private final Set<String> ids = new HashSet<>();
     private int requests;
 
     /** Counts a request until its response has been sent, however slowly the client reads. */
-    synchronized void enter() {
+    public synchronized void enter() {
         if (requests >= LIMIT) {
             throw new PenstockException(
                     ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
@@ -28,11 +28,11 @@ final class ActiveRequests {
         requests++;
     }
 
-    synchronized void leave() {
+    public synchronized void leave() {
         requests--;
     }
 
-    synchronized void add(String id) {
+    public synchronized void add(String id) {
         if (!ids.add(id)) {
             throw new PenstockException(
                     ErrorCode.QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING,
@@ -41,7 +41,7 @@ final class ActiveRequests {
         }
     }
 
-    synchronized void remove(String id) {
+    public synchronized void remove(String id) {
         ids.remove(id);
     }
 }

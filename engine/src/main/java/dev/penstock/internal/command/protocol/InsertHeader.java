@@ -1,0 +1,53 @@
+package dev.penstock.internal.command.protocol;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.LegacyLayouts;
+import dev.penstock.internal.sql.print.DefinitionPrinter;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.spi.BlockChannel;
+import dev.penstock.spi.SqlQuoting;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a client of the native protocol is told before it sends the data of an INSERT.
+ *
+ * @param wanted the columns that the data must have
+ * @param table all of the table's columns, since a default may read any of them
+ */
+public record InsertHeader(List<ColumnDeclaration> wanted, List<ColumnDeclaration> table) {
+    /** Returns the data, in the format Native. */
+    public InputStream requestData(BlockChannel client, QueryContext context) throws IOException {
+        List<Field> fields = wanted.stream().map(ColumnDeclaration::field).toList();
+        // Blocks cannot say that a row omits a field, so a client that reads JSON or CSV must compute the default
+        // itself.
+        boolean hasDefaults = wanted.stream().anyMatch(column -> column.computed() != null)
+                && context.settings().get(FormatSettings.DEFAULTS_FOR_OMITTED_FIELDS);
+        return client.requestData(
+                new BlockEncoder(client, fields, context.settings(), context.schemas()).header(),
+                hasDefaults ? Optional.of(describeTable()) : Optional.empty());
+    }
+
+    private String describeTable() {
+        return table.stream()
+                .map(column -> SqlQuoting.backquoted(column.name()) + " "
+                        + escaped(LegacyLayouts.shown(column.field().type().toString()))
+                        + (column.computed() == null
+                                ? ""
+                                : "\t" + DefinitionPrinter.role(column) + "\t"
+                                        + escaped(DefinitionPrinter.expression(column)))
+                        + "\n")
+                .collect(joining("", "columns format version: 1\n" + table.size() + " columns:\n", ""));
+    }
+
+    private static String escaped(String text) {
+        String quoted = SqlQuoting.string(text);
+        return quoted.substring(1, quoted.length() - 1);
+    }
+}
