@@ -53,7 +53,9 @@ final class FunctionCalls {
                         objects.keySet().stream().map(statement -> statement.replace(DATABASE, database)),
                         Stream.of(
                                 "CREATE TABLE %s.data ENGINE = MergeTree ORDER BY tuple() AS SELECT %s FROM (SELECT number, intHash64(number) AS h FROM numbers(%d))"
-                                        .formatted(database, selected, rows)))
+                                        .formatted(database, selected, rows),
+                                // A merge would take CPU time from the calls that happen to run beside it.
+                                "SYSTEM STOP MERGES " + database + ".data"))
                 .toList();
     }
 

@@ -37,6 +37,11 @@ public final class Bits128Column implements Column {
         return lows.getLong(row);
     }
 
+    /** A view in which the high and the low halves have changed places. */
+    public Bits128Column withHalvesSwapped() {
+        return new Bits128Column(lows, highs);
+    }
+
     public static BigInteger boxed(UUID id) {
         return new BigInteger(HexFormat.of().parseHex(id.toString().replace("-", "")));
     }

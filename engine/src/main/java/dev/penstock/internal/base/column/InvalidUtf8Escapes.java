@@ -2,6 +2,7 @@ package dev.penstock.internal.base.column;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /**
@@ -14,21 +15,18 @@ public final class InvalidUtf8Escapes {
     private static final long HIGH_BITS = 0x8080808080808080L;
 
     private static final int ESCAPE_BYTES = 4;
-    /** For each byte, as a little-endian number: the byte itself if it is ASCII, and otherwise its escape. */
-    private static final int[] ESCAPES = IntStream.range(0, 0x100)
-            .map(unit -> unit < 0x80
-                    ? unit
+    /** As little-endian numbers: first each byte as it is, and then the escape of each byte. */
+    private static final int[] WRITTEN = IntStream.range(0, 0x200)
+            .map(index -> index < 0x100
+                    ? index
                     : LittleEndianWords.getInt(
-                            Character.toString(0x10FF00 + unit).getBytes(UTF_8), 0))
+                            Character.toString(0x10FE00 + index).getBytes(UTF_8), 0))
             .toArray();
 
     /** The bits that all escapes have in common, and their values. */
     private static final int ESCAPE_MASK = 0xFEFFFF;
 
     private static final int ESCAPE_BITS = 0xBE8FF4;
-
-    /** Binary values are escaped in pieces of so many bytes. */
-    private static final int PIECE_BYTES = 256;
 
     private InvalidUtf8Escapes() {}
 
@@ -94,43 +92,83 @@ public final class InvalidUtf8Escapes {
 
     /** A range of a column's rows as DuckDB sees them. */
     public static BytesColumn escape(BytesColumn column, int from, int to) {
-        BytesColumn escaped = BytesColumn.withCapacity(to - from, column.start(to) - column.start(from));
-        byte[] piece = new byte[ESCAPE_BYTES * PIECE_BYTES];
+        int first = column.start(from);
+        int size = column.start(to) - first;
+        // The spare bytes let a whole word be read at the end of the last value.
+        byte[] bytes = Arrays.copyOfRange(column.data(), first, first + size + 2 * Long.BYTES);
+        byte[] escaped = new byte[ArrayGrowth.grown(0, size + Math.min(2L * size, 1 << 20))];
+        int[] starts = new int[to - from + 1];
+        int length = 0;
         for (int row = from; row < to; row++) {
-            escape(column.data(), column.start(row), column.end(row), piece, escaped);
+            int end = column.end(row) - first;
+            int kept = 0;
+            for (int at = column.start(row) - first; at < end; at += Long.BYTES) {
+                if (escaped.length - length < ESCAPE_BYTES * Long.BYTES) {
+                    escaped = Arrays.copyOf(
+                            escaped, ArrayGrowth.grown(escaped.length, (long) length + ESCAPE_BYTES * Long.BYTES));
+                }
+                kept = kept >>> Long.BYTES | characterBytes(bytes, at, end);
+                int count = Math.min(Long.BYTES, end - at);
+                long word = LittleEndianWords.get(bytes, at);
+                int strays = topBits(word) & ~kept & ((1 << count) - 1);
+                length = writeEscaped(word, strays, escaped, length) - (Long.BYTES - count);
+            }
+            starts[row - from + 1] = length;
         }
-        return escaped;
+        return BytesColumn.of(escaped, starts);
+    }
+
+    /**
+     * A bit for each byte of the characters beyond ASCII that start in one word. In binary values such characters come at
+     * random, so those of two bytes are found without a branch. Longer ones are rare there.
+     */
+    private static int characterBytes(byte[] bytes, int at, int to) {
+        long word = LittleEndianWords.get(bytes, at);
+        long leads = word & word << 1 & continuations(LittleEndianWords.get(bytes, at + 1));
+        long notOverlong = (word & 0x1E1E1E1E1E1E1E1EL) + ~HIGH_BITS;
+        int pairs = topBits(leads & ~(word << 2) & notOverlong) & ((1 << Math.min(Long.BYTES, to - at - 1)) - 1);
+        int marks = pairs | pairs << 1;
+        long longer = leads & word << 2 & continuations(LittleEndianWords.get(bytes, at + 2));
+        for (; longer != 0; longer &= longer - 1) {
+            int offset = Long.numberOfTrailingZeros(longer) / Byte.SIZE;
+            marks |= ((1 << characterLength(bytes, at + offset, to)) - 1) << offset;
+        }
+        return marks;
+    }
+
+    /** Keeps the top bit of each byte that could continue a character. */
+    private static long continuations(long word) {
+        return word & ~(word << 1) & HIGH_BITS;
+    }
+
+    /** Gathers the top bits of a word's bytes in one byte. */
+    private static int topBits(long word) {
+        return (int) (((word & HIGH_BITS) * 0x0002040810204081L) >>> 56);
+    }
+
+    /** Writes eight bytes, of which those with a bit in {@code strays} become escapes, and returns where they end. */
+    private static int writeEscaped(long word, int strays, byte[] target, int from) {
+        if (strays == 0) {
+            LittleEndianWords.set(target, from, word);
+            return from + Long.BYTES;
+        }
+        int at = from;
+        for (int i = 0; i < Long.BYTES; i++) {
+            int stray = strays >>> i & 1;
+            LittleEndianWords.setInt(
+                    target, at, WRITTEN[stray << Byte.SIZE | ((int) (word >>> (Byte.SIZE * i)) & 0xFF)]);
+            at += 1 + (ESCAPE_BYTES - 1) * stray;
+        }
+        return at;
     }
 
     /** Writes one whole value. */
     public static void escape(byte[] bytes, int from, int to, BytesColumn output) {
-        escape(bytes, from, to, new byte[ESCAPE_BYTES * Math.min(PIECE_BYTES, to - from)], output);
-    }
-
-    /** Writes one whole value. The piece is room for escaping a part of it. */
-    private static void escape(byte[] bytes, int from, int to, byte[] piece, BytesColumn output) {
-        int at = textEnd(bytes, from, to);
-        output.write(bytes, from, at);
-        while (at < to) {
-            int length = 0;
-            for (int end = at + Math.min(to - at, piece.length / ESCAPE_BYTES); at < end; ) {
-                int unit = bytes[at] & 0xFF;
-                int next = at + 1 < to ? bytes[at + 1] : 0;
-                // Few pairs of bytes could start a character, so this one branch is seldom mispredicted.
-                int size = ((unit & 0xC0) << Byte.SIZE | (next & 0xC0)) == 0xC080 ? characterLength(bytes, at, to) : 0;
-                if (size == 0) {
-                    LittleEndianWords.setInt(piece, length, ESCAPES[unit]);
-                    length += 1 + (ESCAPE_BYTES - 1) * (unit >> 7);
-                    at++;
-                } else {
-                    System.arraycopy(bytes, at, piece, length, size);
-                    length += size;
-                    at += size;
-                }
-            }
-            output.write(piece, 0, length);
+        if (textEnd(bytes, from, to) == to) {
+            output.add(bytes, from, to);
+        } else {
+            output.addAll(escape(BytesColumn.ofWidth(Arrays.copyOfRange(bytes, from, to), to - from, 1), 0, 1), 0, 1);
         }
-        output.endValue();
     }
 
     /** The first byte that must be escaped, or the end. */
@@ -163,14 +201,9 @@ public final class InvalidUtf8Escapes {
         if (textEnd(value.array(), 0, value.length()) == value.length()) {
             return value.toString();
         }
-        BytesColumn escaped = new BytesColumn();
-        escape(
-                value.array(),
-                0,
-                value.length(),
-                new byte[ESCAPE_BYTES * Math.min(PIECE_BYTES, value.length())],
-                escaped);
-        return escaped.get(0).toString();
+        return escape(BytesColumn.ofWidth(value.array(), value.length(), 1), 0, 1)
+                .get(0)
+                .toString();
     }
 
     public static Bytes fromText(String text) {

@@ -9,7 +9,7 @@ public final class NumberHashing {
     private NumberHashing() {}
 
     /** An unsigned number of at most eight bytes. */
-    static long read(byte[] bytes, int from, int length) {
+    public static long read(byte[] bytes, int from, int length) {
         if (length < Long.BYTES && from <= bytes.length - Long.BYTES) {
             return LittleEndianWords.get(bytes, from) & ((1L << (Byte.SIZE * length)) - 1);
         }

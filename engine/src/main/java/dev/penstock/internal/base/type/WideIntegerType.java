@@ -3,6 +3,7 @@ package dev.penstock.internal.base.type;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.math.BigInteger;
+import java.util.Arrays;
 
 /**
  * Integers of 128 and 256 bits. Parquet has no such numbers, so they are held as text that sorts as they do: the digits,
@@ -26,16 +27,18 @@ public enum WideIntegerType implements Type {
     /** What a negative number is added to, which gives its complement. */
     private final BigInteger complementBase;
 
-    private final String zero;
-    private final String minusOne;
+    @SuppressWarnings("ImmutableEnumChecker") // Only copies of these leave the class.
+    private final byte[][] zeroAndMinusOne;
 
     WideIntegerType(int bits, boolean signed) {
         this.bits = bits;
         this.signed = signed;
         digits = BigInteger.ONE.shiftLeft(bits).toString().length();
         complementBase = BigInteger.TEN.pow(digits);
-        zero = encodeWrapped(BigInteger.ZERO);
-        minusOne = encodeWrapped(wrap(BigInteger.ONE.negate()));
+        zeroAndMinusOne = new byte[][] {
+            encodeWrapped(BigInteger.ZERO).getBytes(ISO_8859_1),
+            encodeWrapped(wrap(BigInteger.ONE.negate())).getBytes(ISO_8859_1)
+        };
     }
 
     /** The narrowest type of at least that many bits, or the widest there is. */
@@ -75,19 +78,30 @@ public enum WideIntegerType implements Type {
 
     /** As {@link #encode(BigInteger)}, for the bits of an Int64 or a UInt64. */
     public byte[] encode(long number, boolean isSigned) {
-        boolean negative = isSigned && number < 0;
-        byte[] text = (negative ? minusOne : zero).getBytes(ISO_8859_1);
-        // The distance from -1 or from 0 is subtracted or added, digit by digit.
-        long rest = negative ? ~number : number;
-        for (int at = text.length - 1; rest != 0; at--) {
+        byte[] text = new byte[longestText()];
+        int end = encode(number, isSigned, text, 0);
+        return end == text.length ? text : Arrays.copyOf(text, end);
+    }
+
+    /** Writes the text into an array that has room for {@link #longestText} bytes, and returns where it ends. */
+    public int encode(long number, boolean isSigned, byte[] text, int from) {
+        int negative = isSigned ? (int) (number >>> 63) : 0;
+        byte[] start = zeroAndMinusOne[negative];
+        System.arraycopy(start, 0, text, from, start.length);
+        // The distance from 0 or from -1 is added or subtracted, digit by digit.
+        long rest = number ^ -negative;
+        for (int at = from + start.length - 1; rest != 0; at--) {
             long tenth = (rest >>> 1) / 5;
-            int last = (int) (rest - 10 * tenth);
-            int digit = text[at] - '0' + (negative ? -last : last);
-            int borrowed = digit < 0 ? 1 : 0;
+            int digit = text[at] - '0' + (1 - 2 * negative) * (int) (rest - 10 * tenth);
+            int borrowed = digit >>> 31;
             text[at] = (byte) ('0' + digit + 10 * borrowed);
             rest = tenth + borrowed;
         }
-        return text;
+        return from + start.length;
+    }
+
+    public int longestText() {
+        return digits + 1;
     }
 
     private String encodeWrapped(BigInteger number) {

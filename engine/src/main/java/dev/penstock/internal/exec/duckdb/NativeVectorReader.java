@@ -19,6 +19,7 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.base.type.ZonedType;
+import dev.penstock.internal.format.binary.MemoryLayout;
 import java.nio.ByteBuffer;
 import java.nio.LongBuffer;
 import java.util.Arrays;
@@ -83,7 +84,7 @@ final class NativeVectorReader {
         return switch (type.kind()) {
             case ARRAY, MAP -> lists(Types.element(type), vector, data, rows);
             case STRING, FIXED_STRING, WIDE_INTEGER, WIDE_DECIMAL -> InvalidUtf8Escapes.unescape(strings(data, rows));
-            case IPV6 -> addresses(strings(data, rows));
+            case IPV6 -> MemoryLayout.bits128(type, strings(data, rows));
             case DECIMAL, UUID -> bits128(type, data, width, rows);
             case FLOAT ->
                 type == FLOAT32
@@ -127,14 +128,17 @@ final class NativeVectorReader {
             return words(data, 1, rows);
         }
         long[] values = new long[rows.length];
-        switch (width) {
-            case Byte.BYTES -> Arrays.setAll(values, i -> data.get(rows[i]));
-            case Short.BYTES -> Arrays.setAll(values, i -> data.getShort(rows[i] * Short.BYTES));
-            default -> {
-                for (int i = 0; i < values.length; i++) {
-                    values[i] = data.getInt(rows[i] * Integer.BYTES);
-                }
+        if (width == Integer.BYTES && areNeighbours(rows)) {
+            int[] narrow = new int[rows.length];
+            data.asIntBuffer().get(rows[0], narrow);
+            for (int i = 0; i < values.length; i++) {
+                values[i] = narrow[i];
             }
+            return values;
+        }
+        for (int i = 0; i < values.length; i++) {
+            int at = rows[i] * width;
+            values[i] = width == Byte.BYTES ? data.get(at) : width == Short.BYTES ? data.getShort(at) : data.getInt(at);
         }
         return values;
     }
@@ -176,13 +180,6 @@ final class NativeVectorReader {
             highs[i] = data.getLong(rows[i] * width + Long.BYTES) ^ flipped;
         }
         return new Bits128Column(new LongColumn(highs), new LongColumn(lows));
-    }
-
-    private static Bits128Column addresses(BytesColumn blobs) {
-        ByteBuffer bytes = ByteBuffer.wrap(blobs.data());
-        return new Bits128Column(
-                LongColumn.of(blobs.size(), row -> bytes.getLong(blobs.start(row))),
-                LongColumn.of(blobs.size(), row -> bytes.getLong(blobs.start(row) + Long.BYTES)));
     }
 
     private static BytesColumn strings(ByteBuffer data, int[] rows) {

@@ -19,9 +19,11 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.base.type.ZonedType;
+import dev.penstock.internal.format.binary.MemoryLayout;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
+import org.apache.arrow.memory.util.MemoryUtil;
 import org.duckdb.PenstockBindings.Vector;
 
 /** Copies columns into DuckDB's own vectors. */
@@ -63,7 +65,7 @@ final class NativeVectorWriter {
             boolean isText = InvalidUtf8Escapes.needsNoEscaping(strings);
             writeStrings(isText ? strings : InvalidUtf8Escapes.escape(strings, 0, strings.size()), vector, data, first);
         } else if (type == SimpleType.IPV6) {
-            writeStrings(blobs((Bits128Column) values), vector, data, first);
+            writeStrings(MemoryLayout.bytes(type, values), vector, data, first);
         } else {
             writeBits128((Bits128Column) values, NativeLayout.flippedHighBits(type), width, data);
         }
@@ -129,17 +131,6 @@ final class NativeVectorWriter {
         }
     }
 
-    private static BytesColumn blobs(Bits128Column addresses) {
-        ByteBuffer bytes = ByteBuffer.allocate(2 * Long.BYTES * addresses.size());
-        int[] starts = new int[addresses.size() + 1];
-        for (int row = 0; row < addresses.size(); row++) {
-            starts[row + 1] = bytes.putLong(addresses.high(row))
-                    .putLong(addresses.low(row))
-                    .position();
-        }
-        return BytesColumn.of(bytes.array(), starts);
-    }
-
     private static void writeStrings(BytesColumn column, Vector vector, ByteBuffer data, int first) {
         int count = column.size();
         byte[] bytes = column.data();
@@ -182,11 +173,14 @@ final class NativeVectorWriter {
         int length = column.start(column.size());
         int at = row * STRING_BYTES;
         data.putInt(at, 0);
-        vector.setString(row, Arrays.copyOf(column.data(), length));
+        // DuckDB would validate the text again, which beyond ASCII costs more than copying it over zeros.
+        vector.setString(row, new byte[length]);
         if (data.getInt(at) != length) {
             throw new OutOfMemoryError("DuckDB has no room for " + length + " bytes of strings");
         }
-        return data.getLong(at + Long.BYTES);
+        long address = data.getLong(at + Long.BYTES);
+        MemoryUtil.copyToMemory(column.data(), 0, address, length);
+        return address;
     }
 
     private static void writeLists(Type element, ArrayColumn column, Vector vector, ByteBuffer entries) {

@@ -12,8 +12,6 @@ import dev.penstock.internal.base.column.UnscaledValues;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import java.math.BigInteger;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 
 /** Columns of bare scalars as ClickHouse holds them in memory.  */
 public final class MemoryLayout {
@@ -64,11 +62,15 @@ public final class MemoryLayout {
 
     /** The UUIDs or IPv6 addresses that lie in values of 16 bytes. */
     public static Bits128Column bits128(Type type, BytesColumn values) {
-        ByteBuffer bytes = ByteBuffer.wrap(values.data())
-                .order(type == SimpleType.UUID ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
-        return new Bits128Column(
-                LongColumn.of(values.size(), row -> bytes.getLong(values.start(row))),
-                LongColumn.of(values.size(), row -> bytes.getLong(values.start(row) + Long.BYTES)));
+        long[] highs = new long[values.size()];
+        long[] lows = new long[values.size()];
+        for (int row = 0; row < highs.length; row++) {
+            long high = LittleEndianWords.get(values.data(), values.start(row));
+            long low = LittleEndianWords.get(values.data(), values.start(row) + Long.BYTES);
+            highs[row] = type == SimpleType.UUID ? high : Long.reverseBytes(high);
+            lows[row] = type == SimpleType.UUID ? low : Long.reverseBytes(low);
+        }
+        return new Bits128Column(new LongColumn(highs), new LongColumn(lows));
     }
 
     private static void write(Type type, long high, long low, byte[] data, int at) {

@@ -11,6 +11,7 @@ import dev.penstock.internal.base.column.Bits128Column;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.hash.NumberHashing;
 import dev.penstock.internal.base.type.SimpleType;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -26,28 +27,40 @@ public final class UuidAndIpText {
             .collect(joining())
             .getBytes(US_ASCII);
 
+    private static final int OCTET_DIGITS = 3;
+
+    /** By the number of digits, of which an octet has at least one, and no zero in front. */
+    private static final int[] LEAST_OCTETS = {256, 0, 10, 100};
+
     private UuidAndIpText() {}
 
     static void parseUuid(byte[] bytes, int from, int to, Column column) {
         boolean dashed = to - from == 36;
-        boolean valid = dashed || to - from == 32;
-        long high = 0;
-        long low = 0;
-        for (int at = from; at < to && valid; at++) {
-            int offset = at - from;
-            if (dashed && (offset == 8 || offset == 13 || offset == 18 || offset == 23)) {
-                valid = bytes[at] == '-';
-            } else {
-                int digit = Ascii.hexDigit(bytes[at]);
-                valid = digit >= 0;
-                high = (high << 4) | (low >>> 60);
-                low = (low << 4) + digit;
+        int dash = dashed ? 1 : 0;
+        if (dashed
+                ? bytes[from + 8] == '-'
+                        && bytes[from + 13] == '-'
+                        && bytes[from + 18] == '-'
+                        && bytes[from + 23] == '-'
+                : to - from == 32) {
+            long first = fourDigits(bytes, from) << 16 | fourDigits(bytes, from + 4);
+            long second = fourDigits(bytes, from + 8 + dash) << 16 | fourDigits(bytes, from + 12 + 2 * dash);
+            long third = fourDigits(bytes, from + 16 + 3 * dash) << 16 | fourDigits(bytes, to - 12);
+            long fourth = fourDigits(bytes, to - 8) << 16 | fourDigits(bytes, to - 4);
+            if ((first | second | third | fourth) >= 0) {
+                ((Bits128Column) column).add(first << Integer.SIZE | second, third << Integer.SIZE | fourth);
+                return;
             }
         }
-        if (!valid) {
-            throw ParseRules.cannotParse(CANNOT_PARSE_UUID, bytes, from, to, SimpleType.UUID, "");
-        }
-        ((Bits128Column) column).add(high, low);
+        throw ParseRules.cannotParse(CANNOT_PARSE_UUID, bytes, from, to, SimpleType.UUID, "");
+    }
+
+    /** Negative unless all four are hexadecimal digits. */
+    private static long fourDigits(byte[] bytes, int at) {
+        return (long) Ascii.hexDigit(bytes[at]) << 12
+                | Ascii.hexDigit(bytes[at + 1]) << 8
+                | Ascii.hexDigit(bytes[at + 2]) << 4
+                | Ascii.hexDigit(bytes[at + 3]);
     }
 
     static void parseIpv4(byte[] bytes, int from, int to, Column column) {
@@ -66,14 +79,15 @@ public final class UuidAndIpText {
             if (part > 0 && (at == to || bytes[at++] != '.')) {
                 return -1;
             }
-            int first = at;
-            int value = 0;
-            for (; at < to && at < first + 3 && Ascii.isDigit(bytes[at]); at++) {
-                value = value * 10 + (bytes[at] - '0');
-            }
-            if (at == first || value > 255 || (at > first + 1 && bytes[first] == '0')) {
+            // The number of digits varies at random, so it is computed without a branch.
+            long digits = NumberHashing.read(bytes, at, Math.min(OCTET_DIGITS, to - at)) ^ 0x30303030;
+            int count = Long.numberOfTrailingZeros(Ascii.markBytesAboveNine(digits)) / Byte.SIZE;
+            int aligned = (int) digits << (Byte.SIZE * (OCTET_DIGITS - count));
+            int value = 100 * (aligned & 0xFF) + 10 * (aligned >> 8 & 0xFF) + (aligned >> 16 & 0xFF);
+            if (value < LEAST_OCTETS[count] || value > 255) {
                 return -1;
             }
+            at += count;
             address = (address << Byte.SIZE) + value;
         }
         return at == to ? address : -1;

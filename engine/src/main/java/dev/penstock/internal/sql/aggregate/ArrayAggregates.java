@@ -7,6 +7,7 @@ import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
@@ -19,14 +20,17 @@ import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
 import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
-import dev.penstock.internal.sql.plan.Term.Lambda;
-import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Functions that gather values. A state is the array so far. */
 final class ArrayAggregates {
@@ -86,18 +90,26 @@ final class ArrayAggregates {
         if (!(call.type(0) instanceof ArrayType)) {
             throw call.takesOnly(ILLEGAL_TYPE_OF_ARGUMENT, "an array");
         }
-        return Aggregator.idempotent((rows, array) -> StateTerms.let(rows.collect(array), arrays -> {
-                    Variable common = Variable.fresh(array.type());
-                    Variable next = Variable.fresh(array.type());
-                    Term step = new Lambda(
-                            List.of(common, next), Terms.sql(array.type(), "list_intersect({0}, {1})", common, next));
-                    Term all = Terms.sql(array.type(), "list_reduce({0}, {1})", arrays, step);
-                    return StateTerms.unlessZero(
-                            ListTerms.size(arrays),
-                            ListTerms.sorted(ListTerms.distinct(all)),
-                            Constant.defaultOf(array.type()));
-                }))
+        return Aggregator.idempotent((rows, array) -> ListTerms.sorted(
+                        Terms.kernel(array.type(), ArrayAggregates::commonElements, rows.collect(array))))
                 .orDefaultOf(type -> type);
+    }
+
+    /** The different elements, other than NULL, that all the arrays of a row have. */
+    private static Column commonElements(KernelInput input) {
+        ArrayColumn groups = input.arrays(0);
+        ArrayColumn arrays = (ArrayColumn) groups.elements();
+        Column results = input.newResult();
+        for (int row = 0; row < groups.size(); row++) {
+            int first = groups.start(row);
+            Set<@Nullable Object> common = new HashSet<>(first < groups.end(row) ? arrays.get(first) : List.of());
+            common.remove(null);
+            for (int array = first + 1; array < groups.end(row) && !common.isEmpty(); array++) {
+                common.retainAll(new HashSet<>(arrays.get(array)));
+            }
+            results.append(new ArrayList<>(common));
+        }
+        return results;
     }
 
     private static Aggregator distinctPaths(AggregateCall call) {

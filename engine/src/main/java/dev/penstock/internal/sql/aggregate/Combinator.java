@@ -10,10 +10,12 @@ import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand;
+import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 
 /**
  * ClickHouse's aggregate combinators, such as {@code -If}, {@code -State} and {@code -Merge}. Where one suffix ends
@@ -59,8 +61,7 @@ enum Combinator {
             case IF -> conditional(call, inner);
             case DISTINCT -> distinct(call, inner.bind());
             case ARRAY -> ofElements(inner.withTypes(elementTypes(call)).bind());
-            case FOR_EACH ->
-                forEach(inner.withTypes(elementTypes(call)).bind(), call.types().size());
+            case FOR_EACH -> forEach(inner.withTypes(elementTypes(call)));
             case MAP -> byKey(call, inner);
             case RESAMPLE -> Resampling.bind(inner);
             case OR_NULL -> inner.bind().orDefaultOf(Type::nullable);
@@ -138,8 +139,8 @@ enum Combinator {
                 .toList();
     }
 
-    private static Aggregator forEach(Aggregator inner, int count) {
-        return keyed(inner, count)
+    private static Aggregator forEach(AggregateCall inner) {
+        return keyed(inner)
                 .mapArguments(arrays -> List.of(StateTerms.let(
                         ListTerms.zip(arrays),
                         elements -> Terms.mapElements(
@@ -150,7 +151,7 @@ enum Combinator {
 
     private static Aggregator byKey(AggregateCall call, AggregateCall inner) {
         if (call.types().size() == 1 && call.type(0).bare() instanceof MapType map) {
-            return keyed(inner.withTypes(List.of(map.value())).bind(), 1)
+            return keyed(inner.withTypes(List.of(map.value())))
                     .andThen(entries -> Terms.retyped(
                             entries,
                             new MapType(
@@ -167,16 +168,27 @@ enum Combinator {
     }
 
     /** Takes an array of keys with packed arguments. The state has an entry for each key, with the inner state. */
-    private static Aggregator keyed(Aggregator inner, int count) {
+    private static Aggregator keyed(AggregateCall call) {
+        Aggregator inner = call.bind();
+        int count = call.types().size();
+        boolean adds = call.name().equals("sum") && !call.type(0).isNullable();
         return Aggregator.of(
-                (rows, arguments) -> ListTerms.byKey(
-                        ListTerms.concatenated(rows, arguments.get(0)),
+                (rows, arguments) -> foldedByKey(
+                        rows,
+                        arguments.get(0),
+                        adds,
                         (equal, value) -> inner.state().apply(equal, StateTerms.unpack(value, count))),
-                (rows, state) -> ListTerms.byKey(ListTerms.concatenated(rows, state), inner.merge()),
+                (rows, state) -> foldedByKey(rows, state, adds, inner.merge()),
                 state -> Terms.mapElements(
                         state,
                         entry -> ListTerms.entry(
                                 ListTerms.key(entry), StateTerms.let(ListTerms.value(entry), inner.finish()))));
+    }
+
+    private static Term foldedByKey(
+            AggregatedRows rows, Term entries, boolean adds, BiFunction<AggregatedRows, Term, Term> fold) {
+        Term folded = ListTerms.byKey(ListTerms.concatenated(rows, entries), fold);
+        return adds ? KeyedSumKernel.sums(rows, entries, folded) : folded;
     }
 
     private static Aggregator simpleState(AggregateCall inner) {

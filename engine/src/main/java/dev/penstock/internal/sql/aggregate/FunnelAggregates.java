@@ -18,6 +18,7 @@ import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
@@ -148,7 +149,7 @@ final class FunnelAggregates {
         long[] events = new long[groups.elements().size()];
         Arrays.setAll(events, ((LongColumn) groups.elements())::getLong);
         for (int row = 0; row < groups.size(); row++) {
-            Arrays.sort(events, groups.start(row), groups.end(row));
+            RadixSort.sort(events, groups.start(row), groups.end(row));
         }
         Column times = LongColumn.of(events.length, i -> events[i] >> PACKED_STEPS);
         Column conditions = LongColumn.of(events.length, i -> events[i] & ((1L << PACKED_STEPS) - 1));

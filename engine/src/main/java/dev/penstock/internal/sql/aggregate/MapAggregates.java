@@ -26,9 +26,11 @@ import java.util.stream.Stream;
  * for each key, sorted, with a tuple of its values so far.
  */
 final class MapAggregates {
+    private static final String SUM = "sumMappedArrays";
+
     static final List<AggregateDefinition> ROWS = List.of(
             row(
-                    "sumMappedArrays",
+                    SUM,
                     true,
                     (rows, value) -> value.type().isDecimal()
                             ? Terms.retyped(SumAggregates.sumInType(rows, value), value.type())
@@ -47,11 +49,11 @@ final class MapAggregates {
         return aggregate(name).takes(CONTAINER).with(REPEATED).by(call -> {
             if (call.types().size() == 1 && call.type(0) instanceof TupleType tuple) {
                 check(call, tuple.elements(), adds);
-                return byKey(tuple.elements(), adds, fold)
+                return byKey(name, tuple.elements(), adds, fold)
                         .mapArguments(arguments -> StateTerms.elements(arguments.get(0)));
             }
             check(call, call.types(), adds);
-            return byKey(call.types(), adds, fold);
+            return byKey(name, call.types(), adds, fold);
         });
     }
 
@@ -74,7 +76,8 @@ final class MapAggregates {
      * A sum leaves out a key whose values are all their type's default. That is NULL for Nullable values, which a state
      * does not hold, so those keys are left out as the rows arrive, and a sum of zero then stays.
      */
-    private static Aggregator byKey(List<Type> types, boolean adds, BiFunction<AggregatedRows, Term, Term> fold) {
+    private static Aggregator byKey(
+            String name, List<Type> types, boolean adds, BiFunction<AggregatedRows, Term, Term> fold) {
         boolean hasNulls =
                 types.stream().skip(1).anyMatch(array -> Types.element(array).isNullable());
         UnaryOperator<Term> withoutDefaults =
@@ -88,9 +91,11 @@ final class MapAggregates {
         boolean hasFloats = types.stream()
                 .skip(1)
                 .anyMatch(array -> Types.element(array).bare().kind() == TypeKind.FLOAT);
-        BiFunction<AggregatedRows, Term, Term> merge = (rows, entries) -> hasFloats
-                ? ListTerms.byKey(ListTerms.concatenated(rows, entries), foldAll)
-                : ListTerms.byKeyInAnyOrder(ListTerms.concatenated(rows, entries), foldAll);
+        BiFunction<AggregatedRows, Term, Term> merge = (rows, entries) -> {
+            Term all = ListTerms.concatenated(rows, entries);
+            Term folded = hasFloats ? ListTerms.byKey(all, foldAll) : ListTerms.byKeyInAnyOrder(all, foldAll);
+            return name.equals(SUM) && !hasNulls ? KeyedSumKernel.sums(rows, entries, folded) : folded;
+        };
         return Aggregator.of(
                 (rows, arrays) -> {
                     Term entries = Terms.mapElements(ListTerms.zip(arrays), MapAggregates::entry);

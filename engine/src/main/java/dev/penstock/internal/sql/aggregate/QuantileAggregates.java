@@ -24,6 +24,7 @@ import dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand;
 import dev.penstock.internal.sql.aggregate.sketch.DDSketch;
 import dev.penstock.internal.sql.aggregate.sketch.QuantileKernels;
 import dev.penstock.internal.sql.aggregate.sketch.SketchKernel;
+import dev.penstock.internal.sql.plan.AggregateKernel;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Template;
@@ -93,9 +94,9 @@ final class QuantileAggregates {
                             INTEGER),
                     family("TDigestWeighted", QuantileAggregates::digestedByWeight, NUMBER_OR_TIME, INTEGER),
                     family("Deterministic", picking(SAMPLE, QuantileMethods::interpolated), NUMBER_OR_TIME, INTEGER),
-                    family("Exact", picking(SORTED, QuantileMethods::high), ADDEND_OR_TIME),
-                    family("ExactHigh", picking(SORTED, QuantileMethods::high), ADDEND_OR_TIME),
-                    family("ExactLow", picking(SORTED, QuantileMethods::low), ADDEND_OR_TIME),
+                    family("Exact", call -> exact(call, false), ADDEND_OR_TIME),
+                    family("ExactHigh", call -> exact(call, false), ADDEND_OR_TIME),
+                    family("ExactLow", call -> exact(call, true), ADDEND_OR_TIME),
                     family("ExactInclusive", picking(SORTED, QuantileMethods::inclusive), NUMBER),
                     family("ExactExclusive", picking(SORTED, QuantileMethods::exclusive), NUMBER),
                     family("ExactWeighted", QuantileAggregates::exactByWeight, NUMBER_OR_TIME, INTEGER),
@@ -155,14 +156,29 @@ final class QuantileAggregates {
                                 ILLEGAL_TYPE_OF_ARGUMENT, "an integer, a float, a Date or a DateTime, and a weight"));
     }
 
-    /** A result that needs no state comes from a kernel, which sorts much faster than DuckDB sorts an array. */
+    private static Aggregator exact(QuantileCall call, boolean takesLowMedian) {
+        return withKernel(
+                call,
+                picking(SORTED, takesLowMedian ? QuantileMethods::low : QuantileMethods::high),
+                new ExactQuantileKernel(
+                        new OrderedKeys(call.valueType()), call.levels(), call.givesArray(), takesLowMedian));
+    }
+
     private static Aggregator exactByWeight(QuantileCall call) {
-        Aggregator byState = picking(WEIGHTED, QuantileMethods::weighted).apply(call);
+        return withKernel(
+                call,
+                picking(WEIGHTED, QuantileMethods::weighted),
+                new WeightedQuantileKernel(new OrderedKeys(call.valueType()), call.levels(), call.givesArray()));
+    }
+
+    /** A result that needs no state comes from a kernel, which sorts much faster than DuckDB sorts an array. */
+    private static Aggregator withKernel(
+            QuantileCall call, Function<QuantileCall, Aggregator> picking, AggregateKernel<?> kernel) {
+        Aggregator byState = picking.apply(call);
         Type type = call.valueType();
-        if (type.isDecimal()) {
+        if (!isPlainNumber(type) && !type.isDate() && !type.isDateTime()) {
             return byState;
         }
-        WeightedQuantileKernel kernel = new WeightedQuantileKernel(type, call.levels(), call.givesArray());
         return byState.withResult((rows, arguments) -> byState.taken()
                 .apply(rows, arguments)
                 .aggregate(call.givesArray() ? new ArrayType(type) : type, kernel, StateTerms.pack(arguments)));

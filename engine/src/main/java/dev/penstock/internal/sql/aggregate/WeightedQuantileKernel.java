@@ -1,12 +1,9 @@
 package dev.penstock.internal.sql.aggregate;
 
 import dev.penstock.internal.base.column.Column;
-import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.TupleColumn;
-import dev.penstock.internal.base.type.IntegerType;
-import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
 import dev.penstock.internal.sql.plan.AggregateKernel;
 import java.util.Arrays;
 import java.util.List;
@@ -17,7 +14,7 @@ import java.util.List;
  *
  * @param levels each gives one value of an array, or else the one result
  */
-record WeightedQuantileKernel(Type type, List<Double> levels, boolean givesArray)
+record WeightedQuantileKernel(OrderedKeys order, List<Double> levels, boolean givesArray)
         implements AggregateKernel<WeightedQuantileKernel.WeightedKeys> {
     /** The values of a group, as numbers that sort as they do. */
     record WeightedKeys(LongColumn keys, LongColumn weights) {}
@@ -30,25 +27,11 @@ record WeightedQuantileKernel(Type type, List<Double> levels, boolean givesArray
     @Override
     public Rows<WeightedKeys> read(Column values) {
         List<Column> pair = ((TupleColumn) values).elements();
-        Column numbers = pair.get(0);
-        LongColumn keys = LongColumn.of(
-                numbers.size(),
-                row -> flipped(
-                        numbers instanceof DoubleColumn floats
-                                ? Double.doubleToRawLongBits(floats.getDouble(row))
-                                : ((LongColumn) numbers).getLong(row)));
+        LongColumn keys = order.of(pair.get(0));
         return (state, from, to) -> {
             state.keys().addAll(keys, from, to);
             state.weights().addAll(pair.get(1), from, to);
         };
-    }
-
-    /** From the bits of a value to its key, and back. */
-    private long flipped(long bits) {
-        if (type.kind() == TypeKind.FLOAT) {
-            return bits < 0 ? bits ^ Long.MAX_VALUE : bits;
-        }
-        return type == IntegerType.UINT64 ? bits ^ Long.MIN_VALUE : bits;
     }
 
     @Override
@@ -73,8 +56,8 @@ record WeightedQuantileKernel(Type type, List<Double> levels, boolean givesArray
         }
         List<Object> quantiles = levels.stream()
                 .map(level -> keys.length == 0
-                        ? ofNoRows()
-                        : boxed(keys[
+                        ? order.quantileOfNoRows()
+                        : order.boxedValue(keys[
                                 QuantileMethods.reaching(
                                         new LongColumn(sums), 0, sums.length, total -> Math.ceil(level * total))]))
                 .toList();
@@ -84,7 +67,7 @@ record WeightedQuantileKernel(Type type, List<Double> levels, boolean givesArray
     private static long[] distinct(LongColumn keys) {
         long[] sorted = new long[keys.size()];
         Arrays.setAll(sorted, keys::getLong);
-        Arrays.sort(sorted);
+        RadixSort.sort(sorted, 0, sorted.length);
         int count = 0;
         for (long key : sorted) {
             if (count == 0 || key != sorted[count - 1]) {
@@ -92,14 +75,6 @@ record WeightedQuantileKernel(Type type, List<Double> levels, boolean givesArray
             }
         }
         return Arrays.copyOf(sorted, count);
-    }
-
-    private Object boxed(long key) {
-        return type.kind() == TypeKind.FLOAT ? (Object) Double.longBitsToDouble(flipped(key)) : (Object) flipped(key);
-    }
-
-    private Object ofNoRows() {
-        return type.kind() == TypeKind.FLOAT ? (Object) Double.NaN : (Object) 0L;
     }
 
     @Override

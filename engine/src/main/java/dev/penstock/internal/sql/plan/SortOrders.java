@@ -17,12 +17,10 @@ public final class SortOrders {
     /** A term that DuckDB orders as ClickHouse orders the given one. A UUID goes by its second half first. */
     public static Term key(Term term) {
         return term.type().bare() == SimpleType.UUID
-                ? Terms.let(
-                        term,
-                        uuid -> Terms.sql(
-                                term.type().isNullable() ? SimpleType.STRING.nullable() : SimpleType.STRING,
-                                "right(CAST({0} AS VARCHAR), 17) || CAST({0} AS VARCHAR)",
-                                uuid))
+                ? Terms.kernel(
+                        term.type().withoutLowCardinality(),
+                        input -> input.bits128(0).withHalvesSwapped(),
+                        term)
                 : term;
     }
 

@@ -105,9 +105,11 @@ public final class Bitmap implements Sketch {
     }
 
     public long cardinality() {
-        return buckets.values().stream()
-                .mapToLong(RoaringBitmap::getLongCardinality)
-                .sum();
+        long count = 0;
+        for (RoaringBitmap lows : buckets.values()) {
+            count += lows.getLongCardinality();
+        }
+        return count;
     }
 
     /** In rising order. */
@@ -178,8 +180,12 @@ public final class Bitmap implements Sketch {
 
     @Override
     public void write(StateWriter state) {
-        state.writeSorted(
-                buckets.keySet().stream().mapToLong(Integer::toUnsignedLong).toArray(), buckets.size());
+        long[] highs = new long[buckets.size()];
+        int count = 0;
+        for (int high : buckets.keySet()) {
+            highs[count++] = Integer.toUnsignedLong(high);
+        }
+        state.writeSorted(highs, count);
         buckets.values().forEach(lows -> state.writeBytes(portable(lows)));
     }
 

@@ -4,9 +4,7 @@ import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ValueCodec;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.DoublePredicate;
 import java.util.stream.LongStream;
 
@@ -18,7 +16,8 @@ import java.util.stream.LongStream;
 public final class DDSketch implements Sketch {
     public static final double FINEST_ACCURACY = 1e-6;
 
-    private static final int BIN_BYTES = 80;
+    private static final int FIRST_SLOTS = 4;
+    private static final int SLOT_MIXER = 0x9E3779B9;
 
     /** The marks in ClickHouse's bytes. */
     private static final int LOGARITHMIC = 0x02;
@@ -46,25 +45,61 @@ public final class DDSketch implements Sketch {
 
     /** The counts of the values of one sign, by key. */
     private static final class Bins {
-        /** Each count is in an array of one, so that adding to it allocates nothing. */
-        private final Map<Integer, double[]> counts = new HashMap<>();
+        /** A hash table with open addressing, at most half full. A slot is free if its count is 0. */
+        private int[] slotKeys = new int[FIRST_SLOTS];
 
+        private double[] counts = new double[FIRST_SLOTS];
+        private int size;
         private double total;
 
         void add(int key, double count) {
             if (count > 0) {
-                counts.computeIfAbsent(key, unused -> new double[1])[0] += count;
+                int slot = slotOf(key);
+                size += counts[slot] == 0 ? 1 : 0;
+                slotKeys[slot] = key;
+                counts[slot] += count;
                 total += count;
+                if (size > counts.length / 2) {
+                    grow();
+                }
+            }
+        }
+
+        private int slotOf(int key) {
+            int mask = counts.length - 1;
+            int slot = (key * SLOT_MIXER) >>> Integer.numberOfLeadingZeros(mask);
+            while (slotKeys[slot] != key && counts[slot] != 0) {
+                slot = (slot + 1) & mask;
+            }
+            return slot;
+        }
+
+        private void grow() {
+            int[] oldKeys = slotKeys;
+            double[] oldCounts = counts;
+            slotKeys = new int[2 * oldKeys.length];
+            counts = new double[slotKeys.length];
+            for (int old = 0; old < oldKeys.length; old++) {
+                if (oldCounts[old] != 0) {
+                    int slot = slotOf(oldKeys[old]);
+                    slotKeys[slot] = oldKeys[old];
+                    counts[slot] = oldCounts[old];
+                }
             }
         }
 
         double count(long key) {
-            double[] count = counts.get((int) key);
-            return count == null ? 0 : count[0];
+            return counts[slotOf((int) key)];
         }
 
         long[] keys() {
-            return counts.keySet().stream().mapToLong(key -> key).sorted().toArray();
+            long[] keys = new long[size];
+            for (int slot = 0, found = 0; found < size; slot++) {
+                keys[found] = slotKeys[slot];
+                found += counts[slot] == 0 ? 0 : 1;
+            }
+            RadixSort.sort(keys, 0, size);
+            return keys;
         }
 
         /** The first key at which the counts so far are enough. There is at least one key. */
@@ -191,7 +226,7 @@ public final class DDSketch implements Sketch {
 
     @Override
     public long sizeBytes() {
-        return (long) BIN_BYTES * (positive.counts.size() + negative.counts.size());
+        return (long) (Integer.BYTES + Double.BYTES) * (positive.counts.length + negative.counts.length);
     }
 
     void readBinary(BinaryInput input) {

@@ -1,7 +1,6 @@
 package dev.penstock.internal.sql.aggregate.sketch;
 
 import dev.penstock.internal.base.column.LittleEndianWords;
-import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -166,7 +165,7 @@ public final class HyperLogLog implements DistinctSketch {
     public void write(StateWriter state) {
         if (registers == null) {
             long[] keys = keys();
-            Arrays.sort(keys);
+            RadixSort.sort(keys, 0, keys.length);
             state.writeNumber(KEYS);
             state.writeSorted(keys, keyCount);
         } else {

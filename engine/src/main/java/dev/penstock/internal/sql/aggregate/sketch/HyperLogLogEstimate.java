@@ -3,8 +3,10 @@ package dev.penstock.internal.sql.aggregate.sketch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.io.Resources;
+import dev.penstock.internal.base.column.LittleEndianWords;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -22,9 +24,16 @@ final class HyperLogLogEstimate {
 
     static long of(byte[] registers) {
         int[] rankCounts = new int[Long.SIZE];
-        for (byte rank : registers) {
-            rankCounts[rank]++;
+        // Most registers may be empty, and counting those one by one would make each step wait for the last.
+        rankCounts[0] = registers.length;
+        for (int at = 0; at < registers.length; at += Long.BYTES) {
+            for (long ranks = LittleEndianWords.get(registers, at); ranks != 0; ) {
+                int shift = Long.numberOfTrailingZeros(ranks) & -Byte.SIZE;
+                rankCounts[(int) (ranks >>> shift) & 0xFF]++;
+                ranks &= ~(0xFFL << shift);
+            }
         }
+        rankCounts[0] -= Arrays.stream(rankCounts, 1, rankCounts.length).sum();
         double sum = 0;
         for (int rank = rankCounts.length - 1; rank >= 0; rank--) {
             sum = sum / 2 + rankCounts[rank];

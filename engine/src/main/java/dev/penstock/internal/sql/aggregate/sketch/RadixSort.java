@@ -1,16 +1,74 @@
 package dev.penstock.internal.sql.aggregate.sketch;
 
-/** A stable sort of numbers by their high 32 bits. The JDK has no stable sort of primitives by a part of each. */
-final class RadixSort {
+import com.google.common.math.IntMath;
+import com.google.common.primitives.Longs;
+import java.math.RoundingMode;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Sorts numbers by counting their digits, which takes a fraction of the time of the JDK's sort. */
+public final class RadixSort {
     /** Below this many, inserting each in its place costs less than counting. */
     private static final int FEWEST_COUNTED = 64;
 
     private static final int BUCKETS = 1 << Byte.SIZE;
     private static final int PASSES = Integer.BYTES;
 
+    private static final int WIDEST_DIGIT_BITS = 11;
+
     private RadixSort() {}
 
-    /** The high half counts as a signed number. */
+    public static void sort(long[] numbers, int from, int to) {
+        byFirstDigit(numbers, from, to, null);
+    }
+
+    /** Sorts only as far as is needed to put the right numbers at some indexes. */
+    public static void select(long[] numbers, int[] indexes) {
+        int[] sorted = indexes.clone();
+        Arrays.sort(sorted);
+        byFirstDigit(numbers, 0, numbers.length, sorted);
+    }
+
+    /** Turns the bits of a Float64 into a number that sorts as the float does, and back. */
+    public static long flippedFloat(long bits) {
+        return bits ^ (bits >> 63 >>> 1);
+    }
+
+    /** Spreads a range over buckets by the first bits in which its numbers differ, and sorts those that hold a wanted index. */
+    private static void byFirstDigit(long[] numbers, int from, int to, int @Nullable [] wanted) {
+        if (to - from < FEWEST_COUNTED) {
+            Arrays.sort(numbers, from, to);
+            return;
+        }
+        long[] copy = Arrays.copyOfRange(numbers, from, to);
+        long least = Longs.min(copy);
+        int differingBits = Long.SIZE - Long.numberOfLeadingZeros(Longs.max(copy) - least);
+        int digitBits = Math.min(WIDEST_DIGIT_BITS, IntMath.log2(copy.length, RoundingMode.DOWN) - 1);
+        int shift = Math.max(0, differingBits - digitBits);
+        int[] ends = new int[(1 << digitBits) + 1];
+        ends[0] = from;
+        for (long number : copy) {
+            ends[(int) ((number - least) >>> shift) + 1]++;
+        }
+        for (int bucket = 1; bucket < ends.length; bucket++) {
+            ends[bucket] += ends[bucket - 1];
+        }
+        for (long number : copy) {
+            numbers[ends[(int) ((number - least) >>> shift)]++] = number;
+        }
+        for (int bucket = 0, start = from; shift > 0 && start < to; start = ends[bucket++]) {
+            if (ends[bucket] - start > 1 && (wanted == null || hasBetween(wanted, start, ends[bucket]))) {
+                byFirstDigit(numbers, start, ends[bucket], wanted);
+            }
+        }
+    }
+
+    private static boolean hasBetween(int[] sorted, int from, int to) {
+        int found = Arrays.binarySearch(sorted, from);
+        return found >= 0 || (~found < sorted.length && sorted[~found] < to);
+    }
+
+    /** A stable sort by the high 32 bits, which count as a signed number. */
     static void byHighHalf(long[] numbers, int count) {
         if (count < FEWEST_COUNTED) {
             byInsertion(numbers, count);

@@ -4,6 +4,7 @@ import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ValueCodec;
 import java.util.Arrays;
+import java.util.function.IntToDoubleFunction;
 import java.util.function.LongToDoubleFunction;
 
 /**
@@ -120,16 +121,21 @@ public final class Reservoir implements Sketch {
 
     /** Interpolates between the two nearest values. The sketch must not be empty. */
     public double[] quantiles(double[] levels, LongToDoubleFunction number) {
-        double[] sorted = new double[size()];
-        Arrays.setAll(sorted, i -> number.applyAsDouble(samples[i]));
-        Arrays.sort(sorted);
+        long[] keys = new long[size()];
+        for (int i = 0; i < keys.length; i++) {
+            keys[i] = RadixSort.flippedFloat(Double.doubleToLongBits(number.applyAsDouble(samples[i])));
+        }
+        int[] neighbours = new int[2 * levels.length];
+        Arrays.setAll(neighbours, i -> (int) (levels[i / 2] * (keys.length - 1)) + i % 2);
+        RadixSort.select(keys, neighbours);
+        IntToDoubleFunction sorted = at -> Double.longBitsToDouble(RadixSort.flippedFloat(keys[at]));
         double[] results = new double[levels.length];
         for (int i = 0; i < levels.length; i++) {
-            double index = levels[i] * (sorted.length - 1);
+            double index = levels[i] * (keys.length - 1);
             int left = (int) index;
-            results[i] = left == sorted.length - 1
-                    ? sorted[left]
-                    : sorted[left] * (left + 1 - index) + sorted[left + 1] * (index - left);
+            results[i] = left == keys.length - 1
+                    ? sorted.applyAsDouble(left)
+                    : sorted.applyAsDouble(left) * (left + 1 - index) + sorted.applyAsDouble(left + 1) * (index - left);
         }
         return results;
     }

@@ -116,7 +116,12 @@ final class NumberCasts {
                         target,
                         value -> truncate((Double) value, target),
                         Kernels.doubleToLong(value -> truncate(value, target)))
-                .ofCases(term, "coalesce(TRY_CAST(trunc(CAST({0} AS DOUBLE)) AS {type}), {1})");
+                .of(
+                        term,
+                        // A TRY_CAST that fails is slow, because DuckDB makes a message for it.
+                        "CAST({0} AS DOUBLE) >= %s AND CAST({0} AS DOUBLE) < CAST(%s AS DOUBLE)"
+                                .formatted(target.minimum(), target.maximum()),
+                        "trunc(CAST({0} AS DOUBLE))");
     }
 
     /** Out of range, ClickHouse gives what x86 does: the least value of the register that the compiler chose. */

@@ -71,6 +71,9 @@ public final class ReinterpretFunctions {
         if (source.equals(target)) {
             return arguments.get(0);
         }
+        if (source instanceof IntegerType integer && target instanceof WideIntegerType) {
+            return Casts.to(target, Casts.to(IntegerType.of(integer.bits(), false), arguments.get(0)));
+        }
         if (!source.isText()) {
             requireFixedWidth(source, arguments);
         }

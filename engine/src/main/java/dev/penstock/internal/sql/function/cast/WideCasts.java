@@ -3,7 +3,9 @@ package dev.penstock.internal.sql.function.cast;
 import static dev.penstock.internal.base.type.FloatType.FLOAT32;
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
 import static dev.penstock.spi.ErrorCode.CANNOT_CONVERT_TYPE;
+import static java.util.Objects.requireNonNull;
 
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DoubleColumn;
@@ -61,20 +63,21 @@ final class WideCasts {
         return input -> {
             Column values = input.column(0);
             boolean isSigned = input.type(0) != UINT64;
-            BytesColumn results =
-                    BytesColumn.withCapacity(input.rowCount(), input.rowCount() * target.encode(-1, true).length);
+            byte[] text = new byte[input.rowCount() * target.longestText()];
+            int[] starts = new int[input.rowCount() + 1];
             for (int row = 0; row < input.rowCount(); row++) {
                 if (values instanceof DoubleColumn floats && !(Math.abs(floats.getDouble(row)) < 0x1p63)) {
-                    results.append(function.apply(floats.getDouble(row)));
+                    Bytes large = (Bytes) requireNonNull(function.apply(floats.getDouble(row)));
+                    System.arraycopy(large.array(), 0, text, starts[row], large.length());
+                    starts[row + 1] = starts[row] + large.length();
                 } else {
                     long number = values instanceof DoubleColumn floats
                             ? (long) floats.getDouble(row)
                             : ((LongColumn) values).getLong(row);
-                    byte[] text = target.encode(number, isSigned);
-                    results.add(text, 0, text.length);
+                    starts[row + 1] = target.encode(number, isSigned, text, starts[row]);
                 }
             }
-            return results;
+            return BytesColumn.of(text, starts);
         };
     }
 

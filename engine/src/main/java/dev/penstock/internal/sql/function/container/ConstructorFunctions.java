@@ -82,9 +82,10 @@ public final class ConstructorFunctions {
                 "A function can make an array of 0 to " + Containers.LONGEST_MADE_ARRAY + " elements",
                 Terms.sql(
                         new ArrayType(value.type()),
-                        "repeat([{1}], " + bounded("{0}", "{0}", "0") + ")",
+                        // DuckDB's repeat copies the value with a call for each element.
+                        "list_transform(range(" + bounded("{0}", "{0}", "0") + "), {1})",
                         count,
-                        value));
+                        Terms.lambda(INT64, index -> value)));
     }
 
     /** DuckDB computes a constant even in a branch that is not taken, so a test around a huge array does not spare it. */

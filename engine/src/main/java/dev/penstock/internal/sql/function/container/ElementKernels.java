@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.function.container;
 
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
 
+import com.google.common.base.Suppliers;
 import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
@@ -16,11 +17,15 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
 
 /** The kernels that pick an element of an array or a map, and that look for the elements of one array in another. */
 final class ElementKernels {
     /** Stands for an element that is not there. */
     private static final int MISSING = -1;
+
+    /** A longer array is put in a hash table. */
+    private static final int LONGEST_SEARCHED = 8;
 
     private ElementKernels() {}
 
@@ -100,19 +105,33 @@ final class ElementKernels {
     /** Whether the first array has all the elements of the second, or else any of them. */
     static Column hasEach(KernelInput input, boolean all) {
         JoinedElements elements = new JoinedElements(input);
-        ElementCounts present = new ElementCounts(elements.values());
-        return LongColumn.of(input.rowCount(), row -> {
-            present.clear();
-            for (int i = elements.start(0, row); i < elements.end(0, row); i++) {
-                present.set(i, 1);
-            }
-            for (int i = elements.start(1, row); i < elements.end(1, row); i++) {
-                if ((present.get(i) == 1) != all) {
-                    return all ? 0 : 1;
+        Supplier<ElementCounts> counts = Suppliers.memoize(() -> new ElementCounts(elements.values()));
+        long[] results = new long[input.rowCount()];
+        for (int row = 0; row < results.length; row++) {
+            int from = elements.start(0, row);
+            int to = elements.end(0, row);
+            ElementCounts present = to - from > LONGEST_SEARCHED ? counts.get() : null;
+            if (present != null) {
+                present.clear();
+                for (int i = from; i < to; i++) {
+                    present.set(i, 1);
                 }
             }
-            return all ? 1 : 0;
-        });
+            boolean result = all;
+            for (int i = elements.start(1, row); i < elements.end(1, row) && result == all; i++) {
+                result = present == null ? occurs(elements.values(), i, from, to) : present.get(i) == 1;
+            }
+            results[row] = result ? 1 : 0;
+        }
+        return new LongColumn(results);
+    }
+
+    private static boolean occurs(Column values, int wanted, int from, int to) {
+        boolean found = false;
+        for (int i = from; i < to; i++) {
+            found |= EqualValues.areEqual(values, i, wanted);
+        }
+        return found;
     }
 
     /** Whether the second array is a run of the first. The flags say whether other elements may come before it and after it. */

@@ -14,6 +14,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.function.Arguments;
@@ -140,28 +141,43 @@ public final class HigherOrderFunctions {
         }
         Term items = arrays.size() > 1 ? Containers.zip(arrays) : arrays.get(0);
 
-        // DuckDB folds in one type, so both the elements and the accumulator travel in a pair.
-        TupleType pair = new TupleType(List.of(initial.type(), Containers.element(items)));
-        Term noItem = Constant.defaultOf(Containers.element(items));
+        Type item = Containers.element(items);
+        if (initial.type() instanceof IntegerType total
+                && item instanceof IntegerType element
+                && total.holds(element)) {
+            Variable before = Variable.fresh(total);
+            Variable next = Variable.fresh(total);
+            return Terms.sql(
+                    total,
+                    "list_reduce({0}, {1}, CAST({2} AS {type}))",
+                    Terms.sql(new ArrayType(total), "{0}", items),
+                    new Lambda(List.of(before, next), step(arguments, before, Terms.sql(element, "{0}", next))),
+                    initial);
+        }
+        // DuckDB folds in one type, so other elements travel in a pair with the accumulator.
+        TupleType pair = new TupleType(List.of(initial.type(), item));
+        Term noItem = Constant.defaultOf(item);
         Variable before = Variable.fresh(pair);
         Variable next = Variable.fresh(pair);
-        Term step = Containers.withoutLowCardinality(LambdaApplication.apply(
-                LambdaApplication.lambdaOf(arguments),
-                List.of(Terms.element(before, 0)),
-                Terms.element(next, 1),
-                arrays.size() > 1));
-        if (!step.type().equals(initial.type())) {
-            throw new PenstockException(
-                    TYPE_MISMATCH,
-                    "The lambda of arrayFold gives a %s, but its accumulator is a %s. Convert one of them with CAST"
-                            .formatted(step.type(), initial.type()));
-        }
+        Term step = step(arguments, Terms.element(before, 0), Terms.element(next, 1));
         Term folded = Terms.sql(
                 pair,
                 "list_reduce({0}, {1}, {2})",
-                Terms.mapElements(items, item -> Terms.tuple(pair, List.of(Constant.defaultOf(initial.type()), item))),
+                Terms.mapElements(items, each -> Terms.tuple(pair, List.of(Constant.defaultOf(initial.type()), each))),
                 new Lambda(List.of(before, next), Terms.tuple(pair, List.of(step, noItem))),
                 Terms.tuple(pair, List.of(initial, noItem)));
         return Terms.element(folded, 0);
+    }
+
+    private static Term step(Arguments arguments, Term accumulator, Term item) {
+        Term step = Containers.withoutLowCardinality(LambdaApplication.apply(
+                LambdaApplication.lambdaOf(arguments), List.of(accumulator), item, arguments.count() > 2));
+        if (!step.type().equals(accumulator.type())) {
+            throw new PenstockException(
+                    TYPE_MISMATCH,
+                    "The lambda of arrayFold gives a %s, but its accumulator is a %s. Convert one of them with CAST"
+                            .formatted(step.type(), accumulator.type()));
+        }
+        return step;
     }
 }

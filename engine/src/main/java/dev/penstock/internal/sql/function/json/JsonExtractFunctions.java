@@ -15,9 +15,11 @@ import static dev.penstock.internal.sql.function.json.JsonExtractors.UNFIT;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_COLUMN;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.JsonType;
@@ -190,19 +192,55 @@ final class JsonExtractFunctions {
     }
 
     private static Extractor pairs(Extractor extractor) {
-        return each(Form.OBJECT, child -> {
-            Object extracted = extractor.extract(child);
-            return extracted == UNFIT ? UNFIT : Arrays.asList(child.key(), extracted);
-        });
+        return each(Form.OBJECT, new Pair(extractor));
+    }
+
+    private static Extractor each(Form form, Extractor extractor) {
+        return new Children(form, extractor);
+    }
+
+    /** A member's key and value. */
+    private record Pair(Extractor values) implements Extractor {
+        @Override
+        public Object extract(JsonValue member) {
+            Object extracted = values.extract(member);
+            return extracted == UNFIT ? UNFIT : Arrays.asList(member.key(), extracted);
+        }
+
+        @Override
+        public boolean addTo(Column results, JsonValue member) {
+            List<Column> fields = ((TupleColumn) results).elements();
+            boolean fits = values.addTo(fields.get(1), member);
+            if (fits) {
+                fields.get(0).append(member.key());
+            }
+            return fits;
+        }
     }
 
     /** Leaves out the children that do not fit. */
-    private static Extractor each(Form form, Extractor extractor) {
-        return value -> value.form() != form
-                ? UNFIT
-                : value.children().stream()
-                        .map(extractor::extract)
-                        .filter(extracted -> extracted != UNFIT)
-                        .toList();
+    private record Children(Form form, Extractor elements) implements Extractor {
+        @Override
+        public Object extract(JsonValue value) {
+            return value.form() != form
+                    ? UNFIT
+                    : value.children().stream()
+                            .map(elements::extract)
+                            .filter(extracted -> extracted != UNFIT)
+                            .toList();
+        }
+
+        @Override
+        public boolean addTo(Column results, JsonValue value) {
+            if (value.form() != form) {
+                return false;
+            }
+            ArrayColumn arrays = (ArrayColumn) results;
+            for (JsonValue child = value.first(); child != null; child = child.next()) {
+                elements.addTo(arrays.elements(), child);
+            }
+            arrays.endValue();
+            return true;
+        }
     }
 }

@@ -44,6 +44,9 @@ final class JsonValue {
     /** An integer of up to this many digits always fits an Int64. */
     private static final int SAFE_DIGITS = 18;
 
+    /** In UTF-8, the line and paragraph separators start with it. */
+    private static final byte SEPARATORS_FIRST_BYTE = (byte) 0xE2;
+
     private static final byte[] LEAST_INT64 = Long.toString(Long.MIN_VALUE).getBytes(UTF_8);
     private static final byte[] GREATEST_UINT64 = Long.toUnsignedString(-1).getBytes(UTF_8);
 
@@ -132,6 +135,44 @@ final class JsonValue {
     /** The key that this value has in its object, or nothing. */
     Bytes key() {
         return keyStart == NO_KEY ? Bytes.EMPTY : stringAt(keyStart);
+    }
+
+    /**
+     * The value's own text if every {@link JsonWriter} would write just that: it has no spaces between tokens, no escapes,
+     * no Unicode separators, and no numbers but short integers. Otherwise null.
+     */
+    @Nullable
+    Bytes plainText() {
+        int depth = 0;
+        int at = start;
+        do {
+            switch (text[at]) {
+                case '{', '[' -> depth++;
+                case '}', ']' -> depth--;
+                case ',', ':' -> {}
+                case 't', 'n' -> at += "true".length() - 1;
+                case 'f' -> at += "false".length() - 1;
+                case '"' -> {
+                    at = Ascii.plainEnd(text, at + 1, text.length);
+                    while (text[at] != '"' && text[at] != '\\' && text[at] != SEPARATORS_FIRST_BYTE) {
+                        at++;
+                    }
+                    if (text[at] != '"') {
+                        return null;
+                    }
+                }
+                default -> {
+                    int end = Ascii.digitsEnd(text, at + 1, text.length);
+                    boolean isShortInteger = end - at <= SAFE_DIGITS && (end == text.length || endsLiteral(text[end]));
+                    if (text[at] <= ' ' || !isShortInteger || (text[at] == '-' && text[at + 1] == '0')) {
+                        return null;
+                    }
+                    at = end - 1;
+                }
+            }
+            at++;
+        } while (depth > 0);
+        return new Bytes(Arrays.copyOfRange(text, start, at));
     }
 
     /** The values in an array or an object. */
@@ -225,7 +266,9 @@ final class JsonValue {
                 : unescape(text, from + 1, closingQuote(text, from, text.length));
     }
 
-    private @Nullable JsonValue first() {
+    /** The first value in an array or an object. */
+    @Nullable
+    JsonValue first() {
         if (!isContainer()) {
             return null;
         }
@@ -233,7 +276,9 @@ final class JsonValue {
         return text[inside] == '}' || text[inside] == ']' ? null : item(inside, text[start] == '{');
     }
 
-    private @Nullable JsonValue next() {
+    /** The next value in the same array or object. */
+    @Nullable
+    JsonValue next() {
         int after = JsonValidator.skipSpace(text, end(start));
         return text[after] == ',' ? item(JsonValidator.skipSpace(text, after + 1), keyStart != NO_KEY) : null;
     }

@@ -38,7 +38,10 @@ final class JsonWriter {
     }
 
     Bytes write(JsonValue value) {
-        return Bytes.of(append(value, new StringBuilder()).toString());
+        Bytes plain = value.plainText();
+        return plain != null
+                ? plain
+                : Bytes.of(append(value, new StringBuilder()).toString());
     }
 
     /** A string without its quotes, and any other value as JSON. */

@@ -35,9 +35,7 @@ import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.math.RoundingMode;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -75,13 +73,18 @@ public final class ReadableFunctions {
         YEARS("31536000");
 
         private final double seconds;
-        private final BigInteger nanoseconds;
+        private final long nanoseconds;
         private final String plural = name().toLowerCase(Locale.ROOT);
+        private final String singular = plural.substring(0, plural.length() - 1);
 
         Unit(String seconds) {
             this.seconds = Double.parseDouble(seconds);
             nanoseconds =
-                    new BigDecimal(seconds).movePointRight(NANOSECOND_DIGITS).toBigInteger();
+                    new BigDecimal(seconds).movePointRight(NANOSECOND_DIGITS).longValueExact();
+        }
+
+        boolean isFraction() {
+            return seconds < 1;
         }
 
         String plural() {
@@ -223,9 +226,11 @@ public final class ReadableFunctions {
         if (smallest.compareTo(largest) > 0) {
             throw new PenstockException(BAD_ARGUMENTS, "The smallest unit must not be greater than the largest");
         }
+        Unit[] units =
+                Lists.reverse(List.copyOf(EnumSet.range(smallest, largest))).toArray(Unit[]::new);
         return Terms.kernel(
                 SimpleType.STRING,
-                printing((seconds, result) -> result.writeAscii(spell(seconds, largest, smallest))),
+                printing((seconds, result) -> spell(seconds, units, result)),
                 Casts.to(FLOAT64, arguments.get(0)));
     }
 
@@ -243,34 +248,62 @@ public final class ReadableFunctions {
         return unit;
     }
 
-    private static String spell(double seconds, Unit largest, Unit smallest) {
+    /** The units start with the largest. */
+    private static void spell(double seconds, Unit[] units, BytesColumn result) {
         if (!Double.isFinite(seconds)) {
-            return fixed(FLOAT64, seconds, 0);
+            result.writeAscii(fixed(FLOAT64, seconds, 0));
+            return;
         }
-        if (Math.abs(seconds) + 1 == Math.abs(seconds)) {
+        if (seconds < 0) {
+            result.write((byte) '-');
+        }
+        double size = Math.abs(seconds);
+        if (size + 1 == size) {
             // Such a float has no digits for the smaller units.
-            return (seconds < 0 ? "-" : "")
-                    + shortest(Math.floor(Math.abs(seconds) / largest.seconds)) + " "
-                    + largest.plural();
+            result.writeAscii(shortest(Math.floor(size / units[0].seconds)) + " " + units[0].plural());
+            return;
         }
-        BigDecimal size = smallest.compareTo(Unit.SECONDS) < 0
-                ? BigDecimal.valueOf(Math.abs(seconds))
-                : BigDecimal.valueOf((long) Math.abs(seconds));
-        BigInteger rest = size.movePointRight(NANOSECOND_DIGITS).toBigInteger();
-        List<String> parts = new ArrayList<>();
-        for (Unit unit : Lists.reverse(List.copyOf(EnumSet.range(smallest, largest)))) {
-            BigInteger count = rest.compareTo(unit.nanoseconds) < 0 ? BigInteger.ZERO : rest.divide(unit.nanoseconds);
-            rest = rest.subtract(count.multiply(unit.nanoseconds));
-            if (count.signum() > 0
-                    || (parts.isEmpty()
-                            && (unit == Unit.SECONDS || (unit == smallest && unit.compareTo(Unit.SECONDS) < 0)))) {
-                parts.add(count + " "
-                        + (count.equals(BigInteger.ONE)
-                                ? unit.plural().substring(0, unit.plural().length() - 1)
-                                : unit.plural()));
+        long whole = (long) size;
+        long nanoseconds = units[units.length - 1].isFraction()
+                ? BigDecimal.valueOf(size)
+                        .subtract(BigDecimal.valueOf(whole))
+                        .movePointRight(NANOSECOND_DIGITS)
+                        .longValue()
+                : 0;
+        long[] counts = new long[units.length];
+        int shown = 0;
+        for (int i = 0; i < units.length; i++) {
+            if (units[i].isFraction()) {
+                counts[i] = nanoseconds / units[i].nanoseconds;
+                nanoseconds %= units[i].nanoseconds;
+            } else if (whole >= (long) units[i].seconds) {
+                counts[i] = whole / (long) units[i].seconds;
+                whole -= counts[i] * (long) units[i].seconds;
+            }
+            boolean showsZero = units[i] == Unit.SECONDS || (i == units.length - 1 && units[i].isFraction());
+            if (counts[i] > 0 || (shown == 0 && (showsZero || (units[i].isFraction() && whole > 0)))) {
+                shown |= 1 << i;
             }
         }
-        String last = parts.size() > 1 ? " and " + parts.remove(parts.size() - 1) : "";
-        return (seconds < 0 ? "-" : "") + String.join(", ", parts) + last;
+        for (int rest = shown; rest != 0; rest &= rest - 1) {
+            int i = Integer.numberOfTrailingZeros(rest);
+            if (rest != shown) {
+                result.writeAscii(Integer.bitCount(rest) == 1 ? " and " : ", ");
+            }
+            spellCount(i == 0 && units[0].isFraction() ? whole : 0, counts[i], units[i], result);
+        }
+    }
+
+    /** Where the largest unit is a fraction of a second, the whole seconds are the first digits of its count. */
+    private static void spellCount(long seconds, long count, Unit unit, BytesColumn result) {
+        if (seconds > 0) {
+            NumberPrinters.print(seconds, 1, result);
+        }
+        NumberPrinters.print(
+                count,
+                seconds > 0 ? NANOSECOND_DIGITS - LongMath.log10(unit.nanoseconds, RoundingMode.DOWN) : 1,
+                result);
+        result.write((byte) ' ');
+        result.writeAscii(seconds == 0 && count == 1 ? unit.singular : unit.plural);
     }
 }

@@ -154,14 +154,21 @@ final class AddressKernels {
     static Column ipv6Range(KernelInput input) {
         Bits128Column addresses = Bits128Terms.numbers(input.column(0));
         LongColumn prefixes = input.longs(1);
-        Bits128Column firsts = new Bits128Column();
-        Bits128Column lasts = new Bits128Column();
-        for (int row = 0; row < input.rowCount(); row++) {
+        int count = input.rowCount();
+        long[] firstHighs = new long[count];
+        long[] firstLows = new long[count];
+        long[] lastHighs = new long[count];
+        long[] lastLows = new long[count];
+        for (int row = 0; row < count; row++) {
             int hostBits = IPV6_BITS - (int) Math.max(0, Math.min(prefixes.getLong(row), IPV6_BITS));
-            firsts.add(addresses.high(row) & ~ones(hostBits - Long.SIZE), addresses.low(row) & ~ones(hostBits));
-            lasts.add(addresses.high(row) | ones(hostBits - Long.SIZE), addresses.low(row) | ones(hostBits));
+            firstHighs[row] = addresses.high(row) & ~ones(hostBits - Long.SIZE);
+            firstLows[row] = addresses.low(row) & ~ones(hostBits);
+            lastHighs[row] = addresses.high(row) | ones(hostBits - Long.SIZE);
+            lastLows[row] = addresses.low(row) | ones(hostBits);
         }
-        return new TupleColumn(List.of(firsts, lasts));
+        return new TupleColumn(List.of(
+                new Bits128Column(new LongColumn(firstHighs), new LongColumn(firstLows)),
+                new Bits128Column(new LongColumn(lastHighs), new LongColumn(lastLows))));
     }
 
     /** Prints IPv6 addresses with their last bytes cleared. A mapped IPv4 address has a count of its own. */

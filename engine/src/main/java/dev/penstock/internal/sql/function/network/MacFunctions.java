@@ -7,9 +7,12 @@ import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 
 import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernels;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -24,20 +27,24 @@ public final class MacFunctions {
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
 
     public static final List<FunctionDefinition> ROWS = List.of(
-            scalar("MACNumToString").takes(INTEGER).kernel(STRING, Kernels.longToBytes(MacFunctions::print)),
+            scalar("MACNumToString").takes(INTEGER).kernel(STRING, input -> print(input.longs(0))),
             scalar("MACStringToNum").takes(TEXT).kernel(UINT64, parser(ADDRESS_BYTES)),
             scalar("MACStringToOUI").takes(TEXT).kernel(UINT64, parser(VENDOR_BYTES)));
 
     private MacFunctions() {}
 
-    private static void print(long address, BytesColumn text) {
-        for (int shift = (ADDRESS_BYTES - 1) * Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {
-            text.write((byte) HEX.toHighHexDigit((int) (address >>> shift)));
-            text.write((byte) HEX.toLowHexDigit((int) (address >>> shift)));
-            if (shift > 0) {
-                text.write((byte) ':');
+    private static BytesColumn print(LongColumn addresses) {
+        int width = ADDRESS_BYTES * BYTE_LENGTH - 1;
+        byte[] text = new byte[addresses.size() * width];
+        Arrays.fill(text, (byte) ':');
+        for (int row = 0; row < addresses.size(); row++) {
+            for (int i = 0; i < ADDRESS_BYTES; i++) {
+                int unit = (int) (addresses.getLong(row) >>> (Byte.SIZE * (ADDRESS_BYTES - 1 - i)));
+                text[row * width + i * BYTE_LENGTH] = (byte) HEX.toHighHexDigit(unit);
+                text[row * width + i * BYTE_LENGTH + 1] = (byte) HEX.toLowHexDigit(unit);
             }
         }
+        return BytesColumn.ofWidth(text, width, addresses.size());
     }
 
     /** As in ClickHouse, only the length is checked: a text of another length gives 0, and a bad digit sets eight bits. */
@@ -55,6 +62,6 @@ public final class MacFunctions {
     }
 
     private static long digit(byte character) {
-        return HexFormat.isHexDigit(character) ? HexFormat.fromHexDigit(character) : 0xFF;
+        return Ascii.hexDigit(character) & 0xFF;
     }
 }

@@ -42,14 +42,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.commons.codec.binary.Base58;
 
 /** Writes bytes as digits and letters, and reads them back. */
 public final class EncodingFunctions {
-    private static final byte[] DIGITS = Bytes.of("0123456789ABCDEF").array();
     /** The work of Base58 grows with the square of the length. */
     private static final int MAXIMUM_BASE58_BYTES = 10_000;
 
@@ -80,10 +78,7 @@ public final class EncodingFunctions {
                             scalar("unhex")
                                     .takes(TEXT)
                                     .with(ANY_CASE)
-                                    .kernel(
-                                            STRING,
-                                            Kernels.bytesToBytes((text, from, to, result) ->
-                                                    fromDigits(text, from, to, 4, Ascii::hexDigit, result))),
+                                    .kernel(STRING, input -> fromHex(input.strings(0))),
                             scalar("unbin")
                                     .takes(TEXT)
                                     .with(ANY_CASE)
@@ -128,13 +123,11 @@ public final class EncodingFunctions {
     private static BytesColumn digits(BytesColumn values, int bitsPerDigit) {
         int digitsPerByte = Byte.SIZE / bitsPerDigit;
         int length = values.start(values.size());
-        byte[] bytes = values.data();
-        byte[] digits = new byte[Math.multiplyExact(length, digitsPerByte)];
-        int mask = (1 << bitsPerDigit) - 1;
+        byte[] bytes = Arrays.copyOf(values.data(), length + Integer.BYTES);
+        byte[] digits = new byte[Math.multiplyExact(bytes.length, digitsPerByte)];
         if (digitsPerByte == 2) {
-            for (int at = 0; at < length; at++) {
-                digits[2 * at] = DIGITS[(bytes[at] >> bitsPerDigit) & mask];
-                digits[2 * at + 1] = DIGITS[bytes[at] & mask];
+            for (int at = 0; at < length; at += Integer.BYTES) {
+                LittleEndianWords.set(digits, 2 * at, hexDigits(LittleEndianWords.getInt(bytes, at)));
             }
         } else {
             for (int at = 0; at < length; at++) {
@@ -147,6 +140,15 @@ public final class EncodingFunctions {
         int[] starts = new int[values.size() + 1];
         Arrays.setAll(starts, row -> values.start(row) * digitsPerByte);
         return BytesColumn.of(digits, starts);
+    }
+
+    /** The eight digits of four bytes. */
+    private static long hexDigits(int four) {
+        long pairs = (Integer.toUnsignedLong(four) | Integer.toUnsignedLong(four) << 16) & 0x0000FFFF0000FFFFL;
+        long bytes = (pairs | pairs << 8) & 0x00FF00FF00FF00FFL;
+        long values = (bytes >>> 4 | bytes << 8) & 0x0F0F0F0F0F0F0F0FL;
+        long letters = (values + 0x0606060606060606L) >>> 4 & 0x0101010101010101L;
+        return values + 0x3030303030303030L + ('A' - '9' - 1) * letters;
     }
 
     /** A whole number is written as people read it, and a float or a decimal as it lies in memory. */
@@ -179,17 +181,22 @@ public final class EncodingFunctions {
     }
 
     /** Nothing is refused: as in ClickHouse, a wrong digit counts as its value says. The first byte may be short. */
-    private static void fromDigits(
-            byte[] text, int from, int to, int bitsPerDigit, IntUnaryOperator valueOf, BytesColumn result) {
-        int digitsPerByte = Byte.SIZE / bitsPerDigit;
-        int value = 0;
-        for (int at = from; at < to; at++) {
-            value = (value << bitsPerDigit) + valueOf.applyAsInt(text[at] & 0xFF);
-            if (((to - at - 1) & (digitsPerByte - 1)) == 0) {
-                result.write((byte) value);
-                value = 0;
+    private static BytesColumn fromHex(BytesColumn texts) {
+        byte[] text = texts.data();
+        byte[] bytes = new byte[texts.start(texts.size()) / 2 + texts.size()];
+        int[] starts = new int[texts.size() + 1];
+        int length = 0;
+        for (int row = 0; row < texts.size(); row++) {
+            int at = texts.start(row);
+            if (texts.length(row) % 2 == 1) {
+                bytes[length++] = (byte) Ascii.hexDigit(text[at++]);
             }
+            for (int end = texts.end(row); at < end; at += 2) {
+                bytes[length++] = (byte) ((Ascii.hexDigit(text[at]) << 4) + Ascii.hexDigit(text[at + 1]));
+            }
+            starts[row + 1] = length;
         }
+        return BytesColumn.of(bytes, starts);
     }
 
     /** A short first byte that is zero is left out, unless it is the only one. */
@@ -199,7 +206,14 @@ public final class EncodingFunctions {
         while (zeros < whole && text[zeros] == '0') {
             zeros++;
         }
-        fromDigits(text, zeros == whole ? whole : from, to, 1, bit -> bit == '0' ? 0 : 1, result);
+        int value = 0;
+        for (int at = zeros == whole ? whole : from; at < to; at++) {
+            value = value << 1 | (text[at] == '0' ? 0 : 1);
+            if ((to - at - 1) % Byte.SIZE == 0) {
+                result.write((byte) value);
+                value = 0;
+            }
+        }
     }
 
     private static Term characters(Arguments arguments) {

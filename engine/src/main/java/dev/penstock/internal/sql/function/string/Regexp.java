@@ -14,6 +14,7 @@ import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.spi.ErrorCode;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -24,9 +25,11 @@ final class Regexp {
     /** A caret that does not follow the bracket of a class, or {@code \A}. */
     private static final Pattern START_ANCHOR = Pattern.compile("(^|[^\\[]|\\\\\\[)\\^|\\\\A");
 
+    private final String source;
     private final Pattern pattern;
 
-    private Regexp(Pattern pattern) {
+    private Regexp(String source, Pattern pattern) {
+        this.source = source;
         this.pattern = pattern;
     }
 
@@ -37,7 +40,7 @@ final class Regexp {
     static Regexp compile(Bytes source, ErrorCode whenBad) {
         String text = InvalidUtf8Escapes.toText(source);
         try {
-            return new Regexp(Pattern.compile("(?s)" + new RegexpRewriter(text).rewrite()));
+            return new Regexp(text, Pattern.compile("(?s)" + new RegexpRewriter(text).rewrite()));
         } catch (PatternSyntaxException e) {
             throw new DataException(
                     whenBad,
@@ -64,6 +67,10 @@ final class Regexp {
 
     Term operand() {
         return Constant.of(pattern.pattern());
+    }
+
+    Optional<SimpleRegexp> simple() {
+        return SimpleRegexp.of(source);
     }
 
     int groupCount() {

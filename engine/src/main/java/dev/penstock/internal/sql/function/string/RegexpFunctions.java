@@ -27,6 +27,7 @@ import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.plan.Kernel;
+import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -144,6 +145,11 @@ public final class RegexpFunctions {
                     INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE,
                     "The regular expression has groups 0 to " + regexp.groupCount() + ", and no group " + group);
         }
+        Optional<SimpleRegexp> simple = regexp.simple();
+        if (simple.isPresent()) {
+            return Terms.kernel(
+                    STRING, input -> extractFirst(input, simple.get().newMatch(), (int) group), arguments.get(0));
+        }
         // DuckDB reaches only the first nine groups.
         if (group <= 9) {
             return withKernel(
@@ -161,10 +167,33 @@ public final class RegexpFunctions {
                 extractGroups(arguments));
     }
 
+    private static Column extractFirst(KernelInput input, SimpleRegexp.Match match, int group) {
+        return Kernels.bytesToBytes((text, from, to, result) -> {
+                    if (match.find(text, from, to)) {
+                        result.write(text, match.start(group), match.end(group));
+                    }
+                })
+                .compute(input);
+    }
+
+    private static Column extractEach(KernelInput input, SimpleRegexp.Match match, int group) {
+        return Kernels.bytesToArray((text, from, to, parts) -> {
+                    for (int at = from; match.find(text, at, to); at = match.end(0)) {
+                        parts.add(text, match.start(group), match.end(group));
+                    }
+                })
+                .compute(input);
+    }
+
     /** ClickHouse stops at the first empty match. */
     private static Term extractAll(Arguments arguments) {
         Regexp regexp = regexp(arguments);
         int group = Math.min(regexp.groupCount(), 1);
+        Optional<SimpleRegexp> simple = regexp.simple();
+        if (simple.isPresent()) {
+            return Terms.kernel(
+                    STRINGS, input -> extractEach(input, simple.get().newMatch(), group), arguments.get(0));
+        }
         if (!regexp.mayMatchEmpty()) {
             return Terms.sql(
                     STRINGS,

@@ -28,6 +28,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
@@ -101,6 +102,11 @@ public final class ReplaceFunctions {
         }
         Regexp regexp = patterns.apply(source);
         String rewrite = expand(StringTerms.raw(template), regexp, group -> "\\" + group, "\\\\");
+        Optional<SimpleRegexp> simple = regexp.simple();
+        if (simple.isPresent()) {
+            return Terms.kernel(
+                    STRING, replacing(simple.get(), StringTerms.bytes(rewrite).array(), all), arguments.get(0));
+        }
         if (all && regexp.mayMatchEmpty()) {
             return general;
         }
@@ -111,6 +117,35 @@ public final class ReplaceFunctions {
                 regexp.operand(),
                 new Constant(STRING, StringTerms.bytes(rewrite)));
         return StringTerms.ifValidUtf8(List.of(arguments.get(0), replacement), usual, general);
+    }
+
+    private static ColumnKernel replacing(SimpleRegexp regexp, byte[] rewrite, boolean all) {
+        return input -> {
+            SimpleRegexp.Match match = regexp.newMatch();
+            return Kernels.bytesToBytes((text, from, to, result) -> {
+                        long before = result.sizeBytes();
+                        int copied = from;
+                        while ((all || copied == from) && match.find(text, copied, to)) {
+                            result.write(text, copied, match.start(0));
+                            writeReplacement(text, match, rewrite, result);
+                            copied = match.end(0);
+                            StringTerms.checkSize(result.sizeBytes() - before - (copied - from));
+                        }
+                        result.write(text, copied, to);
+                    })
+                    .compute(input);
+        };
+    }
+
+    /** In the rewrite, a backslash is followed by a group's digit or by another backslash. */
+    private static void writeReplacement(byte[] text, SimpleRegexp.Match match, byte[] rewrite, BytesColumn result) {
+        for (int at = 0; at < rewrite.length; at++) {
+            if (rewrite[at] == '\\' && rewrite[++at] != '\\') {
+                result.write(text, match.start(rewrite[at] - '0'), match.end(rewrite[at] - '0'));
+            } else {
+                result.write(rewrite[at]);
+            }
+        }
     }
 
     private static Bytes replaced(KernelArguments row, Regexp regexp, boolean all) {

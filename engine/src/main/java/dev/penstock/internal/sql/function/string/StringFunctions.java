@@ -95,8 +95,7 @@ public final class StringFunctions {
     private StringFunctions() {}
 
     private static Term length(Term text, TextUnit unit) {
-        Term general = Terms.kernel(UINT64, Kernels.bytesToLong(unit::length), text);
-        return Terms.withKernel(StringTerms.ifAscii(text, Terms.sql(UINT64, "strlen({0})", text), general), general);
+        return Terms.kernel(UINT64, Kernels.bytesToLong(unit::length), text);
     }
 
     private static FunctionDefinition isDefault(String name, ParameterType parameter, String operator) {
