@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 
 /**
  * A regular expression that needs no backtracking, such as {@code user (\d+)}: ASCII characters and classes of them, each of
- * which may repeat, in groups that do not. It matches raw bytes in linear time, several times as fast as RE2, and never
+ * which may repeat, in groups that do not. It matches raw bytes in linear time, and never
  * matches empty text.
  */
 final class SimpleRegexp {
