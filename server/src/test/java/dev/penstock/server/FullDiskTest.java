@@ -115,6 +115,7 @@ class FullDiskTest {
 
                 fill(disk);
                 assertThat(sql.post("INSERT INTO a VALUES (1)").text()).contains("NOT_ENOUGH_SPACE", disk.toString());
+                assertThat(sql.post("SYSTEM FLUSH LOGS").text()).contains("NOT_ENOUGH_SPACE", "system_logs");
                 sql.run("ALTER TABLE a DROP PARTITION 0");
                 fill(disk);
                 sql.run("TRUNCATE TABLE b");

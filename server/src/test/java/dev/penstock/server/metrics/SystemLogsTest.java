@@ -137,6 +137,8 @@ class SystemLogsTest {
         sql().run("SELECT 5 SETTINGS log_queries_cut_to_length = 8, log_query_settings = 0");
 
         assertThat(logged("query, Settings")).isEqualTo("SELECT 5\t{}\nSELECT 5\t{}");
+        assertThat(sql().run("SELECT value FROM system.settings WHERE name = 'log_queries_probability'"))
+                .isEqualTo("1");
         assertThat(sql().post("SET log_queries_probability = 2").text()).contains("a number from 0 to 1");
     }
 

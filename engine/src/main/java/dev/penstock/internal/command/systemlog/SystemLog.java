@@ -16,6 +16,7 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,7 +44,11 @@ final class SystemLog<T> {
     private List<T> queue = new ArrayList<>();
     private long queuedBytes;
     private long dropped;
+
     private boolean closed;
+
+    /** Whether rows have been written since the last failure. */
+    private boolean hasFlushed;
 
     /** A log with no retention is off: it shows the rows that it has, and changes no file. */
     SystemLog(String name, SystemTable.Builder<T> columns, int retentionDays, Environment environment) {
@@ -97,7 +102,7 @@ final class SystemLog<T> {
         }
         if (!entries.isEmpty() && !closed) {
             files.append(columns.block(entries));
-            failures.ended("It takes rows again");
+            hasFlushed = true;
         }
     }
 
@@ -117,7 +122,10 @@ final class SystemLog<T> {
         reportingFailure("Its files cannot be merged", files::mergeIfDue);
         long count = takeDropped();
         if (count > 0) {
-            failures.failed(count + " rows were dropped, because they came faster than they could be written", null);
+            report(count + " rows were dropped, because they came faster than they could be written", null);
+        }
+        if (hasFlushed) {
+            failures.ended("It works again");
         }
     }
 
@@ -133,8 +141,13 @@ final class SystemLog<T> {
         try {
             step.run();
         } catch (RuntimeException e) {
-            failures.failed(outcome + ". " + e.getMessage(), e);
+            report(outcome + ". " + e.getMessage(), e);
         }
+    }
+
+    private void report(String failure, @Nullable Throwable cause) {
+        hasFlushed = false;
+        failures.failed(failure, cause);
     }
 
     /** Writes what is waiting, and nothing afterwards. */

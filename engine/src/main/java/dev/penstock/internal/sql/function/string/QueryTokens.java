@@ -34,6 +34,7 @@ final class QueryTokens {
     private static final String CLOSING_DOUBLE_QUOTE = "\u00e2\u0080\u009d";
 
     private final byte[] data;
+    private final int textStart;
     private final int limit;
     private int start;
     private int end;
@@ -47,6 +48,7 @@ final class QueryTokens {
     /** It stands at the first token. */
     QueryTokens(byte[] data, int from, int to) {
         this.data = data;
+        this.textStart = from;
         this.limit = to;
         this.end = from;
         advance();
@@ -91,12 +93,13 @@ final class QueryTokens {
         if (first == '\'' || first == '"' || first == '`') {
             return quoted(first == '\'' ? Kind.LITERAL : Kind.NAME);
         }
-        if (isDigit(first) || (first == '.' && isDigit(peek(1)) && !afterOperand)) {
+        if (isDigit(first) || (first == '.' && (start == textStart || (isDigit(peek(1)) && !afterOperand)))) {
             return number();
         }
         if ("xXbB".indexOf(first) >= 0 && peek(1) == '\'') {
-            end++;
-            return quoted(Kind.LITERAL);
+            end += 2;
+            skipWhile((first | 0x20) == 'x' ? HexFormat::isHexDigit : digit -> digit == '0' || digit == '1');
+            return skip("'") ? Kind.LITERAL : Kind.END;
         }
         if (first == '$' && skipHeredoc()) {
             return Kind.LITERAL;
