@@ -15,10 +15,12 @@ import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.TupleColumn;
+import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
@@ -26,6 +28,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.ToLongBiFunction;
 import java.util.stream.IntStream;
 
@@ -55,6 +58,7 @@ final class FunnelAggregates {
                     .by(FunnelAggregates::funnel),
             sequence("sequenceMatch", UINT8, (pattern, events) -> pattern.matches(events) ? 1 : 0),
             sequence("sequenceCount", UINT64, SequencePattern::count),
+            sequence("sequenceMatchEvents", FunnelAggregates::matchedTimes),
             aggregate("retention").takes(CONDITION, CONDITION).with(REPEATED).by(FunnelAggregates::retention));
 
     private FunnelAggregates() {}
@@ -90,6 +94,19 @@ final class FunnelAggregates {
 
     private static AggregateDefinition sequence(
             String name, Type result, ToLongBiFunction<SequencePattern, List<SequencePattern.Event>> measure) {
+        return sequence(
+                name,
+                (call, pattern) -> measured(
+                        events(call, false),
+                        call,
+                        false,
+                        result,
+                        (times, conditions, from, to) ->
+                                measure.applyAsLong(pattern, sequence(times, conditions, from, to))));
+    }
+
+    private static AggregateDefinition sequence(
+            String name, BiFunction<AggregateCall, SequencePattern, Aggregator> binder) {
         return aggregate(name)
                 .takes(NUMBER_OR_TIME, CONDITION, CONDITION)
                 .with(REPEATED)
@@ -98,16 +115,23 @@ final class FunnelAggregates {
                     if (call.parameters().isEmpty() || !(call.parameters().get(0) instanceof String text)) {
                         throw call.lacksParameter("a pattern");
                     }
-                    SequencePattern pattern =
-                            new SequencePattern(text, call.types().size() - 1);
-                    return measured(
-                            events(call, false),
-                            call,
-                            false,
-                            result,
-                            (times, conditions, from, to) ->
-                                    measure.applyAsLong(pattern, sequence(times, conditions, from, to)));
+                    return binder.apply(
+                            call, new SequencePattern(text, call.types().size() - 1));
                 });
+    }
+
+    private static Aggregator matchedTimes(AggregateCall call, SequencePattern pattern) {
+        ColumnKernel kernel = input -> {
+            ArrayColumn states = input.arrays(0);
+            List<Column> fields = ((TupleColumn) states.elements()).elements();
+            Column results = input.newResult();
+            for (int row = 0; row < states.size(); row++) {
+                results.append(pattern.furthestTimes(sequence(
+                        (LongColumn) fields.get(0), (LongColumn) fields.get(1), states.start(row), states.end(row))));
+            }
+            return results;
+        };
+        return events(call, false).andThen(state -> Terms.kernel(new ArrayType(call.type(0)), kernel, state));
     }
 
     private static List<SequencePattern.Event> sequence(LongColumn times, LongColumn conditions, int from, int to) {

@@ -4,6 +4,7 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
 
+import com.google.common.collect.Lists;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.spi.SqlQuoting;
@@ -12,9 +13,12 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.pcollections.ConsPStack;
+import org.pcollections.PStack;
 
 /** A pattern of sequenceMatch, such as {@code (?1).*(?t<=60)(?2)}, which matches events in the order of their times. */
 final class SequencePattern {
@@ -40,8 +44,8 @@ final class SequencePattern {
         }
     }
 
-    /** Time is measured from the base event. */
-    private record Position(int step, int event, int base) {}
+    /** Time is measured from the base event. The times of the events that met a condition are listed latest first. */
+    private record Position(int step, int event, int base, PStack<Long> times) {}
 
     private final List<Step> steps = new ArrayList<>(List.of(new Step(StepKind.GAP, 0)));
 
@@ -81,14 +85,26 @@ final class SequencePattern {
     }
 
     boolean matches(List<Event> events) {
-        return match(events, 0).isPresent();
+        return match(events, 0, times -> {}).isPresent();
+    }
+
+    /** The times of the events that met conditions, in the first of the attempts that met the most. */
+    List<Long> furthestTimes(List<Event> events) {
+        List<Long> furthest = new ArrayList<>();
+        match(events, 0, times -> {
+            if (times.size() > furthest.size()) {
+                furthest.clear();
+                furthest.addAll(times);
+            }
+        });
+        return Lists.reverse(furthest);
     }
 
     /** Counts matches that do not overlap. */
     long count(List<Event> events) {
         long count = 0;
         for (int next = 0; next < events.size(); count++) {
-            OptionalInt end = match(events, next);
+            OptionalInt end = match(events, next, times -> {});
             if (end.isEmpty()) {
                 break;
             }
@@ -98,9 +114,9 @@ final class SequencePattern {
     }
 
     /** The index of the event after the first match. */
-    private OptionalInt match(List<Event> events, int first) {
+    private OptionalInt match(List<Event> events, int first, Consumer<List<Long>> progress) {
         Deque<Position> choices = new ArrayDeque<>();
-        Position at = new Position(0, first, first);
+        Position at = new Position(0, first, first, ConsPStack.empty());
         for (int moves = 0; at.step() < steps.size() && at.event() < events.size(); moves++) {
             if (moves == MOST_MOVES) {
                 throw new DataException(
@@ -115,6 +131,7 @@ final class SequencePattern {
                 return OptionalInt.empty();
             }
             at = next;
+            progress.accept(at.times());
         }
         return steps.stream().skip(at.step()).allMatch(Step::needsNoEvent)
                 ? OptionalInt.of(at.event())
@@ -139,13 +156,17 @@ final class SequencePattern {
                     : null;
         }
         if (step.demand() == StepKind.CONDITION || step.demand() == StepKind.ANY) {
-            return new Position(at.step() + 1, at.event() + 1, at.event());
+            return new Position(
+                    at.step() + 1,
+                    at.event() + 1,
+                    at.event(),
+                    step.demand() == StepKind.ANY ? at.times() : at.times().plus(event.time()));
         }
         choices.push(at);
-        return new Position(at.step() + 1, at.event(), at.event());
+        return new Position(at.step() + 1, at.event(), at.event(), at.times());
     }
 
     private static @Nullable Position skipping(Position at, List<Event> events) {
-        return at.event() + 1 < events.size() ? new Position(at.step(), at.event() + 1, at.base()) : null;
+        return at.event() + 1 < events.size() ? new Position(at.step(), at.event() + 1, at.base(), at.times()) : null;
     }
 }

@@ -23,6 +23,11 @@ public interface FunctionContext {
     /** Says that the plan has a constant that must be computed again for a view's next block. */
     default void preventCaching() {}
 
+    /** False only for a statement's own query. Other text may be kept in a definition, and shown to other users. */
+    default boolean isStoredText() {
+        return true;
+    }
+
     String currentDatabase();
 
     Caller caller();

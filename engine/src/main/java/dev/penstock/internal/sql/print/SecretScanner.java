@@ -30,6 +30,7 @@ final class SecretScanner {
     private static final Pattern HINT = Pattern.compile("(?i)(?:" + RedactedText.SECRET_WORDS
             + "|identified)[\\w.]{0,64}+(?=\\W{1,64}+\\w)|PRIVATE KEY|://(?=" + USER + ")");
     private static final Pattern HTTP_NAME = Pattern.compile("(?i)(" + RedactedText.HTTP_WORDS + ")=?");
+    private static final Pattern CIPHER_NAME = Pattern.compile("(?i)" + RedactedText.CIPHER_WORDS);
     private static final Pattern PLAIN_URL = Pattern.compile("(?i)https?://[\\w.-]++(:\\d++)?(/[\\w./-]*+)?");
 
     /** One character for each byte, so that the tokens' offsets apply. */
@@ -46,6 +47,9 @@ final class SecretScanner {
 
     /** Whether the HTTP source of a dictionary has begun, whose URL and headers may be secret. */
     private boolean afterHttp;
+
+    /** The parentheses that are open within a call of a function of AES, all of whose strings count as secret. */
+    private int cipherDepth;
 
     SecretScanner(String statement) {
         Bytes bytes = Bytes.of(statement);
@@ -98,6 +102,11 @@ final class SecretScanner {
 
     private void follow(Token token, boolean secret) {
         afterHttp |= token.is("(") && name.toString().equalsIgnoreCase("HTTP");
+        if (token.is("(") && (cipherDepth > 0 || CIPHER_NAME.matcher(name).matches())) {
+            cipherDepth++;
+        } else if (token.is(")") && cipherDepth > 0) {
+            cipherDepth--;
+        }
         boolean dotted = name.length() > 0 && name.charAt(name.length() - 1) == '.';
         if (!token.is(".") && !token.is("=") && !(dotted && token.isName())) {
             name.setLength(0);
@@ -111,7 +120,8 @@ final class SecretScanner {
     }
 
     private boolean awaitsSecret() {
-        return NAME.matcher(name).find()
+        return cipherDepth > 0
+                || NAME.matcher(name).find()
                 || (afterHttp && HTTP_NAME.matcher(name).matches())
                 || (afterIdentified && name.toString().equalsIgnoreCase("BY"));
     }

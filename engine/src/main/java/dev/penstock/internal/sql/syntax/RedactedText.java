@@ -14,6 +14,11 @@ public record RedactedText(String text, int offset) {
     /** Matches the parameters of a dictionary's HTTP source that may be secret, besides its password. */
     public static final String HTTP_WORDS = "url|value";
 
+    /** Matches the names of the functions that take a key of AES. */
+    public static final String CIPHER_WORDS = "(?:try)?(?:en|de)crypt|aes_(?:en|de)crypt_mysql";
+
+    private static final Pattern CIPHER_CALL = Pattern.compile("(?i)\\b(?:" + CIPHER_WORDS + ")[`\"]?+\\s*+[(/#-]");
+
     private static final Pattern HTTP_SOURCE = Pattern.compile("(?i)\\bHTTP\\s*+\\(");
     private static final String HIDDEN = "'[HIDDEN]'";
     private static final String GAP = "(?:\\s|--[^\\n]{0,200}+|/\\*.{0,200}?\\*/)*+";
@@ -38,6 +43,14 @@ public record RedactedText(String text, int offset) {
 
     /** Each character of the text stands for one byte of the statement. */
     static RedactedText of(String text, int offset) {
+        Matcher cipher = CIPHER_CALL.matcher(text);
+        // The text may not parse, so nothing tells where the arguments end.
+        return cipher.find()
+                ? withoutSettings(text.substring(0, cipher.end()) + HIDDEN, Math.min(offset, cipher.end()))
+                : withoutSettings(text, offset);
+    }
+
+    private static RedactedText withoutSettings(String text, int offset) {
         StringBuilder shown = new StringBuilder();
         int shownOffset = offset;
         int copied = 0;

@@ -142,6 +142,11 @@ public record QueryContext(
         return environment.clock();
     }
 
+    @Override
+    public boolean isStoredText() {
+        return !readsTopics;
+    }
+
     public QueryContext readingTopics() {
         return new QueryContext(environment, snapshot, currentDatabase, settings, now, substitutes, nesting, true);
     }

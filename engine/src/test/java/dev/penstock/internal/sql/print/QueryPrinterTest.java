@@ -1,9 +1,11 @@
 package dev.penstock.internal.sql.print;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -47,6 +49,7 @@ class QueryPrinterTest {
         SET a = 'it's', kafka_sasl_password = 'a, hush'       | SET a = 'it's', kafka_sasl_password [HIDDEN]
         SET ~ kafka_sasl_password = 'hush'                    | SET ~ kafka_sasl_password [HIDDEN]
         SET /* password = 'hush' */ a = 1 -- secret: hush     | SET /* [HIDDEN] */ a = 1 -- secret [HIDDEN]
+        SELECT decrypt(m, f(x), unhex('hush')), 'a'           | SELECT decrypt(m, f(x), unhex('[HIDDEN]')), 'a'
         """)
     void rawTextLosesItsSecretsEvenIfItIsCutShort(String text, String shown) {
         assertThat(SecretMasking.hideIn(text)).isEqualTo(shown);
@@ -63,6 +66,13 @@ class QueryPrinterTest {
             })
     void rawTextWithoutSecretsStaysAsItIs(String text) {
         assertThat(SecretMasking.hideIn(text)).isEqualTo(text);
+    }
+
+    @Test
+    void anErrorDoesNotQuoteTheKeyOfACipher() {
+        assertThatThrownBy(() -> Parser.statement("SELECT encrypt('aes-128-ecb', x, 'hush' 1)"))
+                .hasMessageContaining("encrypt('[HIDDEN]'")
+                .hasMessageNotContaining("hush");
     }
 
     private static String print(String text, PrintStyle layout) {

@@ -64,6 +64,7 @@ public final class DictionaryFunctions {
                                     .repeated(ANY)
                                     .with(FunctionDefinition.Option.DROPS_LOW_CARDINALITY)
                                     .by(arguments -> joinGet(arguments, true))),
+                    Stream.of(DictionaryKeysFunction.ROW),
                     HierarchyFunctions.ROWS.stream(),
                     getters(""),
                     TYPED.stream().flatMap(DictionaryFunctions::getters))

@@ -26,6 +26,7 @@ import dev.penstock.internal.sql.function.geometry.GeohashFunctions;
 import dev.penstock.internal.sql.function.geometry.PolygonFunctions;
 import dev.penstock.internal.sql.function.geometry.VectorFunctions;
 import dev.penstock.internal.sql.function.hash.HashFunctions;
+import dev.penstock.internal.sql.function.hash.SimilarityHashFunctions;
 import dev.penstock.internal.sql.function.json.JsonFunctions;
 import dev.penstock.internal.sql.function.math.BitFunctions;
 import dev.penstock.internal.sql.function.math.BitListFunctions;
@@ -49,6 +50,7 @@ import dev.penstock.internal.sql.function.operator.WideArithmetic;
 import dev.penstock.internal.sql.function.string.ByteFunctions;
 import dev.penstock.internal.sql.function.string.ConcatFunctions;
 import dev.penstock.internal.sql.function.string.EncodingFunctions;
+import dev.penstock.internal.sql.function.string.EncryptionFunctions;
 import dev.penstock.internal.sql.function.string.FormatRowFunctions;
 import dev.penstock.internal.sql.function.string.KeyValueFunctions;
 import dev.penstock.internal.sql.function.string.QueryTextFunctions;
@@ -101,7 +103,7 @@ public final class BuiltInFunctions {
             family("Dictionaries", List.of(DictionaryFunctions.ROWS)),
             family("Dates and times", List.of(TimeFunctions.ROWS, ComposedFunctions.TIMES)),
             family("JSON", List.of(JsonFunctions.ROWS)),
-            family("Hashes", List.of(HashFunctions.ROWS)),
+            family("Hashes", List.of(HashFunctions.ROWS, SimilarityHashFunctions.ROWS)),
             family("Addresses and UUIDs", List.of(AddressFunctions.ROWS, MacFunctions.ROWS, UuidFunctions.ROWS)),
             family(
                     "Arrays, maps and tuples",
@@ -130,6 +132,7 @@ public final class BuiltInFunctions {
                             ReplaceFunctions.ROWS,
                             SplitFunctions.ROWS,
                             EncodingFunctions.ROWS,
+                            EncryptionFunctions.ROWS,
                             FormatRowFunctions.ROWS,
                             TextFormFunctions.ROWS,
                             QueryTextFunctions.ROWS,

@@ -22,6 +22,7 @@ import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.BasicTerms;
@@ -139,26 +140,26 @@ public final class RegexpFunctions {
 
     private static Term extract(Arguments arguments) {
         Regexp regexp = regexp(arguments);
-        long group = arguments.count() > 2 ? arguments.constantLong(2) : Math.min(regexp.groupCount(), 1);
-        if (group < 0 || group > regexp.groupCount()) {
-            throw new PenstockException(
-                    INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE,
-                    "The regular expression has groups 0 to " + regexp.groupCount() + ", and no group " + group);
+        if (arguments.count() > 2 && !arguments.get(2).traits().isConstant()) {
+            return Terms.java(
+                    STRING,
+                    values -> firstMatch(regexp, (Bytes) values[0], requireGroup(regexp, (Long) values[1])),
+                    arguments.get(0),
+                    arguments.get(2));
         }
+        int group = requireGroup(
+                regexp, arguments.count() > 2 ? arguments.constantLong(2) : Math.min(regexp.groupCount(), 1));
         Optional<SimpleRegexp> simple = regexp.simple();
         if (simple.isPresent()) {
             return Terms.kernel(
-                    STRING, input -> extractFirst(input, simple.get().newMatch(), (int) group), arguments.get(0));
+                    STRING, input -> extractFirst(input, simple.get().newMatch(), group), arguments.get(0));
         }
         // DuckDB reaches only the first nine groups.
         if (group <= 9) {
             return withKernel(
                     Terms.sql(STRING, "regexp_extract({0}, {1}, " + group + ")", arguments.get(0), regexp.operand()),
                     arguments.get(0),
-                    values -> {
-                        Matcher match = regexp.matcher(InvalidUtf8Escapes.toText((Bytes) values[0]));
-                        return match.find() ? Regexp.group(match, (int) group) : Bytes.EMPTY;
-                    });
+                    values -> firstMatch(regexp, (Bytes) values[0], group));
         }
         return Terms.sql(
                 STRING,
@@ -183,6 +184,20 @@ public final class RegexpFunctions {
                     }
                 })
                 .compute(input);
+    }
+
+    private static int requireGroup(Regexp regexp, long group) {
+        if (group < 0 || group > regexp.groupCount()) {
+            throw new DataException(
+                    INDEX_OF_POSITIONAL_ARGUMENT_IS_OUT_OF_RANGE,
+                    "The regular expression has groups 0 to " + regexp.groupCount() + ", and no group " + group);
+        }
+        return (int) group;
+    }
+
+    private static Bytes firstMatch(Regexp regexp, Bytes text, int group) {
+        Matcher match = regexp.matcher(InvalidUtf8Escapes.toText(text));
+        return match.find() ? Regexp.group(match, group) : Bytes.EMPTY;
     }
 
     /** ClickHouse stops at the first empty match. */
