@@ -16,6 +16,7 @@ import dev.penstock.internal.command.cluster.ReplicaBootstrap;
 import dev.penstock.internal.command.cluster.Sealing;
 import dev.penstock.internal.command.cluster.StoreMigration;
 import dev.penstock.internal.command.refresh.RefreshScheduler;
+import dev.penstock.internal.command.replay.ReplayScheduler;
 import dev.penstock.internal.command.statement.CommandRunner;
 import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
@@ -222,6 +223,8 @@ public final class Engine implements AutoCloseable {
         start("penstock-temporary", () -> temporaryTables.dropAbandoned(background));
         closers.push(refreshes::close);
         committer.snapshots().listen(start("penstock-refreshes", refreshes::startDue)::wake);
+        ReplayScheduler replays = new ReplayScheduler(background, streams, jobs);
+        committer.snapshots().listen(start("penstock-replays", replays::startDue)::wake);
         start("penstock-dictionaries", () -> tables.dictionaries().refresh(background));
         start("penstock-producers", () -> producers.retain(transactions.latest().catalog()));
         closers.push(streams::close);

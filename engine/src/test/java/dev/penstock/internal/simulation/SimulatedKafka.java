@@ -13,6 +13,7 @@ import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.PollInterval;
 import dev.penstock.internal.ingest.client.TopicMetadata;
+import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.consume.BlockBudget;
 import dev.penstock.internal.ingest.consume.PositionKeeper;
@@ -24,6 +25,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -37,6 +39,7 @@ import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.Collectors;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.header.Header;
 
 /** A broker whose rebalances the simulation decides. A member that is not told of one keeps fetching, as a real one can. */
 final class SimulatedKafka implements KafkaCluster {
@@ -194,6 +197,25 @@ final class SimulatedKafka implements KafkaCluster {
     @Override
     public long firstReadableOffset(PartitionId partition, TopicMetadata.Range range, Runnable checkpoint) {
         return range.start();
+    }
+
+    @Override
+    public CompletableFuture<Set<String>> compactedTopics(Set<String> topics) {
+        return CompletableFuture.completedFuture(Set.of());
+    }
+
+    @Override
+    public TopicReader reader() {
+        return new TopicReader() {
+            @Override
+            public Iterator<Message> read(PartitionId partition, TopicMetadata.Range range) {
+                return List.copyOf(logs.get(partition).subList((int) range.start(), (int) range.end()))
+                        .iterator();
+            }
+
+            @Override
+            public void close() {}
+        };
     }
 
     /** One of the table's consumers. */

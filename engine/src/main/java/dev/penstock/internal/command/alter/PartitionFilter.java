@@ -21,7 +21,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Says which parts a PARTITION or PART clause means. */
-final class PartitionFilter {
+public final class PartitionFilter {
     private PartitionFilter() {}
 
     static Predicate<Part> of(Alteration.Parts parts, Table table, QueryContext context) {
@@ -42,7 +42,8 @@ final class PartitionFilter {
                 : id -> parts instanceof Alteration.Parts.All;
     }
 
-    private static String id(Expression value, Table table, QueryContext context) {
+    /** The id of the partition in which the key has this value. */
+    public static String id(Expression value, Table table, QueryContext context) {
         List<Expression> key = table.engine().partitionKey();
         List<Expression> elements = EngineClause.elements(value);
         if (elements.size() != key.size()) {

@@ -100,7 +100,8 @@ final class RestoreCommand {
                                 : SecretMasking.removeFrom(definition),
                         saved.modified())
                 .withSchemas(saved.schemas())
-                .withDetached(saved.detached() || readsElsewhere(saved) || wouldWriteTwice(saved))
+                .withDetached(
+                        saved.detached() || saved.isPopulating() || readsElsewhere(saved) || wouldWriteTwice(saved))
                 .withDormant(isStreaming(saved))
                 .withPlacement(KeeperPlacement.of(
                         isRenamed ? UUID.nameUUIDFromBytes((uuid + statement.target()).getBytes(UTF_8)) : uuid,

@@ -69,6 +69,17 @@ public final class CreateCommand {
 
     /** Returns false if another statement has taken the name meanwhile, and IF NOT EXISTS lets that stand. */
     public boolean addTo(Transaction transaction) {
+        return addTo(transaction, false);
+    }
+
+    /** For a view that gets no new rows until a replay has filled it. */
+    public void addPopulating(Transaction transaction) {
+        if (!addTo(transaction, true)) {
+            throw Committer.changedMeanwhile();
+        }
+    }
+
+    private boolean addTo(Transaction transaction, boolean isPopulating) {
         Catalog catalog = transaction.snapshot().catalog();
         if (tables.isEmpty() || !isWanted(catalog)) {
             return false;
@@ -78,7 +89,8 @@ public final class CreateCommand {
             throw Committer.changedMeanwhile();
         }
         catalog.find(name).ifPresent(replaced -> DdlCommands.drop(replaced, transaction, context.storages()));
-        placed.forEach(transaction::put);
+        placed.forEach(
+                table -> transaction.put(isPopulating && table.source().isPresent() ? table.withDormant(true) : table));
         placed.forEach(table -> DdlCommands.requireConnected(table, context, transaction));
         if (create.definition() instanceof ViewDefinition view
                 && view.refresh() != null

@@ -174,7 +174,7 @@ public final class DdlCommands {
         }
     }
 
-    static void drop(Table table, Transaction transaction, Storages storages) {
+    public static void drop(Table table, Transaction transaction, Storages storages) {
         table.inner()
                 .flatMap(transaction.snapshot().catalog()::tableEvenIfDetached)
                 .ifPresent(inner -> storages.drop(inner, transaction));

@@ -1,5 +1,6 @@
 package dev.penstock.internal.command.define;
 
+import static dev.penstock.spi.ErrorCode.ABORTED;
 import static dev.penstock.spi.ErrorCode.HAVE_DEPENDENT_OBJECTS;
 import static dev.penstock.spi.ErrorCode.TABLE_ALREADY_EXISTS;
 
@@ -91,6 +92,10 @@ record RenameCommand(Transaction transaction, QueryContext context) {
     }
 
     private void move(Table table, TableName name, Catalog catalog) {
+        if (table.isPopulating()) {
+            throw new PenstockException(
+                    ABORTED, "POPULATE is still filling " + table.name() + ". Rename it afterwards");
+        }
         Table moved = table.withName(name);
         context.storages().find(table).ifPresent(storage -> storage.checkRename(table, moved, context));
         transaction.put(moved);

@@ -3,11 +3,11 @@ package dev.penstock.internal.command.statement;
 import dev.penstock.internal.command.backup.RestoredStart;
 import dev.penstock.internal.command.refresh.RefreshCommands;
 import dev.penstock.internal.command.refresh.RefreshScheduler;
+import dev.penstock.internal.command.replay.ReplayCommands;
 import dev.penstock.internal.command.systemlog.SystemLogs;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Catalog;
-import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.parts.replica.PartCopier;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.table.merge.Merger;
@@ -19,12 +19,18 @@ public record CommandRunner(
     public void run(Statement statement, QueryContext context) {
         if (statement instanceof Statement.SetStopped change && !change.stopped()) {
             context.find(change.table())
-                    .filter(Table::dormant)
+                    .filter(table -> table.dormant() && !table.isPopulating())
                     .map(table -> KafkaStorage.table(table, context))
                     .ifPresent(table -> streams.withBroker(table, broker -> RestoredStart.check(table, broker)));
         }
         RefreshCommands views = new RefreshCommands(refreshes, context);
-        if (statement instanceof Statement.ControlView control) {
+        ReplayCommands replays = new ReplayCommands(streams, context);
+        if (statement instanceof Statement.RebuildTable rebuild) {
+            replays.rebuild(rebuild);
+        } else if (statement instanceof Statement.Create create && replays.needsReplay(create)) {
+            replays.populate(create);
+            streams.follow();
+        } else if (statement instanceof Statement.ControlView control) {
             views.run(control);
         } else if (statement instanceof Statement.SetStopped change && views.namesAllViews(change)) {
             views.setAllStopped(change.stopped());

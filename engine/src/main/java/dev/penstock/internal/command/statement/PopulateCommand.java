@@ -55,9 +55,8 @@ final class PopulateCommand {
 
     void run() {
         if (context.storages().has(storage, Storage.Feature.STREAMING)) {
-            throw new PenstockException(
-                    QUERY_NOT_ALLOWED,
-                    "A " + storage.engineName() + " table stores no rows for POPULATE. Leave that word out");
+            throw PenstockException.unsupported(
+                    "POPULATE from a Distributed table over a " + storage.engineName() + " table");
         }
         if (!(storage.definition() instanceof TableDefinition)) {
             throw PenstockException.unsupported("POPULATE from a Distributed table over a " + storage.engineName());

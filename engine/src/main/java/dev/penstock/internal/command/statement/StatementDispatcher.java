@@ -5,6 +5,7 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.cluster.DdlTaskSubmitter;
 import dev.penstock.internal.command.protocol.ExternalTables;
+import dev.penstock.internal.command.replay.ReplayCommands;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.format.InputFormat;
 import dev.penstock.internal.format.text.Ascii;
@@ -113,10 +114,11 @@ public record StatementDispatcher(
         }
     }
 
-    private static void runOnCluster(String cluster, byte[] statement, ResultWriter results, QueryContext context)
+    private void runOnCluster(String cluster, byte[] statement, ResultWriter results, QueryContext context)
             throws IOException {
         DdlTaskSubmitter submission = new DdlTaskSubmitter(context);
         Optional<Plan> report = submission.await(submission.enter(cluster, statement));
+        new ReplayCommands(commands.streams(), context).awaitThoseOfTask();
         if (report.isPresent()) {
             results.writeReport(report.get());
         }

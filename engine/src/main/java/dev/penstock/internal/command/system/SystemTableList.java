@@ -28,6 +28,7 @@ public final class SystemTableList {
         tables.add(MergesTable.of(merger, clock));
         tables.addAll(DialectTables.all());
         tables.add(FunctionsTable.table());
+        tables.add(ReplaysTable.of(environment.clock()));
         tables.add(DictionariesTable.of(environment.tables().dictionaries()));
         tables.add(NamedCollectionsTable.of(config));
         tables.add(ProcessesTable.of(jobs, clock));

@@ -33,6 +33,11 @@ public interface KafkaCluster extends AutoCloseable {
      */
     long firstReadableOffset(PartitionId partition, TopicMetadata.Range range, Runnable checkpoint);
 
+    /** Those of the topics in which a later message can replace an earlier one with the same key. */
+    CompletableFuture<Set<String>> compactedTopics(Set<String> topics);
+
+    TopicReader reader();
+
     /** Joins the table's group. The same index is the same member to Kafka, also after a restart. */
     GroupConsumer join(int index, PollInterval polling, GroupConsumer.Listener listener);
 

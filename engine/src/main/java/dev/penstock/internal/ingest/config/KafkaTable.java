@@ -20,6 +20,7 @@ import dev.penstock.spi.Host;
 import dev.penstock.spi.SqlQuoting;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
@@ -159,12 +161,28 @@ public record KafkaTable(
         return settings.get(KafkaSettings.KEEPER_PATH).isEmpty();
     }
 
+    /** Below this are its positions, by topic and partition, and those of other tables in its group. */
+    public StoreKey<PartitionPosition> positions(String cluster) {
+        return isClassic()
+                ? StoreKey.groupPositions(cluster, group)
+                : StoreKey.keeperPositions(table.placement().path());
+    }
+
     public StoreKey<PartitionPosition> positionKey(String cluster, String topic, int partition) {
-        return (isClassic()
-                        ? StoreKey.groupPositions(cluster, group)
-                        : StoreKey.keeperPositions(table.placement().path()))
-                .child(topic)
-                .child(partition);
+        return positions(cluster).child(topic).child(partition);
+    }
+
+    /** While the lock of this id is closed to writers, no consumer of the group commits, on any node. */
+    public UUID lockId() {
+        return UUID.nameUUIDFromBytes(("group " + group).getBytes(UTF_8));
+    }
+
+    /** Whether Kafka may share out the partitions of one topic between the two. */
+    public boolean competesWith(KafkaTable other) {
+        return group.equals(other.group)
+                && (topics.stream().anyMatch(other::reads)
+                        || other.topics.stream().anyMatch(this::reads)
+                        || !Collections.disjoint(topics, other.topics));
     }
 
     /** Consumers are made anew when this changes. They follow a change of columns by themselves. */

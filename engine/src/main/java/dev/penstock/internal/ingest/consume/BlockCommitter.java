@@ -9,6 +9,7 @@ import dev.penstock.internal.ingest.config.ErrorMode;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.TopicOffset;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.table.query.QueryContext;
@@ -151,6 +152,14 @@ record BlockCommitter(
                     ? new DeadLetters(pin.snapshot())
                             .add(block, messages, environment.clock().instant(), batch)
                     : 0;
+            batch.awaitLock(table.lockId());
+            moves.keySet()
+                    .forEach(owned -> batch.recordFirstOffset(
+                            owned.partition().topic(),
+                            owned.partition().number(),
+                            new TopicOffset(
+                                    owned.committed().offset(),
+                                    owned.committed().topicId())));
             Stream<StoreKey<?>> guarded = block.pipeline().versions().keySet().stream();
             Consumer<Transaction> changes = transaction -> move(moves, messages.length > 0, transaction);
             Optional<Snapshot> committed = statistics.timeCommit(

@@ -5,12 +5,17 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.ingest.client.Message;
+import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.consume.MessageIndex.Handling;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.Replay;
+import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.catalog.TopicOffset;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.sql.parse.Parser;
@@ -23,6 +28,7 @@ import dev.penstock.internal.table.merge.PartRows;
 import dev.penstock.internal.table.query.ConditionTypeCheck;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.write.WriteBatch;
+import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,10 +89,21 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
                     pieces.rest(),
                     parts.get(0).partition());
             Committer.require(batch.commit(
-                    pipeline.versions().keySet().stream(),
-                    Optional.empty(),
-                    table.quorum(),
-                    transaction -> parts.forEach(transaction::remove)));
+                    pipeline.versions().keySet().stream(), Optional.empty(), table.quorum(), transaction -> {
+                        requireNoReplay(transaction.snapshot());
+                        parts.forEach(transaction::remove);
+                    }));
+        }
+    }
+
+    /** A replay passes over the messages that are letters, so it would miss one that left the queue meanwhile. */
+    private void requireNoReplay(Snapshot latest) {
+        if (Replay.running(latest)
+                .anyMatch(replay -> replay.progress().attempt().inputs().contains(table.lockId()))) {
+            throw new PenstockException(
+                    ErrorCode.ABORTED,
+                    "A POPULATE or a REBUILD is reading " + table.table().name()
+                            + ". Wait until it has ended in system.replays");
         }
     }
 
@@ -101,19 +118,20 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
                 .toList();
     }
 
-    /** A letter some of whose rows have landed is never chosen, since those would land again. */
-    private Term chosen(PartRows rows, @Nullable Expression where) {
-        Table source = table.table();
+    /** The table's letters, except those some of whose rows have landed, which would land again. */
+    static Expression isWholeLetterOf(Table source, Snapshot snapshot) {
         // A name also finds the letters of the table's predecessors, unless one of those lives on under another.
-        Stream<Table> renamed = statement
-                .snapshot()
-                .tablesEverywhere()
-                .filter(other -> !other.name().equals(source.name()));
+        Stream<Table> renamed =
+                snapshot.tablesEverywhere().filter(other -> !other.name().equals(source.name()));
         String database = SqlQuoting.string(source.name().requireDatabase());
         String own = "rows_kept = 0 AND (table_uuid = '%s' OR (database = %s AND table = %s AND NOT %s))"
                 .formatted(
                         source.id(), database, SqlQuoting.string(source.name().table()), isFrom(renamed));
-        Expression condition = Parser.expression(Bytes.of(own), Map.of());
+        return Parser.expression(Bytes.of(own), Map.of());
+    }
+
+    private Term chosen(PartRows rows, @Nullable Expression where) {
+        Expression condition = isWholeLetterOf(table.table(), statement.snapshot());
         if (where != null) {
             ConditionTypeCheck.require(where, rows.resolve(where, statement).type());
             condition = FunctionCall.of("and", where.place(), condition, where);
@@ -134,7 +152,10 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
         List<Integer> rowOfMessage = new ArrayList<>();
         try {
             for (int row = 0; row < some.rowCount(); row++) {
-                boolean full = block.add(letters.partition(some, row), letters.message(some, row), true);
+                PartitionId partition = letters.partition(some, row);
+                Message message = letters.message(some, row);
+                batch.recordFirstOffset(partition.topic(), partition.number(), new TopicOffset(message.offset(), ""));
+                boolean full = block.add(partition, message, true);
                 if (block.messageCount() > rowOfMessage.size()) {
                     rowOfMessage.add(row);
                 } else {
@@ -143,7 +164,7 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
                 if (full || row == some.rowCount() - 1) {
                     try (SealedBlock sealed = block.seal()) {
                         forward(sealed, batch, context)
-                                .forEach((message, error) -> errors.put(rowOfMessage.get(message), error));
+                                .forEach((index, error) -> errors.put(rowOfMessage.get(index), error));
                     }
                     rowOfMessage.clear();
                 }

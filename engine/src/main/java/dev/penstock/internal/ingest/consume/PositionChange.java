@@ -8,6 +8,7 @@ import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.StartOffsets;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.SkippedOffsets;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
@@ -40,6 +41,7 @@ final class PositionChange {
     private final TopicMetadata metadata;
     private final Snapshot before;
     private final Map<StoreKey<PartitionPosition>, PartitionPosition> positions = new LinkedHashMap<>();
+    private final Map<StoreKey<SkippedOffsets>, SkippedOffsets> skipped = new LinkedHashMap<>();
     private final List<List<Object>> gaps = new ArrayList<>();
 
     /** The commit is rejected if a position that it moves is no longer as it is now. */
@@ -81,6 +83,7 @@ final class PositionChange {
     /** The reason is that of the gap between the position and the offset, where those messages still exist. */
     void move(PartitionId partition, long offset, String reason, @Nullable Long overruled) {
         Optional<PartitionPosition> earlier = position(partition);
+        recordJump(partition, earlier.filter(position -> position.isInTopic(metadata.topicId(partition))), offset);
         if (earlier.isPresent()) {
             long from = earlier.get().firstUnreadOffset();
             if (!earlier.get().isInTopic(metadata.topicId(partition))) {
@@ -101,6 +104,17 @@ final class PositionChange {
                         .movedTo(offset, metadata.epochAt(partition, offset), 0)
                         .inTopic(metadata.topicId(partition))
                         .overruling(overruled));
+    }
+
+    private void recordJump(PartitionId partition, Optional<PartitionPosition> earlier, long offset) {
+        long from = earlier.map(PartitionPosition::offset).orElse(0L);
+        StoreKey<SkippedOffsets> key = StoreKey.skipped(key(partition));
+        Optional<SkippedOffsets> known = Optional.ofNullable(skipped.get(key)).or(() -> before.get(key));
+        if (from != offset || (earlier.isEmpty() && known.isPresent())) {
+            skipped.put(
+                    key,
+                    earlier.flatMap(unused -> known).orElse(SkippedOffsets.NONE).afterJump(from, offset));
+        }
     }
 
     /** Gives a position the topic id and the leader epoch that were not known when it was stored. */
@@ -129,8 +143,10 @@ final class PositionChange {
     }
 
     Optional<Snapshot> commit() {
-        Consumer<Transaction> moves = transaction ->
-                positions.forEach((key, position) -> transaction.put(key, before.version(key), position));
+        Consumer<Transaction> moves = transaction -> {
+            positions.forEach((key, position) -> transaction.put(key, before.version(key), position));
+            skipped.forEach(transaction::put);
+        };
         return commitGaps(gaps, environment.context(before), Stream.of(), moves);
     }
 

@@ -49,7 +49,11 @@ record VersionedPipeline(
                         && !catalog.views(stored.name()).isEmpty())
                 .orElseThrow(() ->
                         new PenstockException(UNKNOWN_TABLE, "The table, or its last view, is dropped or detached"));
-        ViewPipeline pipeline = ViewPipeline.of(table, context);
+        return of(ViewPipeline.of(table, context), context);
+    }
+
+    static VersionedPipeline of(ViewPipeline pipeline, QueryContext context) {
+        Catalog catalog = context.catalog();
         Set<String> usedColumns = new HashSet<>();
         PlanDependencies dependencies = new PlanDependencies();
         plan(pipeline, context, usedColumns::add, dependencies);
@@ -63,7 +67,7 @@ record VersionedPipeline(
         return new VersionedPipeline(
                 pipeline,
                 versions,
-                KafkaVirtualColumn.fields(KafkaStorage.table(table, context)),
+                KafkaVirtualColumn.fields(KafkaStorage.table(pipeline.table(), context)),
                 usedColumns,
                 referencedTables);
     }

@@ -11,6 +11,7 @@ import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.PollInterval;
 import dev.penstock.internal.ingest.client.TopicMetadata;
+import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.config.TopicPattern;
 import java.nio.ByteBuffer;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a table's topics, one partition at a time, and neither joins its group nor commits for it. It connects at its
  * first use, serves one thread at a time, and fails with NETWORK_ERROR.
  */
-public final class KafkaTopicReader implements AutoCloseable {
+public final class KafkaTopicReader implements TopicReader {
     /** How long a partition may give nothing before its known end. */
     private static final Duration NO_PROGRESS_TIMEOUT = Duration.ofSeconds(15);
 
@@ -71,7 +72,7 @@ public final class KafkaTopicReader implements AutoCloseable {
         return KafkaCluster.await(broker.groupOffsets());
     }
 
-    /** The committed messages of a range, fetched as they are asked for. The next call makes the iterator useless. */
+    @Override
     public Iterator<Message> read(PartitionId partition, TopicMetadata.Range range) {
         if (range.start() >= range.end()) {
             return Collections.emptyIterator();

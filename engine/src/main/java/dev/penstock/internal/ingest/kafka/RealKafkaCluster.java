@@ -13,6 +13,7 @@ import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.PollInterval;
 import dev.penstock.internal.ingest.client.TopicAccessException;
 import dev.penstock.internal.ingest.client.TopicMetadata;
+import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.ClientRole;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
@@ -32,6 +33,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.MemberDescription;
@@ -42,6 +45,8 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.TimeoutException;
@@ -189,6 +194,31 @@ public final class RealKafkaCluster implements KafkaCluster {
     @Override
     public CompletableFuture<Map<String, String>> topicIds(Set<String> topics) {
         return ask(client -> describeTopics(client, topics).thenApply(RealKafkaCluster::ids));
+    }
+
+    @Override
+    public CompletableFuture<Set<String>> compactedTopics(Set<String> topics) {
+        List<ConfigResource> asked = topics.stream()
+                .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
+                .toList();
+        return ask(client -> client.describeConfigs(asked)
+                .all()
+                .toCompletionStage()
+                .toCompletableFuture()
+                .thenApply(configs -> asked.stream()
+                        .filter(topic -> isCompacted(requireNonNull(configs.get(topic))))
+                        .map(ConfigResource::name)
+                        .collect(Collectors.toSet())));
+    }
+
+    private static boolean isCompacted(Config topic) {
+        ConfigEntry policy = topic.get(TopicConfig.CLEANUP_POLICY_CONFIG);
+        return policy != null && policy.value().contains(TopicConfig.CLEANUP_POLICY_COMPACT);
+    }
+
+    @Override
+    public TopicReader reader() {
+        return new KafkaTopicReader(table);
     }
 
     private static Map<String, String> ids(Topics topics) {

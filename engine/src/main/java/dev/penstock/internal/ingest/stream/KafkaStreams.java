@@ -8,11 +8,13 @@ import dev.penstock.internal.ingest.consume.BlockBudget;
 import dev.penstock.internal.ingest.consume.ConsumerStatus;
 import dev.penstock.internal.ingest.consume.DeadLetterReplay;
 import dev.penstock.internal.ingest.consume.SeekAndSkip;
+import dev.penstock.internal.ingest.consume.TopicReplay;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
+import dev.penstock.internal.table.write.ViewPipeline;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
@@ -85,7 +87,7 @@ public final class KafkaStreams implements AutoCloseable {
                 }
             });
             failures.clear();
-            catalog.tables().stream().filter(Table::dormant).forEach(this::noteMissingSecrets);
+            KafkaStorage.allIn(catalog).filter(Table::dormant).forEach(this::noteMissingSecrets);
             wanted.values().stream()
                     .filter(table -> !running.containsKey(table.id()))
                     .forEach(table -> start(table, polling));
@@ -136,6 +138,12 @@ public final class KafkaStreams implements AutoCloseable {
         try (KafkaCluster broker = brokers.apply(table)) {
             work.accept(broker);
         }
+    }
+
+    /** For a pipeline that starts at a Kafka table. */
+    public TopicReplay topicReplay(ViewPipeline pipeline, boolean readsSkipped, QueryContext context) {
+        return new TopicReplay(
+                pipeline, brokers.apply(KafkaStorage.table(pipeline.table(), context)), budget, readsSkipped, context);
     }
 
     public DeadLetterReplay replay(Table table, QueryContext context) {

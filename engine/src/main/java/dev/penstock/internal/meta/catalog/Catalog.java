@@ -28,6 +28,7 @@ public final class Catalog {
         allTables.forEach(table -> tables.put(table.name(), table));
         for (Table table : tables()) {
             table.source()
+                    .filter(unused -> !table.dormant())
                     .ifPresent(source -> viewsBySource
                             .computeIfAbsent(source, unused -> new ArrayList<>())
                             .add(table));

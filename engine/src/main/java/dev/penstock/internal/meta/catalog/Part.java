@@ -45,6 +45,11 @@ public record Part(
         return with(block, block, 0, holders);
     }
 
+    /** The same file as the given block, and as collapsed as it is now. */
+    public Part renumbered(long block) {
+        return with(block, block, level, holders);
+    }
+
     public Part withHolders(List<UUID> hosts) {
         return with(firstBlock, lastBlock, level, hosts);
     }

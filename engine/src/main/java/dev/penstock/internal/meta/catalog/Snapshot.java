@@ -192,10 +192,17 @@ public final class Snapshot {
         return inOrder(StoreKey.detached(table.id()));
     }
 
-    /** All the parts whose files a table keeps. */
+    public List<Part> replayedParts(UUID table) {
+        return inOrder(StoreKey.replayed(table));
+    }
+
+    /** All the parts whose files a table keeps, also those that a replay has written. */
     public Stream<Part> partsEvenIfDetached(Table table) {
-        return Stream.of(StoreKey.parts(table.id()), StoreKey.detached(table.id()))
-                .flatMap(parent -> below(parent).values().stream());
+        return partLists(table.id()).flatMap(parent -> below(parent).values().stream());
+    }
+
+    private static Stream<StoreKey<Part>> partLists(UUID table) {
+        return Stream.of(StoreKey.parts(table), StoreKey.detached(table), StoreKey.replayed(table));
     }
 
     /** All the parts whose files this node keeps. */
@@ -205,9 +212,8 @@ public final class Snapshot {
 
     public boolean keeps(PartId file) {
         return table(file.table()).isPresent()
-                && (get(StoreKey.parts(file.table()).child(file.part())).isPresent()
-                        || get(StoreKey.detached(file.table()).child(file.part()))
-                                .isPresent());
+                && partLists(file.table())
+                        .anyMatch(parent -> get(parent.child(file.part())).isPresent());
     }
 
     private List<Part> inOrder(StoreKey<Part> parent) {

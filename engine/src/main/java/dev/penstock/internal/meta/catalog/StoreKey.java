@@ -32,6 +32,7 @@ public record StoreKey<T>(String path, Class<T> type) {
     /** By the id of a refreshable view. */
     public static final StoreKey<RefreshState> REFRESHES = new StoreKey<>("/refreshes", RefreshState.class);
 
+    public static final StoreKey<Replay> REPLAYS = new StoreKey<>("/replays", Replay.class);
     public static final StoreKey<TableReplicas> TABLES = new StoreKey<>("/tables", TableReplicas.class);
     public static final StoreKey<TableLease> LEASES = new StoreKey<>("/holds", TableLease.class);
     public static final StoreKey<DdlTask> TASKS = new StoreKey<>("/tasks", DdlTask.class);
@@ -47,6 +48,12 @@ public record StoreKey<T>(String path, Class<T> type) {
     private static final StoreKey<Boolean> STARTED = new StoreKey<>("/started", Boolean.class);
     private static final StoreKey<Part> PARTS = new StoreKey<>("/parts", Part.class);
     private static final StoreKey<Part> DETACHED = new StoreKey<>("/detached", Part.class);
+    private static final StoreKey<Part> REPLAYED = new StoreKey<>("/replayed", Part.class);
+    private static final StoreKey<PartitionLineage> LINEAGE = new StoreKey<>("/lineage", PartitionLineage.class);
+    private static final StoreKey<PartitionLineage> REPLAYED_LINEAGE =
+            new StoreKey<>("/replayedlineage", PartitionLineage.class);
+    private static final StoreKey<TableLineage> TABLE_LINEAGE = new StoreKey<>("/tablelineage", TableLineage.class);
+    private static final StoreKey<SkippedOffsets> SKIPPED = new StoreKey<>("/skipped", SkippedOffsets.class);
     private static final StoreKey<Long> LAST_BLOCKS = new StoreKey<>("/blocks", Long.class);
     private static final StoreKey<DeduplicationTokens> TOKENS = new StoreKey<>("/tokens", DeduplicationTokens.class);
     public static final StoreKey<PartitionPosition> POSITIONS = new StoreKey<>("/positions", PartitionPosition.class);
@@ -68,6 +75,12 @@ public record StoreKey<T>(String path, Class<T> type) {
             STARTED,
             PARTS,
             DETACHED,
+            REPLAYS,
+            REPLAYED,
+            LINEAGE,
+            REPLAYED_LINEAGE,
+            TABLE_LINEAGE,
+            SKIPPED,
             UNDER_REPLICATED,
             LAST_BLOCKS,
             TOKENS,
@@ -118,7 +131,7 @@ public record StoreKey<T>(String path, Class<T> type) {
         return READERS.child(table).child(host);
     }
 
-    /** Present for a Kafka table that has committed messages, or was told to read, since it last had no view. */
+    /** Present for a Kafka table that has committed messages, or was told to read, since it last had no view. Also for a view that a replay has filled. */
     public static StoreKey<Boolean> started(UUID table) {
         return STARTED.child(table);
     }
@@ -130,6 +143,29 @@ public record StoreKey<T>(String path, Class<T> type) {
     /** Below this are the parts that a table keeps but does not read. */
     public static StoreKey<Part> detached(UUID table) {
         return DETACHED.child(table);
+    }
+
+    /** Below this are the parts that a replay has written for a table. No query sees them before the replay ends. */
+    public static StoreKey<Part> replayed(UUID table) {
+        return REPLAYED.child(table);
+    }
+
+    /** Below this is the lineage of each partition that has parts, by the partition's id. */
+    public static StoreKey<PartitionLineage> lineage(UUID table) {
+        return LINEAGE.child(table);
+    }
+
+    /** The same for the parts that a replay has written. */
+    public static StoreKey<PartitionLineage> replayedLineage(UUID table) {
+        return REPLAYED_LINEAGE.child(table);
+    }
+
+    public static StoreKey<TableLineage> tableLineage(UUID table) {
+        return TABLE_LINEAGE.child(table);
+    }
+
+    public static StoreKey<SkippedOffsets> skipped(StoreKey<PartitionPosition> position) {
+        return SKIPPED.child(position.path());
     }
 
     public static StoreKey<UnderReplicatedPart> underReplicated(PartId file) {

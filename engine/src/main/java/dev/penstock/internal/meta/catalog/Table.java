@@ -38,7 +38,8 @@ import java.util.UUID;
  *
  * @param name with its database
  * @param stopped whether SYSTEM STOP holds its consumers
- * @param dormant whether it has been stopped since a RESTORE. Then it has no consumers, and leaves its group alone
+ * @param dormant for a Kafka table, whether it has been stopped since a RESTORE. Then it has no consumers, and leaves its
+ *     group alone. For a view, whether POPULATE is still filling it. Then it gets no new rows
  */
 public record Table(
         UUID id,
@@ -181,6 +182,10 @@ public record Table(
     public boolean hasLegacyStates() {
         return columns().stream()
                 .anyMatch(column -> LegacyLayouts.areIn(column.field().type()));
+    }
+
+    public boolean isPopulating() {
+        return dormant && definition instanceof ViewDefinition;
     }
 
     public boolean isBuiltIn() {

@@ -15,9 +15,11 @@ import dev.penstock.spi.PartId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -33,6 +35,7 @@ public final class Transaction {
     private final Map<UUID, List<UUID>> holders = new HashMap<>();
     private final List<Part> addedParts = new ArrayList<>();
     private final List<Part> removedParts = new ArrayList<>();
+    private final Set<UUID> partsOfKnownLineage = new HashSet<>();
     private final List<OffsetRange> offsets = new ArrayList<>();
     private final long headVersion;
     private Snapshot snapshot;
@@ -146,8 +149,17 @@ public final class Transaction {
     }
 
     public void add(Part part) {
+        add(StoreKey.of(part), part);
+    }
+
+    /** The part stays hidden until its replay ends. */
+    void addReplayed(Part part) {
+        add(StoreKey.replayed(part.table()).child(part.id()), part);
+    }
+
+    private void add(StoreKey<Part> key, Part part) {
         Part held = part.withHolders(requireNonNull(holders.get(part.id())));
-        put(StoreKey.of(held), StoreOperation.ABSENT, held);
+        put(key, StoreOperation.ABSENT, held);
         addedParts.add(held);
     }
 
@@ -155,6 +167,11 @@ public final class Transaction {
     public void remove(Part part) {
         remove(StoreKey.of(part), 0);
         removedParts.add(part);
+    }
+
+    /** The parts that come or go in a way that {@link Lineage} has been told of. */
+    Set<UUID> partsOfKnownLineage() {
+        return partsOfKnownLineage;
     }
 
     /** Gives out a table's next block number. */
@@ -198,6 +215,7 @@ public final class Transaction {
         Stream.of(
                         StoreKey.lastBlock(table.id()),
                         StoreKey.started(table.id()),
+                        StoreKey.tableLineage(table.id()),
                         StoreKey.REFRESHES.child(table.id()),
                         StoreKey.LEASES.child(table.id()),
                         StoreKey.of(table))
@@ -209,6 +227,9 @@ public final class Transaction {
         Stream.of(
                         StoreKey.parts(table),
                         StoreKey.detached(table),
+                        StoreKey.replayed(table),
+                        StoreKey.lineage(table),
+                        StoreKey.replayedLineage(table),
                         StoreKey.UNDER_REPLICATED.child(table),
                         StoreKey.tokens(table))
                 .forEach(this::removeBelow);

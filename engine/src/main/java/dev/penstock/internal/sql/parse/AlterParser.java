@@ -234,6 +234,10 @@ final class AlterParser {
         if (tokens.accept("PART")) {
             return new Alteration.Parts.Named(tokens.string());
         }
+        return partition(tokens, expressions);
+    }
+
+    static Alteration.Parts partition(TokenStream tokens, ExpressionParser expressions) {
         tokens.expect("PARTITION");
         if (tokens.accept("ALL")) {
             return ALL;

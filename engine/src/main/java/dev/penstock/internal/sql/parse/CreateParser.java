@@ -158,10 +158,6 @@ final class CreateParser {
         TableName target = tokens.accept("TO") ? tokens.tableName() : null;
         viewColumns();
         EngineClause engine = target == null ? engine() : null;
-        if (target != null && tokens.at("POPULATE")) {
-            throw tokens.place()
-                    .error(SYNTAX_ERROR, "A view with TO cannot have POPULATE. Fill its target with INSERT SELECT");
-        }
         if (refresh != null && tokens.at("POPULATE")) {
             throw tokens.place().error(SYNTAX_ERROR, "A view with REFRESH fills itself. Leave out POPULATE");
         }

@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.parse;
 
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 
+import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
@@ -42,6 +43,12 @@ final class SystemParser {
                 tokens.refuseAfter("SYSTEM " + verb + " VIEW ", "ON CLUSTER");
                 return new ControlView(verb, view);
             }
+        }
+        if (tokens.accept("REBUILD TABLE")) {
+            TableName table = sharedTable();
+            Alteration.Parts partition =
+                    tokens.at("PARTITION") ? AlterParser.partition(tokens, expressions) : new Alteration.Parts.All();
+            return new Statement.RebuildTable(table, partition, tokens.accept("FORCE"));
         }
         if (tokens.accept("SKIP KAFKA")) {
             return new Statement.SkipKafka(sharedTable());

@@ -224,6 +224,8 @@ public sealed interface Statement {
         }
     }
 
+    record RebuildTable(TableName table, Alteration.Parts partition, boolean forced) implements Statement {}
+
     record SkipKafka(TableName table) implements Statement {}
 
     record ReplayDeadLetters(TableName table, @Nullable Expression where) implements Statement {}

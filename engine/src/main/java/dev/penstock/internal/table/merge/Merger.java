@@ -5,9 +5,11 @@ import static dev.penstock.spi.ErrorCode.ABORTED;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.commit.Lineage;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.meta.store.StoreOperation;
@@ -125,6 +127,12 @@ public final class Merger {
                 List<Part> parts = snapshot.parts(table).stream()
                         .filter(part -> part.partition().id().equals(partitionId))
                         .toList();
+                if (parts.stream().anyMatch(Replay.partsRead(table.id(), snapshot))) {
+                    throw new PenstockException(
+                            ABORTED,
+                            "A POPULATE or a REBUILD is reading " + table.name()
+                                    + ". Wait until it has ended in system.replays");
+                }
                 done = parts.isEmpty()
                         || (parts.size() == 1
                                 && options.distinctBy() == null
@@ -147,11 +155,13 @@ public final class Merger {
                                 > environment.clock().instant().getEpochSecond());
     }
 
-    /** Leaves out the parts whose successor could not get its copies, and so would not be committed. */
+    /** Leaves out the parts whose successor would not be committed: it could not get its copies, or a replay has read them. */
     Predicate<Part> mayRewrite(Table table, Snapshot snapshot) {
         long available = copies.healthyReplicas(table.id(), snapshot);
         boolean degraded = copies.isDegraded(table.id(), snapshot);
+        Predicate<Part> isRead = Replay.partsRead(table.id(), snapshot);
         return part -> environment.parts().isAvailable(part)
+                && !isRead.test(part)
                 && (!degraded || copies.underReplication().copiesRequiredToReplace(part, snapshot) <= available);
     }
 
@@ -174,14 +184,18 @@ public final class Merger {
             return context.transactions()
                     .commit(List.of(file), ReplicationPolicy.EVERYWHERE, transaction -> {
                         fence(first.table(), snapshot, transaction);
-                        inputs.forEach(transaction::remove);
-                        if (file.rowCount() > 0) {
-                            transaction.add(file.asPart(
-                                    first.firstBlock(),
-                                    merge.lastBlock(),
-                                    merge.level(),
-                                    environment.clock().instant()));
+                        if (Replay.partsRead(first.table(), transaction.snapshot())
+                                .test(first)) {
+                            // The part exists, so this rejects the commit.
+                            transaction.check(StoreKey.of(first), StoreOperation.ABSENT);
                         }
+                        Part result = file.asPart(
+                                first.firstBlock(),
+                                merge.lastBlock(),
+                                merge.level(),
+                                environment.clock().instant());
+                        new Lineage(transaction)
+                                .merge(inputs, Optional.of(result).filter(part -> part.rowCount() > 0));
                     })
                     .isPresent();
         } catch (RuntimeException | OutOfMemoryError e) {

@@ -4,6 +4,7 @@ import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.commit.Lineage;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.merge.PartitionSchedule.TablePartition;
@@ -138,7 +139,7 @@ final class TtlScheduler {
         try {
             environment.transactions().commit(transaction -> {
                 merger.fence(part.table(), snapshot, transaction);
-                transaction.remove(part);
+                new Lineage(transaction).merge(List.of(part), Optional.empty());
             });
         } finally {
             environment.transactions().locks().release(List.of(part));

@@ -21,6 +21,7 @@ import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.SequencedInput;
 import dev.penstock.spi.PartId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
@@ -76,6 +77,17 @@ public final class PartWriter {
         checkRule(block);
         context.executor().collect(order.key(tree.clause().partitionKey(), block));
         context.executor().collect(order.key(tree.clause().sortingKey(), block));
+    }
+
+    /** The rows of a block that belong in one partition. */
+    public Block rowsIn(String partitionId, Block block) {
+        Plan key = order.key(tree.clause().partitionKey(), block);
+        return block.take(
+                PartitionSplitter.split(context.executor().collect(key), PartOrder.types(key)).entrySet().stream()
+                        .filter(partition -> partition.getKey().id().equals(partitionId))
+                        .map(Map.Entry::getValue)
+                        .findAny()
+                        .orElse(new int[0]));
     }
 
     private void checkRule(Block block) {

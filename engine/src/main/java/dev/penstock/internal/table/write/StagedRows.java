@@ -1,12 +1,16 @@
 package dev.penstock.internal.table.write;
 
+import com.google.common.collect.Sets;
 import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.table.query.DistributedInput;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.PartId;
 import java.util.List;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,11 +29,19 @@ record StagedRows(Table table, Way way, @Nullable PartId part, BiFunction<Table,
      * @param views the names of those that they came through. A view has another id on each node, and a retry may come
      *     through any node
      * @param distributed the Distributed tables that they came through since the last view
+     * @param passed the ids of the tables that they came through, for their lineage
      * @param origin the part that a late view has read them from. They are stored only if that part is
      */
     record Way(
-            String views, List<Table> distributed, @Nullable PartId origin) {
-        static final Way DIRECT = new Way("", List.of(), null);
+            String views,
+            List<Table> distributed,
+            Set<UUID> passed,
+            @Nullable PartId origin) {
+        static final Way DIRECT = new Way("", List.of(), Set.of(), null);
+
+        Way from(Table source) {
+            return new Way(views, distributed, Set.copyOf(Sets.union(passed, Set.of(source.id()))), origin);
+        }
 
         Way through(ViewPipeline.Branch branch) {
             return branch.isDirect()
@@ -37,8 +49,9 @@ record StagedRows(Table table, Way way, @Nullable PartId part, BiFunction<Table,
                             views,
                             Stream.concat(distributed.stream(), Stream.of(branch.view()))
                                     .toList(),
+                            passed,
                             origin)
-                    : new Way(views + "/" + branch.view().name(), List.of(), origin);
+                    : new Way(views + "/" + branch.view().name(), List.of(), passed, origin);
         }
     }
 
@@ -53,13 +66,13 @@ record StagedRows(Table table, Way way, @Nullable PartId part, BiFunction<Table,
         }
 
         Way way() {
-            return new Way(arrival.way.views(), List.of(), arrival.part);
+            return new Way(arrival.way.views(), List.of(), arrival.way.passed(), arrival.part);
         }
     }
 
     /**
-     * Only a view with an inner table counts, since only that can have POPULATE. A new view with TO may have replaced one
-     * that has already given its target these rows.
+     * Only a view with an inner table counts, or one that POPULATE has filled. Another new view with TO may have replaced
+     * one that has already given its target these rows.
      */
     Stream<LateView> lateViews(Snapshot seen, Snapshot latest) {
         if (latest.table(table.id())
@@ -73,8 +86,12 @@ record StagedRows(Table table, Way way, @Nullable PartId part, BiFunction<Table,
         return IntStream.range(0, chain.size())
                 .mapToObj(first -> chain.subList(first, chain.size()))
                 .flatMap(rest -> latest.catalog().views(rest.get(0).name()).stream()
-                        .filter(view -> view.inner().isPresent()
-                                && seen.table(view.id()).isEmpty())
+                        .filter(view -> (view.inner().isPresent()
+                                        || latest.get(StoreKey.started(view.id()))
+                                                .isPresent())
+                                && seen.table(view.id())
+                                        .filter(earlier -> !earlier.isPopulating())
+                                        .isEmpty())
                         .map(view -> new LateView(view, rest, this)));
     }
 }

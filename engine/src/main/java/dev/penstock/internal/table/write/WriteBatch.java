@@ -3,11 +3,14 @@ package dev.penstock.internal.table.write;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.PartitionLineage;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.catalog.TableLease;
+import dev.penstock.internal.meta.catalog.TopicOffset;
 import dev.penstock.internal.meta.commit.CommitWithdrawnException;
+import dev.penstock.internal.meta.commit.Lineage;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.parts.replica.NewPart;
@@ -18,21 +21,27 @@ import dev.penstock.internal.table.query.BlockInput;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
 import dev.penstock.internal.table.query.SequencedInput;
+import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.scan.PartsInput;
 import dev.penstock.internal.table.write.StagedRows.LateView;
 import dev.penstock.internal.table.write.StagedRows.Way;
 import dev.penstock.spi.PartId;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The parts that one commit will publish, in every table of a pipeline. Closing it deletes what was not committed.
@@ -68,10 +77,24 @@ public final class WriteBatch implements AutoCloseable {
 
     private boolean isRehearsal;
 
+    /** Present in a replay, which may want only some of a table's rows. */
+    private @Nullable BiFunction<Table, Block, Block> replayFilter;
+
+    private final Set<UUID> awaitedLocks = new HashSet<>();
+    private final Map<String, TopicOffset> firstOffsets = new TreeMap<>();
+
     /** One that only finds out whether rows pass. It writes no parts, and is never committed. */
     public static WriteBatch rehearsal(ViewPipeline pipeline, QueryContext context) {
         WriteBatch batch = new WriteBatch(pipeline, context);
         batch.isRehearsal = true;
+        return batch;
+    }
+
+    /** One whose parts no query sees until their replay ends. Each table gets, and passes on, the rows that the filter keeps. */
+    public static WriteBatch replaying(
+            ViewPipeline pipeline, QueryContext context, BiFunction<Table, Block, Block> filter) {
+        WriteBatch batch = new WriteBatch(pipeline, context);
+        batch.replayFilter = filter;
         return batch;
     }
 
@@ -125,7 +148,21 @@ public final class WriteBatch implements AutoCloseable {
         finishWrites();
     }
 
-    private void insert(ViewPipeline into, Block block, Way way) {
+    /** Says that rows came from a partition of a topic, and from no message before the offset. */
+    public void recordFirstOffset(String topic, int partition, TopicOffset offset) {
+        firstOffsets.merge(
+                TopicOffset.key(topic, partition),
+                offset,
+                BinaryOperator.minBy(Comparator.comparingLong(TopicOffset::offset)));
+    }
+
+    /** Its commit waits while this is closed to writers, as it does for the tables that it writes to. */
+    public void awaitLock(UUID id) {
+        awaitedLocks.add(id);
+    }
+
+    private void insert(ViewPipeline into, Block given, Way way) {
+        Block block = replayFilter == null ? given : replayFilter.apply(into.table(), given);
         if (block.rowCount() > 0) {
             Constraints.require(into.table(), block, into.plans(), context);
             context.storages()
@@ -186,7 +223,10 @@ public final class WriteBatch implements AutoCloseable {
 
     private void forward(ViewPipeline from, Supplier<TableInput> rows, boolean diagnoses, Way way) {
         for (ViewPipeline.Branch branch : from.branches()) {
-            Way onward = way.through(branch);
+            Way onward = (context.storages().has(from.table(), Storage.Feature.STREAMING)
+                            ? way
+                            : way.from(from.table()))
+                    .through(branch);
             MaterializedViews.run(branch, rows, diagnoses, context, piece -> insert(branch.target(), piece, onward));
         }
     }
@@ -250,12 +290,12 @@ public final class WriteBatch implements AutoCloseable {
         finishWrites();
         outbox.send(checkpoint);
         List<StoreKey<?>> fence = fenced.distinct().toList();
-        Set<UUID> tables = Stream.concat(
-                        staged.stream().map(part -> part.file().table()),
-                        keyedRows.stream()
-                                .map(rows -> context.storages()
-                                        .storageId(rows.arrival().table())))
-                .collect(Collectors.toSet());
+        Set<UUID> tables = new HashSet<>(awaitedLocks);
+        if (replayFilter == null) {
+            staged.forEach(part -> tables.add(part.file().table()));
+            keyedRows.forEach(rows ->
+                    tables.add(context.storages().storageId(rows.arrival().table())));
+        }
         return context.transactions()
                 .locks()
                 .commitNewParts(
@@ -315,8 +355,15 @@ public final class WriteBatch implements AutoCloseable {
                 long block = transaction.nextBlock(file.table());
                 boolean collapsed = part.tree().collapseRule().isPresent()
                         && context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
-                transaction.add(file.asPart(
-                        block, block, collapsed ? 1 : 0, context.clock().instant()));
+                Part stored = file.asPart(
+                        block, block, collapsed ? 1 : 0, context.clock().instant());
+                PartitionLineage.Origin origin =
+                        new PartitionLineage.Origin(part.way().passed(), Map.copyOf(firstOffsets));
+                if (replayFilter == null) {
+                    new Lineage(transaction).add(stored, origin);
+                } else {
+                    new Lineage(transaction).addReplayed(stored, origin);
+                }
             }
         }
         deduplication.record();
