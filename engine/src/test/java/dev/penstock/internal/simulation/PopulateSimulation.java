@@ -1,93 +1,47 @@
 package dev.penstock.internal.simulation;
 
-import static dev.penstock.spi.ErrorCode.ABORTED;
-import static dev.penstock.spi.ErrorCode.CANNOT_WRITE_TO_FILE;
-import static dev.penstock.spi.ErrorCode.KEEPER_EXCEPTION;
-import static dev.penstock.spi.ErrorCode.NO_REPLICA_HAS_PART;
-import static dev.penstock.spi.ErrorCode.TOO_FEW_LIVE_REPLICAS;
-import static dev.penstock.spi.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
-import dev.penstock.internal.base.setting.QuerySettings;
-import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.command.cluster.DdlTaskSubmitter;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
-import dev.penstock.internal.ingest.consume.TableConsumer;
-import dev.penstock.internal.meta.catalog.Database;
-import dev.penstock.internal.meta.catalog.EntryCodec;
 import dev.penstock.internal.meta.catalog.Snapshot;
-import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.meta.catalog.TableLease;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.internal.table.write.WriteBatch;
-import dev.penstock.spi.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
-import java.util.Set;
-import java.util.SplittableRandom;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Three replicas create views with POPULATE, between the writing and the commit of INSERTs and beside their consumers. */
-final class PopulateSimulation implements AutoCloseable {
+final class PopulateSimulation extends ReplicasSimulation {
     private static final List<String> DEFINITIONS = List.of(
             "CREATE TABLE queue ON CLUSTER c (n UInt8) ENGINE = Kafka('broker', 'a,b', 'group', 'JSONEachRow')"
                     + " SETTINGS kafka_max_block_size = 4, kafka_keeper_path = '/queue', kafka_replica_name = '{replica}'",
             "CREATE TABLE source ON CLUSTER c (id UInt64) ENGINE = ReplicatedMergeTree ORDER BY id",
             "CREATE TABLE everywhere ON CLUSTER c (id UInt64) ENGINE = Distributed(c, default, source)",
             "CREATE MATERIALIZED VIEW feed ON CLUSTER c TO everywhere AS SELECT cityHash64(_topic, _partition, _offset) AS id FROM queue");
-    private static final Set<ErrorCode> EXPECTED = Set.of(
-            CANNOT_WRITE_TO_FILE,
-            UNKNOWN_STATUS_OF_INSERT,
-            KEEPER_EXCEPTION,
-            NO_REPLICA_HAS_PART,
-            TOO_FEW_LIVE_REPLICAS,
-            ABORTED);
-    private static final Settings SETTINGS =
-            QuerySettings.defaults().with(Map.of(QuerySettings.KEEPER_OFFSETS.name(), "1"));
     private static final int MOST_VIEWS = 4;
 
-    private final Random random;
-    private final SimulatedCluster cluster;
-    private final SimulatedKafka kafka = new SimulatedKafka(new Faults());
-    private final Map<Replica, TableConsumer> consumers = new HashMap<>();
     private final Map<Replica, WriteBatch> inserts = new HashMap<>();
-    private Instant now = Instant.parse("2030-01-01T00:00:00Z");
     private long lastId;
     private int viewCount;
 
     PopulateSimulation(long seed, Path root, PlanExecutor executor) throws IOException {
-        this.random = new Random(new SplittableRandom(seed).nextLong());
-        this.cluster = new SimulatedCluster(root, Defect.NONE, executor, () -> now, random, this::othersAct);
+        super(seed, root, executor);
     }
 
     void run(int actions) {
-        cluster.replicas().forEach(replica -> act(replica, unused -> {}));
-        for (String definition : DEFINITIONS) {
-            submit(cluster.replicas().get(0), definition);
-            cluster.replicas().forEach(this::runTasks);
-        }
-        kafka.rebalance(SimulatedKafka.PARTITIONS::indexOf, -1);
+        define(DEFINITIONS);
         cluster.setFaulty(true);
         for (int action = 0; action < actions; action++) {
             actAtRandom(any(cluster.replicas()));
         }
-        cluster.setFaulty(false);
-        cluster.replicas().forEach(replica -> {
-            replica.faults().arm(Faults.Fault.NONE, 0);
-            replica.setCutOff(false);
-        });
+        endFaults();
         cluster.replicas().forEach(this::insert);
         createView(cluster.replicas().get(0));
         for (int round = 0; round <= MOST_VIEWS + 1; round++) {
@@ -98,7 +52,7 @@ final class PopulateSimulation implements AutoCloseable {
     }
 
     private void actAtRandom(Replica replica) {
-        now = now.plusSeconds(1);
+        tick();
         switch (random.nextInt(16)) {
             case 0, 1 -> replica.faults().arm(any(List.of(Faults.Fault.values())), random.nextInt(8));
             case 2 -> replica.faults().arm(Faults.Fault.OVERTAKEN, random.nextInt(6));
@@ -117,7 +71,13 @@ final class PopulateSimulation implements AutoCloseable {
         }
     }
 
-    private void othersAct(Replica frozen, boolean takeOver) {
+    @Override
+    void forget(Replica restarted) {
+        inserts.remove(restarted);
+    }
+
+    @Override
+    void othersAct(Replica frozen, boolean takeOver) {
         List<Replica> others = cluster.replicas().stream()
                 .filter(replica -> !replica.equals(frozen))
                 .toList();
@@ -149,74 +109,6 @@ final class PopulateSimulation implements AutoCloseable {
         });
     }
 
-    private void consume(Replica replica) {
-        kafka.produce(SimulatedKafka.PARTITIONS.get(replica.index()), "{\"n\":1}");
-        act(replica, node -> {
-            consumers
-                    .computeIfAbsent(replica, unused -> kafka.consumer(node, replica.table("queue"), replica.index()))
-                    .step();
-        });
-    }
-
-    private void submit(Replica replica, String statement) {
-        act(
-                replica,
-                node -> new DdlTaskSubmitter(node.environment().context(node.latest(), Database.DEFAULT, SETTINGS))
-                        .enter("c", statement.getBytes(UTF_8)));
-    }
-
-    private void runTasks(Replica replica) {
-        act(replica, node -> {
-            node.committer().syncWithStore();
-            node.taskRunner().runDue();
-        });
-    }
-
-    private void act(Replica replica, Consumer<RunningNode> action) {
-        endTurns();
-        guarded(replica, () -> {
-            if (!replica.isRunning()) {
-                consumers.remove(replica);
-                inserts.remove(replica);
-                replica.start();
-            }
-            action.accept(replica.node());
-        });
-    }
-
-    /** A turn that its node failed to give up would otherwise be waited for, by the only thread. */
-    private void endTurns() {
-        cluster.store().deliverLateCommits();
-        for (Replica each : cluster.replicas()) {
-            while (each.isRunning() && !each.isFrozen() && !each.isCutOff() && hasTurn(each)) {
-                guarded(each, () -> {
-                    each.node().committer().syncWithStore();
-                    each.node().transactions().locks().leases().removeEnded();
-                });
-            }
-        }
-    }
-
-    private boolean hasTurn(Replica replica) {
-        return cluster.store().list(StoreKey.LEASES.path()).stream()
-                .anyMatch(entry -> EntryCodec.decode(entry, TableLease.class)
-                        .host()
-                        .equals(replica.node().latest().hostId()));
-    }
-
-    private void guarded(Replica replica, Runnable work) {
-        try {
-            work.run();
-        } catch (Faults.PowerCut e) {
-            replica.cutPower();
-        } catch (PenstockException e) {
-            assertThat(e.errorCode()).as(e.getMessage()).isIn(EXPECTED);
-            if (!replica.isRunning()) {
-                replica.close();
-            }
-        }
-    }
-
     /** Under faults a CREATE may fail on some nodes. Its sender is told, and nothing is promised of such a view. */
     private void checkViews(Replica replica) {
         replica.node().committer().syncWithStore();
@@ -232,14 +124,5 @@ final class PopulateSimulation implements AutoCloseable {
         List<List<Object>> rows = replica.rows("SELECT id FROM source");
         whole.forEach(name ->
                 assertThat(replica.rows("SELECT id FROM " + name)).as(name).containsExactlyInAnyOrderElementsOf(rows));
-    }
-
-    private <T> T any(List<T> choices) {
-        return choices.get(random.nextInt(choices.size()));
-    }
-
-    @Override
-    public void close() {
-        cluster.close();
     }
 }

@@ -12,10 +12,10 @@ import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.ReplayProgress;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.spi.Caller;
 import dev.penstock.spi.ClientConnection;
-import dev.penstock.spi.Host;
 import dev.penstock.spi.User;
 import java.time.Duration;
 import java.util.Comparator;
@@ -49,6 +49,7 @@ public final class ReplayScheduler {
         if (!environment.transactions().outage().isZero()) {
             return;
         }
+        takeOverAbandoned(environment);
         for (Replay replay : latest.below(StoreKey.REPLAYS).values().stream()
                 .sorted(Comparator.comparingLong(Replay::startMillis))
                 .toList()) {
@@ -56,30 +57,32 @@ public final class ReplayScheduler {
                 if (environment.clock().millis() - replay.status().endMillis() > KEPT_AFTER_END.toMillis()) {
                     environment.transactions().commit(transaction -> transaction.remove(replay.key()));
                 }
-            } else if (!replay.host().equals(latest.hostId())) {
-                takeOverIfAbandoned(replay, latest);
-            } else if (running.size() < MOST_AT_ONCE && running.add(replay.id())) {
+            } else if (replay.host().equals(latest.hostId())
+                    && running.size() < MOST_AT_ONCE
+                    && running.add(replay.id())) {
                 start(replay);
             }
         }
     }
 
-    /** Once its node has been dropped, any node takes it, if only to find that its tables are gone. */
-    private void takeOverIfAbandoned(Replay replay, Snapshot latest) {
-        Optional<Host> owner = latest.get(StoreKey.HOSTS.child(replay.host()));
-        Set<UUID> targets = replay.progress().attempt().targets();
-        if (owner.isEmpty()
-                || (!environment.transactions().isLive(owner.get()) && !targets.isEmpty() && canRun(replay, latest))) {
-            environment
-                    .transactions()
-                    .commit(transaction -> transaction.put(
-                            replay.key(), latest.version(replay.key()), replay.withHost(latest.hostId())));
-        }
+    /** Once a replay's node has been dropped, any node takes it, if only to find that its tables are gone. */
+    public static void takeOverAbandoned(QueryEnvironment environment) {
+        Snapshot latest = environment.transactions().latest();
+        Replay.running(latest)
+                .filter(replay -> !replay.host().equals(latest.hostId()))
+                .filter(replay -> latest.get(StoreKey.HOSTS.child(replay.host()))
+                        .map(owner -> !environment.transactions().isLive(owner)
+                                && canGoOn(replay, environment.context(latest)))
+                        .orElse(true))
+                .forEach(replay -> environment
+                        .transactions()
+                        .commit(transaction -> transaction.put(
+                                replay.key(), latest.version(replay.key()), replay.withHost(latest.hostId()))));
     }
 
-    private boolean canRun(Replay replay, Snapshot latest) {
+    private static boolean canGoOn(Replay replay, QueryContext context) {
         try {
-            ReplayPlan plan = ReplayPlan.of(replay, environment.context(latest));
+            ReplayPlan plan = ReplayPlan.of(replay, context);
             ReplayProgress.Attempt attempt = replay.progress().attempt();
             return plan.targetIds().equals(attempt.targets()) && plan.inputIds().equals(attempt.inputs());
         } catch (PenstockException e) {
