@@ -2,7 +2,6 @@ package dev.penstock.internal.command.backup;
 
 import static dev.penstock.spi.ErrorCode.UNKNOWN_TABLE;
 
-import com.google.common.collect.Iterables;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
@@ -95,7 +94,7 @@ record BackupManifest(
 
         private static <T> Map<String, T> children(StoreKey<T> parent, Snapshot snapshot) {
             Map<String, T> children = new TreeMap<>();
-            snapshot.below(parent).forEach((key, value) -> children.put(Iterables.getLast(key.names()), value));
+            snapshot.below(parent).forEach((key, value) -> children.put(key.name(), value));
             return children;
         }
 

@@ -3,7 +3,6 @@ package dev.penstock.internal.command.cluster;
 import static dev.penstock.spi.ErrorCode.CANNOT_WRITE_TO_FILE;
 import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 
-import com.google.common.collect.Iterables;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.EntryCodec;
@@ -158,7 +157,7 @@ public record NodeStartup(MetaStore store, NodeLiveness liveness, DataDirectory 
         for (StoreKey<UUID> root : List.of(StoreKey.DROPPED, StoreKey.STAGED)) {
             for (StoreKey<UUID> note : transaction.snapshot().below(root).keySet()) {
                 transaction.remove(note);
-                transaction.removeContents(UUID.fromString(Iterables.getLast(note.names())));
+                transaction.removeContents(UUID.fromString(note.name()));
             }
         }
     }

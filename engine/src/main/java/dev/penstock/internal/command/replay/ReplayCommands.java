@@ -4,7 +4,6 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.QUERY_WAS_CANCELLED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.collect.Iterables;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.command.alter.PartitionFilter;
 import dev.penstock.internal.command.define.CreateCommand;
@@ -63,7 +62,7 @@ public record ReplayCommands(KafkaStreams streams, QueryContext context) {
         if (creation.tables().isEmpty()) {
             return;
         }
-        Table view = Iterables.getLast(creation.tables()).withDormant(true);
+        Table view = creation.tables().get(creation.tables().size() - 1).withDormant(true);
         UUID task =
                 context.transactions().ddlTask().map(DdlTaskContext::statement).orElse(null);
         Replay draft = replay(UUID.randomUUID(), Replay.Kind.POPULATE, view.name(), null, false, task);

@@ -51,8 +51,8 @@ final class ReplaysTable {
                 .text(
                         "partition_id",
                         row -> Objects.requireNonNullElse(row.replay().partition(), ""))
-                .text("kind", row -> row.replay().kind())
-                .text("query_id", row -> row.replay().id())
+                .text("kind", row -> row.replay().kind().name())
+                .text("query_id", row -> row.replay().id().toString())
                 .text("host", Row::host)
                 .text("status", Row::status)
                 .column(

@@ -34,6 +34,8 @@ public record Replay(
     }
 
     /**
+     * Whether it has ended, and how.
+     *
      * @param endMillis 0 while it runs
      * @param error why it failed, or while it runs, what it is waiting for
      */

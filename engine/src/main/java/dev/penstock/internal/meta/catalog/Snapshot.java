@@ -2,7 +2,6 @@ package dev.penstock.internal.meta.catalog;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import dev.penstock.internal.meta.store.StoreEntry;
 import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.spi.Host;
@@ -136,7 +135,7 @@ public final class Snapshot {
     /** The lambdas of CREATE FUNCTION, by name. */
     public Map<String, String> functions() {
         Map<String, String> functions = new TreeMap<>();
-        below(StoreKey.FUNCTIONS).forEach((key, lambda) -> functions.put(Iterables.getLast(key.names()), lambda));
+        below(StoreKey.FUNCTIONS).forEach((key, lambda) -> functions.put(key.name(), lambda));
         return functions;
     }
 

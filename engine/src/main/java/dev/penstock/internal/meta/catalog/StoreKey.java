@@ -204,6 +204,11 @@ public record StoreKey<T>(String path, Class<T> type) {
                 .toList();
     }
 
+    /** The last of its names. */
+    public String name() {
+        return URLDecoder.decode(path.substring(path.lastIndexOf('/') + 1), UTF_8);
+    }
+
     public StoreKey<T> child(UUID id) {
         return new StoreKey<>(path + "/" + id, type);
     }

@@ -1,6 +1,5 @@
 package dev.penstock.internal.meta.commit;
 
-import com.google.common.collect.Iterables;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.PartitionLineage;
 import dev.penstock.internal.meta.catalog.PartitionLineage.Origin;
@@ -56,7 +55,7 @@ public record Lineage(Transaction transaction) {
     public void publishReplayed(UUID table) {
         snapshot()
                 .below(StoreKey.replayedLineage(table))
-                .forEach((key, replayed) -> extend(table, Iterables.getLast(key.names()), replayed.origins()));
+                .forEach((key, replayed) -> extend(table, key.name(), replayed.origins()));
         List<Part> parts = snapshot().replayedParts(table);
         discardReplayed(table);
         parts.forEach(part -> transaction.put(StoreKey.of(part), part.renumbered(transaction.nextBlock(table))));

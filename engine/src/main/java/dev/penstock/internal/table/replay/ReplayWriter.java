@@ -33,6 +33,8 @@ public record ReplayWriter(
     }
 
     /**
+     * Commits the batch, or throws.
+     *
      * @param advance gives the new progress. It gives nothing if the stored progress is not where the rows began, as when
      *     another node has taken the replay over, or a commit that seemed to fail has landed
      */
