@@ -134,6 +134,8 @@ public final class FormatSettings {
 
     public static final Setting<Boolean> VALUES_EXPRESSIONS = flag("input_format_values_interpret_expressions", true);
 
+    public static final Setting<Boolean> VALUES_TEMPLATES =
+            flag("input_format_values_deduce_templates_of_expressions", true);
     public static final Setting<String> SCHEMA = TABLE.add(Setting.text("format_schema", ""));
 
     /** The URL is not validated here, because the error would quote the credentials in it. */
@@ -169,6 +171,13 @@ public final class FormatSettings {
             TABLE.add(Setting.number("output_format_pretty_max_rows", 1000, 1, 1_000_000));
     public static final Setting<Long> PRETTY_MAXIMUM_VALUE_WIDTH =
             TABLE.add(Setting.number("output_format_pretty_max_value_width", 10_000));
+    public static final Setting<Boolean> PRETTY_FOOTER = flag("output_format_pretty_display_footer_column_names", true);
+    public static final Setting<Long> PRETTY_FOOTER_ROWS =
+            TABLE.add(Setting.number("output_format_pretty_display_footer_column_names_min_rows", 50));
+    /** 0 turns the notes off. */
+    public static final Setting<Long> PRETTY_NOTE_THRESHOLD =
+            TABLE.add(Setting.number("output_format_pretty_single_large_number_tip_threshold", 1_000_000));
+
     public static final Setting<Boolean> PRETTY_ROW_NUMBERS = flag("output_format_pretty_row_numbers", true);
 
     static {
@@ -179,7 +188,6 @@ public final class FormatSettings {
                 "output_format_parallel_formatting",
                 "input_format_csv_allow_whitespace_or_tab_as_delimiter",
                 "input_format_tsv_crlf_end_of_line",
-                "input_format_values_deduce_templates_of_expressions",
                 "input_format_values_accurate_types_of_literals",
                 "input_format_avro_null_as_default",
                 "input_format_arrow_case_insensitive_column_matching",
@@ -188,6 +196,7 @@ public final class FormatSettings {
                 "input_format_protobuf_flatten_google_wrappers",
                 "output_format_protobuf_nullables_with_google_wrappers",
                 "output_format_pretty_color");
+        TABLE.addFixed("output_format_pretty_fallback_to_vertical", "1", "0");
         TABLE.addUnsupported(
                 "format_avro_schema_registry_connection_timeout",
                 "format_avro_schema_registry_send_timeout",

@@ -21,6 +21,11 @@ public final class LimitSettings {
     public static final Setting<Long> RESULT_BYTES = limit("max_result_bytes");
     public static final Setting<String> RESULT_OVERFLOW = mode("result_overflow_mode");
     public static final Setting<String> TIMEOUT_OVERFLOW = mode("timeout_overflow_mode");
+    public static final Setting<Long> PARTITIONS_TO_READ =
+            TABLE.add(Setting.number("max_partitions_to_read", -1, Long.MIN_VALUE, Long.MAX_VALUE));
+    public static final Setting<Boolean> FORCE_PRIMARY_KEY = TABLE.add(Setting.flag("force_primary_key", false));
+    public static final Setting<Boolean> FORCE_PARTITION_KEY = TABLE.add(Setting.flag("force_index_by_date", false));
+    public static final Setting<String> FORCE_SKIP_INDEXES = TABLE.add(Setting.text("force_data_skipping_indices", ""));
     private static final Setting<Long> BLOCK_ROWS = TABLE.add(Setting.number("max_block_size", 65_409));
     private static final Set<String> NAMES = TABLE.declared().keySet();
 

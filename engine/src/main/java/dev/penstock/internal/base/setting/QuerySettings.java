@@ -60,9 +60,31 @@ public final class QuerySettings {
     public static final Setting<String> JOIN_STRICTNESS =
             TABLE.add(Setting.choice("join_default_strictness", "ALL", "ANY"));
     public static final Setting<Boolean> EXTREMES = TABLE.add(Setting.flag("extremes", false));
+    public static final Setting<Boolean> OLD_ANY_JOIN =
+            TABLE.add(Setting.flag("any_join_distinct_right_table_keys", false));
+    public static final Setting<Boolean> TRANSFORM_NULL_IN = TABLE.add(Setting.flag("transform_null_in", false));
+    public static final Setting<Boolean> CAST_KEEPS_NULLABLE = TABLE.add(Setting.flag("cast_keep_nullable", false));
+    public static final Setting<Boolean> NAMED_TUPLES =
+            TABLE.add(Setting.flag("enable_named_columns_in_function_tuple", false));
+    public static final Setting<String> COUNT_DISTINCT = TABLE.add(Setting.choice(
+            "count_distinct_implementation",
+            "uniqExact",
+            "uniq",
+            "uniqCombined",
+            "uniqCombined64",
+            "uniqHLL12",
+            "uniqTheta"));
+
+    public static final Setting<String> TOTALS_MODE =
+            TABLE.add(Setting.choice("totals_mode", "after_having_exclusive", "before_having"));
+    public static final Setting<Long> MERGE_TABLES_FOR_COLUMNS =
+            TABLE.add(Setting.number("merge_table_max_tables_to_look_for_schema_inference", 1000));
+    public static final Setting<Boolean> OLD_MERGE_TREE_SYNTAX =
+            TABLE.add(Setting.flag("allow_deprecated_syntax_for_merge_tree", false));
     public static final Setting<Long> LIMIT = TABLE.add(Setting.number("limit", 0));
     public static final Setting<Long> OFFSET = TABLE.add(Setting.number("offset", 0));
     public static final Setting<String> TABLE_FILTERS = TABLE.add(Setting.text("additional_table_filters", ""));
+    public static final Setting<Boolean> PRETTY_TYPE_NAMES = TABLE.add(Setting.flag("print_pretty_type_names", true));
     public static final Setting<Boolean> DESCRIBE_SUBCOLUMNS =
             TABLE.add(Setting.flag("describe_include_subcolumns", false));
 
@@ -134,20 +156,17 @@ public final class QuerySettings {
                 "query_cache_",
                 "query_plan_",
                 "use_skip_indexes_");
-        Stream.of("enable_analyzer", "allow_experimental_analyzer", "enable_global_with_statement")
-                .forEach(name -> TABLE.addFixed(name, "1"));
+        TABLE.addFixed("enable_global_with_statement", "1");
+        // Names are resolved as ClickHouse's analyzer does, whichever is asked for.
+        Stream.of("enable_analyzer", "allow_experimental_analyzer").forEach(name -> TABLE.addFixed(name, "1", "0"));
         Stream.of(
-                        "cast_keep_nullable",
                         "data_type_default_nullable",
                         "enable_extended_results_for_datetime_functions",
-                        "force_index_by_date",
-                        "force_primary_key",
-                        "optimize_throw_if_noop",
-                        "transform_null_in")
+                        "optimize_throw_if_noop")
                 .forEach(name -> TABLE.addFixed(name, "0"));
         TABLE.addKnown(ClickHouseSetting.OF_QUERIES);
         TABLE.addFixed("flatten_nested", "1");
-        TABLE.addFixed("count_distinct_implementation", "uniqExact");
+
         TABLE.addFixed("union_default_mode", "");
         // No size keeps a table from being dropped, so only the value that lifts the limit is true.
         Stream.of("max_table_size_to_drop", "max_partition_size_to_drop")

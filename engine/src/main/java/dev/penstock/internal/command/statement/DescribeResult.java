@@ -5,9 +5,10 @@ import static dev.penstock.internal.base.type.IntegerType.UINT8;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.NullableType;
 import dev.penstock.internal.base.type.SimpleType;
@@ -16,6 +17,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.print.DefinitionPrinter;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
+import dev.penstock.internal.sql.print.TypeLayouts;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -36,23 +38,24 @@ final class DescribeResult {
 
     private DescribeResult() {}
 
-    static Plan of(List<ColumnDeclaration> columns, boolean withSubcolumns) {
+    static Plan of(List<ColumnDeclaration> columns, Settings settings) {
+        boolean withSubcolumns = settings.get(QuerySettings.DESCRIBE_SUBCOLUMNS);
         List<Field> fields = Stream.concat(FIELDS.stream(), Stream.of(new Field("is_subcolumn", UINT8)))
                 .toList();
         Stream<List<Object>> subcolumns = columns.stream()
                 .filter(column -> withSubcolumns)
-                .flatMap(column -> subcolumns(column.field(), 0).map(part -> row(column, part, true)));
+                .flatMap(column -> subcolumns(column.field(), 0).map(part -> row(column, part, true, settings)));
         Block rows = Block.ofRows(
                 fields,
-                Stream.concat(columns.stream().map(column -> row(column, column.field(), false)), subcolumns)
+                Stream.concat(columns.stream().map(column -> row(column, column.field(), false, settings)), subcolumns)
                         .toList());
         return withSubcolumns ? Plan.scanning(fields, rows) : Plan.scanning(FIELDS, rows.slice(0, FIELDS.size()));
     }
 
-    private static List<Object> row(ColumnDeclaration column, Field field, boolean isSubcolumn) {
+    private static List<Object> row(ColumnDeclaration column, Field field, boolean isSubcolumn, Settings settings) {
         Stream<Bytes> texts = Stream.of(
                         field.name(),
-                        LegacyLayouts.shown(field.type().toString()),
+                        TypeLayouts.shown(field.type(), settings),
                         isSubcolumn ? "" : DefinitionPrinter.role(column),
                         isSubcolumn ? "" : DefinitionPrinter.expression(column),
                         column.comment(),

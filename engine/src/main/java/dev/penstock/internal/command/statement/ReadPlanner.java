@@ -6,9 +6,7 @@ import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
-import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Table;
@@ -22,7 +20,6 @@ import dev.penstock.internal.sql.print.QueryPrinter;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
-import dev.penstock.internal.sql.syntax.Query.Select;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.Statement.Describe;
 import dev.penstock.internal.sql.syntax.Statement.ExistsDatabase;
@@ -95,18 +92,13 @@ final class ReadPlanner {
         }
         if (statement instanceof ShowCreateTable show) {
             Table table = table(show.name());
-            String text = LegacyLayouts.shown(
-                    DefinitionPrinter.print(table.name(), table.definition(), PrintStyle.LINES.hidingSecrets()));
             return value(
                     "statement",
-                    Constant.of(
-                            context.catalog().isTemporary(table.name())
-                                    ? text.replace(
-                                            "CREATE TABLE " + table.name(),
-                                            "CREATE TEMPORARY TABLE "
-                                                    + SqlQuoting.name(
-                                                            table.name().table()))
-                                    : text));
+                    Constant.of(DefinitionPrinter.show(
+                            table.name(),
+                            table.definition(),
+                            context.catalog().isTemporary(table.name()),
+                            PrintStyle.LINES)));
         }
         if (statement instanceof ExistsDatabase exists) {
             return truth(exists.name().equals(Database.SYSTEM)
@@ -185,10 +177,8 @@ final class ReadPlanner {
         List<ColumnDeclaration> columns = source instanceof NamedSource named
                         && !InformationSchema.holds(named.name().in(context.currentDatabase()), context.catalog())
                 ? table(named.name()).columns()
-                : Analyzer.query(Select.allFrom(source), context).fields().stream()
-                        .map(ColumnDeclaration::of)
-                        .toList();
-        return DescribeResult.of(columns, context.settings().get(QuerySettings.DESCRIBE_SUBCOLUMNS));
+                : Analyzer.columnsOf(source, context);
+        return DescribeResult.of(columns, context.settings());
     }
 
     private Table table(TableName given) {

@@ -50,6 +50,10 @@ final class CatalogTables {
             return parts().map(parts -> parts.stream().mapToLong(measure).sum()).orElse(null);
         }
 
+        boolean isTemporary() {
+            return snapshot.catalog().isTemporary(table.name());
+        }
+
         String target(Function<TableName, String> part) {
             return table.target().map(part).orElse("");
         }
@@ -71,6 +75,10 @@ final class CatalogTables {
 
         long bytes(PartSizes sizes, ToLongBiFunction<PartFooter, Integer> measure) {
             return sizes.ofColumn(table, column.name(), snapshot.parts(table), measure);
+        }
+
+        TypePrecision precision() {
+            return TypePrecision.of(column.field().type());
         }
 
         boolean isIn(Function<EngineClause, List<Expression>> key) {
@@ -128,11 +136,11 @@ final class CatalogTables {
 
     private static SystemTable tables(SystemTables systemTables, Storages storages, PartSizes sizes) {
         return new SystemTable.Builder<TableRow>()
-                .text("database", row -> row.table().name().database())
+                .text("database", row -> databaseOf(row.table(), row.snapshot()))
                 .text("name", row -> row.table().name().table())
                 .column("uuid", "UUID", row -> row.table().id())
                 .text("engine", row -> row.table().engineName())
-                .column("is_temporary", "UInt8", row -> false)
+                .column("is_temporary", "UInt8", TableRow::isTemporary)
                 .column(
                         "metadata_modification_time",
                         "DateTime",
@@ -141,8 +149,8 @@ final class CatalogTables {
                 .column("dependencies_table", "Array(String)", row -> row.views(TableName::table))
                 .text(
                         "create_table_query",
-                        row -> LegacyLayouts.shown(DefinitionPrinter.print(
-                                row.table().name(), row.table().definition(), PrintStyle.ONE_LINE.hidingSecrets())))
+                        row -> DefinitionPrinter.show(
+                                row.table().name(), row.table().definition(), row.isTemporary(), PrintStyle.ONE_LINE))
                 .text(
                         "engine_full",
                         row -> engineOf(row.table())
@@ -182,7 +190,7 @@ final class CatalogTables {
 
     private static SystemTable columns(SystemTables systemTables, PartSizes sizes) {
         return new SystemTable.Builder<ColumnRow>()
-                .text("database", row -> row.table().name().database())
+                .text("database", row -> databaseOf(row.table(), row.snapshot()))
                 .text("table", row -> row.table().name().table())
                 .text("name", row -> row.column().name())
                 .text(
@@ -205,6 +213,28 @@ final class CatalogTables {
                 .text(
                         "compression_codec",
                         row -> DefinitionPrinter.codecs(row.column().codecs()))
+                .column(
+                        "character_octet_length",
+                        "Nullable(UInt64)",
+                        row -> row.precision().octets())
+                .column(
+                        "numeric_precision",
+                        "Nullable(UInt64)",
+                        row -> row.precision().digits())
+                .column(
+                        "numeric_precision_radix",
+                        "Nullable(UInt64)",
+                        row -> row.precision().radix())
+                .column(
+                        "numeric_scale",
+                        "Nullable(UInt64)",
+                        row -> row.precision().scale())
+                .column(
+                        "datetime_precision",
+                        "Nullable(UInt64)",
+                        row -> row.precision().timeScale())
+                .column("serialization_hint", "Nullable(String)", row -> null)
+                .text("statistics", row -> "")
                 .build(
                         "columns",
                         snapshot -> allTables(snapshot, systemTables).flatMap(table -> ColumnRow.all(table, snapshot)));
@@ -259,6 +289,11 @@ final class CatalogTables {
         return Stream.concat(
                 snapshot.catalog().tables().stream(),
                 systemTables.all().stream().map(SystemTable::asTable));
+    }
+
+    /** A temporary table is in no database. */
+    private static String databaseOf(Table table, Snapshot snapshot) {
+        return snapshot.catalog().isTemporary(table.name()) ? "" : table.name().requireDatabase();
     }
 
     private static Optional<EngineClause> engineOf(Table table) {

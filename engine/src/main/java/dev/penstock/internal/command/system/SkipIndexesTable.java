@@ -38,6 +38,7 @@ final class SkipIndexesTable {
                         "expr",
                         row -> ExpressionPrinter.oneLine(
                                 EngineClause.elements(row.index().expression())))
+                .column("creation", "Enum8('Explicit' = 0, 'Implicit' = 1)", row -> 0L)
                 .column("granularity", "UInt64", row -> row.index().granularity())
                 .column("data_compressed_bytes", "UInt64", Row::sizeBytes)
                 .column("data_uncompressed_bytes", "UInt64", Row::sizeBytes)

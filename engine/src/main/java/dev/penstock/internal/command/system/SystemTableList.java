@@ -22,6 +22,7 @@ public final class SystemTableList {
             Merger merger) {
         InstantSource clock = environment.clock();
         List<SystemTable> tables = new ArrayList<>(CatalogTables.of(environment.tables(), environment.parts()));
+        tables.add(PartColumnsTable.of(new PartSizes(environment.parts())));
         tables.add(SkipIndexesTable.of(environment));
         tables.add(ProjectionsTable.table());
         tables.add(ProjectionPartsTable.of(environment));

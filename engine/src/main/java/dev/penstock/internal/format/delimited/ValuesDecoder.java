@@ -34,7 +34,8 @@ public final class ValuesDecoder extends IncrementalDecoder {
         literals = rows.fields().stream()
                 .map(field -> LiteralReaders.forInput(field.type(), settings))
                 .toList();
-        computesExpressions = settings.get(FormatSettings.VALUES_EXPRESSIONS);
+        computesExpressions =
+                settings.get(FormatSettings.VALUES_EXPRESSIONS) || settings.get(FormatSettings.VALUES_TEMPLATES);
         refusesAmbiguousDates = !settings.isGiven(FormatSettings.DATE_TIME_INPUT);
     }
 

@@ -27,12 +27,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pretty and PrettyCompact: one table, drawn when the result is complete. Of a long result it holds and shows only the
+ * The Pretty formats: one table, drawn when the result is complete. Of a long result it holds and shows only the
  * first rows and the last.
  */
 public final class PrettyEncoder implements Encoder {
+    /** The lines of a table: between all rows, only around them, or none. */
+    public enum Grid {
+        FULL,
+        COMPACT,
+        SPACE
+    }
+
     private static final int WIDEST_PADDING = 250;
-    private static final int FEWEST_ROWS_WITH_FOOTER = 50;
     private static final int MAXIMUM_HELD_CHARACTERS = 64 << 20;
 
     /** A row, with its number from 1 and the text of each value. */
@@ -45,7 +51,8 @@ public final class PrettyEncoder implements Encoder {
     private final TextBuffer sink;
     private final List<Field> fields;
     private final List<ValuePrinter> printers;
-    private final boolean compact;
+    private final Grid grid;
+    private final NumberNotes notes;
     private final boolean numbered;
     private final long firstRowLimit;
     private final long lastRowLimit;
@@ -58,11 +65,12 @@ public final class PrettyEncoder implements Encoder {
     private long rowCount;
     private long heldCharacters;
 
-    public PrettyEncoder(EncoderContext context, boolean compact) {
+    public PrettyEncoder(EncoderContext context, Grid grid) {
         Settings settings = context.settings();
         this.context = context;
         fields = context.fields();
-        this.compact = compact;
+        this.grid = grid;
+        notes = NumberNotes.of(settings);
         sink = new TextBuffer(context.output());
         printers = context.mapTypes(type -> ValuePrinters.forPrettyFormats(type, settings));
         numbered = settings.get(FormatSettings.PRETTY_ROW_NUMBERS);
@@ -122,7 +130,7 @@ public final class PrettyEncoder implements Encoder {
     public void finish(Duration elapsed) throws IOException {
         drawTable();
         if (totals != null) {
-            PrettyEncoder table = new PrettyEncoder(context, compact);
+            PrettyEncoder table = new PrettyEncoder(context, grid);
             table.sink.write("\nTotals:\n");
             table.write(totals);
             table.drawTable();
@@ -145,7 +153,8 @@ public final class PrettyEncoder implements Encoder {
             previous = row.number();
             sink.drainIfFull();
         }
-        drawFooter(rows.size() >= FEWEST_ROWS_WITH_FOOTER);
+        drawFooter(context.settings().get(FormatSettings.PRETTY_FOOTER)
+                && rows.size() >= context.settings().get(FormatSettings.PRETTY_FOOTER_ROWS));
         if (rows.size() < rowCount) {
             sink.write("Showed " + rows.size() + " out of " + rowCount + " rows.\n");
         }
@@ -165,7 +174,9 @@ public final class PrettyEncoder implements Encoder {
     }
 
     private void drawHeader() {
-        if (compact) {
+        if (grid == Grid.SPACE) {
+            drawBareNames();
+        } else if (grid == Grid.COMPACT) {
             drawNames("┌─┬┐");
         } else {
             drawRule("┏━┳┓");
@@ -175,9 +186,14 @@ public final class PrettyEncoder implements Encoder {
     }
 
     private void drawFooter(boolean withNames) {
-        if (!withNames) {
+        if (grid == Grid.SPACE) {
+            if (withNames) {
+                sink.write("\n");
+                drawBareNames();
+            }
+        } else if (!withNames) {
             drawRule("└─┴┘");
-        } else if (compact) {
+        } else if (grid == Grid.COMPACT) {
             drawNames("└─┴┘");
         } else {
             drawRule("┢━╈┪");
@@ -187,7 +203,7 @@ public final class PrettyEncoder implements Encoder {
     }
 
     private void drawBetween(boolean gap) {
-        if (!compact) {
+        if (grid == Grid.FULL) {
             drawRule("├─┼┤");
         }
         if (gap) {
@@ -203,15 +219,24 @@ public final class PrettyEncoder implements Encoder {
                 row.values().stream().map(PrettyEncoder::lines).toList();
         int height = cells.stream().mapToInt(List::size).max().orElse(1);
         for (int index = 0; index < height; index++) {
-            sink.write(margin(index == 0 ? row.number() + ". " : "") + "│");
+            sink.write(margin(index == 0 ? row.number() + ". " : ""));
             for (int column = 0; column < widths.length; column++) {
                 List<String> lines = cells.get(column);
+                sink.write(grid != Grid.SPACE ? "│" : column > 0 ? " " : "");
                 sink.write(index > 0 && index < lines.size() ? "↳" : " ");
                 sink.write(padded(column, index < lines.size() ? lines.get(index) : "", " "));
-                sink.write(index + 1 < lines.size() ? "↴│" : " │");
+                sink.write(index + 1 < lines.size() ? "↴" : " ");
             }
-            sink.write("\n");
+            int last = widths.length - 1;
+            sink.write((grid == Grid.SPACE ? "" : "│")
+                    + notes.after(fields.get(last).type(), row.values().get(last)) + "\n");
         }
+    }
+
+    private void drawBareNames() {
+        sink.write(IntStream.range(0, widths.length)
+                .mapToObj(column -> padded(column, fields.get(column).name(), " "))
+                .collect(joining("   ", margin("") + " ", "\n\n")));
     }
 
     private void drawRule(String pieces) {

@@ -1,8 +1,10 @@
 package dev.penstock.internal.format.output;
 
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.Encoder;
@@ -21,6 +23,8 @@ public final class VerticalEncoder implements Encoder {
     private final List<String> labels;
     private final List<ValuePrinter> printers;
     private final long maximumRows;
+    private final List<Field> fields;
+    private final NumberNotes notes;
     private long rowCount;
     private @Nullable Block totals;
 
@@ -36,6 +40,8 @@ public final class VerticalEncoder implements Encoder {
                 .toList();
         printers = context.mapTypes(type -> printer(type, settings));
         maximumRows = settings.get(FormatSettings.PRETTY_MAXIMUM_ROWS);
+        fields = context.fields();
+        notes = NumberNotes.of(settings);
     }
 
     @Override
@@ -51,8 +57,9 @@ public final class VerticalEncoder implements Encoder {
         sink.write(gap + heading + "\n" + "─".repeat(heading.length()) + "\n");
         for (int column = 0; column < labels.size(); column++) {
             sink.write(labels.get(column));
-            printers.get(column).print(block.column(column), row, sink.text());
-            sink.write("\n");
+            Bytes value = printers.get(column).toBytes(block.column(column), row);
+            sink.write(value.array());
+            sink.write(notes.after(fields.get(column).type(), value.toString()) + "\n");
         }
     }
 

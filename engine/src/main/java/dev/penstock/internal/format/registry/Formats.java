@@ -88,7 +88,7 @@ public final class Formats {
             JSONCompactEachRowWithProgress JSONCompactStringsEachRowWithProgress JSONEachRowWithProgress \
             JSONObjectEachRow JSONStringsEachRowWithProgress MD Markdown MySQLDump MySQLWire Npy ODBCDriver2 \
             ORC One PNG ParquetMetadata PostgreSQLWire PrettyJSONEachRow PrettyJSONLines PrettyNDJSON \
-            PrettySpace PrettySpaceMonoBlock PrettySpaceNoEscapes PrettySpaceNoEscapesMonoBlock Prometheus \
+            Prometheus \
             ProtobufList SQLInsert Template TemplateIgnoreSpaces XML""".split(" "));
 
     /** Those that only a statement can have, and finds elsewhere. */
@@ -193,11 +193,16 @@ public final class Formats {
         addInput("RawBLOB", in -> new WholeTextDecoder(oneString(in, "RawBLOB", BAD_ARGUMENTS), false));
         addOutput(List.of("RawBLOB"), PLAIN, DelimitedEncoders::blob);
         addInput("LineAsString", in -> new WholeTextDecoder(oneString(in, "LineAsString", INCORRECT_QUERY), true));
-        for (String pretty : List.of("Pretty", "PrettyCompact")) {
+        for (PrettyEncoder.Grid grid : PrettyEncoder.Grid.values()) {
+            String pretty = switch (grid) {
+                case FULL -> "Pretty";
+                case COMPACT -> "PrettyCompact";
+                case SPACE -> "PrettySpace";
+            };
             addOutput(
                     List.of(pretty, pretty + "NoEscapes", pretty + "MonoBlock", pretty + "NoEscapesMonoBlock"),
                     PLAIN,
-                    out -> new PrettyEncoder(out, pretty.endsWith("Compact")));
+                    out -> new PrettyEncoder(out, grid));
         }
         addOutput(List.of("Vertical"), PLAIN, VerticalEncoder::new);
         addOutput(List.of("Null"), PLAIN, DelimitedEncoders::nothing);

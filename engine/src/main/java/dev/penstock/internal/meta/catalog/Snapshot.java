@@ -141,9 +141,16 @@ public final class Snapshot {
 
     /** As if no session had temporary tables. */
     public Snapshot withoutTemporaryTables() {
+        return withTemporaryTablesOf(Optional.empty());
+    }
+
+    /** As if only one session, if any, had temporary tables. */
+    public Snapshot withTemporaryTablesOf(Optional<UUID> session) {
         Snapshot shown = this;
         for (Database database : catalog().databases()) {
-            shown = database.isTemporary() ? shown.without(StoreKey.of(database).path()) : shown;
+            shown = database.isTemporary() && !session.equals(Optional.of(database.id()))
+                    ? shown.without(StoreKey.of(database).path())
+                    : shown;
         }
         return shown;
     }

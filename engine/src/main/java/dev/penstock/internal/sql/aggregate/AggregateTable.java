@@ -70,6 +70,17 @@ public final class AggregateTable {
         return find(name).isPresent();
     }
 
+    /**
+     * The function that {@code aggregate_functions_null_for_empty} calls in place of one. Those that count or collect stay. As in
+     * ClickHouse, OrNull goes inside the combinators of states, so that the states have it too.
+     */
+    public static String nullForEmpty(String function) {
+        Name name = parse(function);
+        return name.row().has(Trait.NEVER_NULL) || name.combinators().contains(Combinator.OR_NULL)
+                ? function
+                : function.replaceFirst("(MergeState|Merge|SimpleState|State|If)?$", "OrNull$0");
+    }
+
     static Name parse(String name) {
         return find(name)
                 .orElseThrow(() -> new PenstockException(

@@ -1,13 +1,16 @@
 package dev.penstock.internal.sql.analyze;
 
 import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.aggregate.MixedLayoutsException;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.optimize.Optimizer;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Query.Select;
 import dev.penstock.internal.sql.syntax.SettingsClause;
@@ -75,18 +78,29 @@ public final class Analyzer {
         }
     }
 
+    /** The columns of a subquery or a table function. Those of {@code merge} have the defaults and comments of its tables. */
+    public static List<ColumnDeclaration> columnsOf(FromSource source, AnalysisContext context) {
+        List<Field> fields = query(Select.allFrom(source), context).fields();
+        return source instanceof FromSource.FunctionSource call
+                        && call.function().name().equalsIgnoreCase("merge")
+                ? new TableFunctions(call.function(), new OuterScope(context))
+                        .open()
+                        .columns()
+                : fields.stream().map(ColumnDeclaration::of).toList();
+    }
+
     /** The one row that follows the result of a query WITH TOTALS. */
     public static Optional<Plan> totals(Query query, AnalysisContext context) {
-        return query instanceof Select select && select.groupBy().withTotals()
+        return TotalsAnalyzer.hasTotals(query, new OuterScope(context))
                 ? Optional.of(Optimizer.optimize(
-                        inOneLayout(context, chosen -> new SelectAnalyzer(select, new OuterScope(chosen)).totals()),
-                        context))
+                        inOneLayout(context, chosen -> TotalsAnalyzer.plan(query, new OuterScope(chosen))), context))
                 : Optional.empty();
     }
 
-    /** Expressions of a table's definition, such as a key or a default. They mean the same in every session's zone. */
+    /** Expressions of a table's definition, such as a key or a default. They mean the same in every session. */
     public static List<Term> expressions(List<Expression> expressions, VisibleColumns input, AnalysisContext context) {
-        return TimeZones.withinServers(() -> expressionsInCurrentZone(expressions, input, context));
+        return TimeZones.withinServers(
+                () -> expressionsInCurrentZone(expressions, input, CallSettings.withoutScalarFlags(context)));
     }
 
     /** Expressions of one row that a statement brings, such as a mutation's condition. */

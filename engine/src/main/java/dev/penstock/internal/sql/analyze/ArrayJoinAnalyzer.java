@@ -39,6 +39,7 @@ final class ArrayJoinAnalyzer {
     private final ArrayJoinSource join;
     private final AnalyzedFrom input;
     private final ExpressionResolver resolver;
+    private final Aliases aliases;
     private final List<Assignment> arrays = new ArrayList<>();
     private final List<Assignment> elements = new ArrayList<>();
     private final Map<SourceColumn, SourceColumn> replaced = new HashMap<>();
@@ -47,15 +48,26 @@ final class ArrayJoinAnalyzer {
     ArrayJoinAnalyzer(ArrayJoinSource join, AnalyzedFrom input, OuterScope surroundings, Aliases aliases) {
         this.join = join;
         this.input = input;
+        this.aliases = aliases;
         this.resolver = new ExpressionResolver(surroundings, input.columns(), aliases);
     }
 
     AnalyzedFrom analyze() {
-        join.arrays().forEach(this::add);
+        join.arrays().stream().map(this::unaliased).forEach(this::add);
         FromColumns columns = input.columns()
                 .map(column -> replaced.getOrDefault(column, column))
                 .withUnqualified(named);
         return new AnalyzedFrom(columns, this::relation, OptionalLong.empty(), input.first());
+    }
+
+    /** The query's alias of a column stands for that column. */
+    private Expression unaliased(Expression given) {
+        return given instanceof Identifier name && input.columns().find(name).isEmpty()
+                ? aliases.find(name.dotted())
+                        .map(Aliases.Alias::expression)
+                        .filter(Identifier.class::isInstance)
+                        .orElse(given)
+                : given;
     }
 
     private void add(Expression given) {

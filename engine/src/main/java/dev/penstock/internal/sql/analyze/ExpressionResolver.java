@@ -8,8 +8,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
-import dev.penstock.internal.base.setting.QuerySettings;
-import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.sql.analyze.step.Constants;
 import dev.penstock.internal.sql.analyze.step.GroupByCollector;
 import dev.penstock.internal.sql.analyze.step.ResolvedExpression;
@@ -56,7 +54,7 @@ final class ExpressionResolver {
     private final Aliases aliases;
     private final Subqueries subqueries;
     private final NameResolver names;
-    private final Settings settings;
+    private final CallSettings settings;
 
     /** The calls of randConstant. An expression may be resolved several times, and must have the same value each time. */
     private final Map<String, ResolvedExpression> randomConstants = new HashMap<>();
@@ -68,7 +66,7 @@ final class ExpressionResolver {
         this.aliases = aliases;
         this.subqueries = new Subqueries(surroundings);
         this.names = new NameResolver(surroundings, columns, aliases, this::resolve);
-        this.settings = surroundings.context().settings();
+        this.settings = new CallSettings(surroundings.context().settings());
     }
 
     ResolvedExpression resolve(Expression expression, SelectStage stage) {
@@ -176,11 +174,7 @@ final class ExpressionResolver {
         GroupByCollector grouping = grouping(invocation.name(), scope);
         ExpressionScope rows = scope.atEarlierStage(scope.stage().beforeGrouping());
         List<ResolvedExpression> parameters = arguments(invocation.parameters(), rows);
-        String function = invocation.name()
-                + (settings.get(QuerySettings.AGGREGATES_NULL_FOR_EMPTY)
-                                && !invocation.name().endsWith("OrNull")
-                        ? "OrNull"
-                        : "");
+        String function = settings.aggregate(invocation.name());
         String name = function
                 + parameters.stream()
                         .map(parameter -> "<" + parameter.identity() + ">")
@@ -236,8 +230,9 @@ final class ExpressionResolver {
                 : Optional.empty();
         List<ResolvedExpression> parts = new ArrayList<>(
                 arguments(given.subList(arrow == null ? 0 : 1, set.isPresent() ? 1 : given.size()), scope));
-        set.ifPresent(query -> parts.add(subqueries.set(query, ResolvedExpression.terms(parts), site(scope))));
-        List<Term> terms = ResolvedExpression.terms(parts);
+        List<Term> first = ResolvedExpression.terms(parts);
+        set.ifPresent(query -> parts.add(subqueries.set(query, first, settings.matchesNulls(first), site(scope))));
+        List<Term> terms = settings.arguments(name, ResolvedExpression.terms(parts));
         if (name.equals("getSubcolumn")) {
             return ResolvedExpression.of(AnalyzedFunctions.subcolumn(terms, surroundings.context()), name, parts);
         }
@@ -252,7 +247,16 @@ final class ExpressionResolver {
         if (!terms.stream().allMatch(Constant.class::isInstance)) {
             surroundings.budget().spendOnCall();
         }
-        Term result = functions.call(name, arrow == null ? null : new UserLambda(arrow, scope, parts), terms);
+        Term result = functions.call(
+                SET_FUNCTIONS.contains(name) ? settings.membership(name, terms) : name,
+                arrow == null ? null : new UserLambda(arrow, scope, parts),
+                terms);
+        if (name.equals("tuple") && settings.namesTuples()) {
+            List<String> written = expand(given, scope).stream()
+                    .map(new ColumnNames(names::nameOf)::of)
+                    .toList();
+            return ResolvedExpression.of(CallSettings.named(result, written), name + written, parts);
+        }
         ResolvedExpression resolved = ResolvedExpression.of(result, name, parts);
         if (name.equals("randConstant")) {
             return randomConstants.computeIfAbsent(resolved.identity(), unused -> resolved);

@@ -15,6 +15,7 @@ import dev.penstock.internal.sql.syntax.FromSource.QuerySource;
 import dev.penstock.internal.sql.syntax.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 record FromAnalyzer(OuterScope surroundings, Aliases aliases) {
     AnalyzedFrom open(@Nullable FromSource source) {
         if (source instanceof JoinSource join) {
-            return new JoinAnalyzer(join, open(join.left()), open(join.right()), surroundings).analyze(aliases);
+            return new JoinAnalyzer(join, open(join.left()), open(rightSide(join)), surroundings).analyze(aliases);
         }
         if (source instanceof ArrayJoinSource join) {
             surroundings.budget().spendOnJoin();
@@ -49,6 +50,28 @@ record FromAnalyzer(OuterScope surroundings, Aliases aliases) {
         }
         FromColumns columns = FromColumns.of(input, qualifiers, surroundings);
         return new AnalyzedFrom(columns, input::scan, input.rowCount(), new AnalyzedFrom.FirstTable(input, columns));
+    }
+
+    /** A bare name that is the alias of an earlier source means that source, even if a table has the name too. */
+    private static FromSource rightSide(JoinSource join) {
+        if (!(join.right() instanceof NamedSource named)
+                || named.name().database() != null
+                || named.isFinal()
+                || named.sample() != null) {
+            return join.right();
+        }
+        return aliased(join.left(), named.name().table())
+                .map(source -> source.withAlias(named.alias()))
+                .orElse(named);
+    }
+
+    private static Optional<FromSource> aliased(FromSource source, String alias) {
+        if (source instanceof JoinSource join) {
+            return alias.equals(join.right().alias()) ? Optional.of(rightSide(join)) : aliased(join.left(), alias);
+        }
+        return source instanceof ArrayJoinSource join
+                ? aliased(join.left(), alias)
+                : Optional.of(source).filter(each -> alias.equals(each.alias()));
     }
 
     private TableInput table(NamedSource source, TableName name) {

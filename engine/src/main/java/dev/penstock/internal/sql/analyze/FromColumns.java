@@ -89,7 +89,10 @@ final class FromColumns {
 
     private static Term computed(ColumnDeclaration column, FromColumns columns, OuterScope surroundings) {
         Expression expression = requireNonNull(column.computed()).expression();
-        ExpressionResolver resolver = new ExpressionResolver(surroundings, columns, new Aliases(Stream.of(expression)));
+        ExpressionResolver resolver = new ExpressionResolver(
+                surroundings.over(CallSettings.withoutScalarFlags(surroundings.context())),
+                columns,
+                new Aliases(Stream.of(expression)));
         return Casts.to(
                 column.field().type(),
                 resolver.resolve(expression, SelectStage.ROW).term());

@@ -131,6 +131,13 @@ final class JoinAnalyzer {
                 || (kind == JoinKind.RIGHT && strictness == Strictness.ASOF)) {
             throw join.place().error(NOT_IMPLEMENTED, strictness + " " + kind + " JOIN is not supported");
         }
+        // The ANY INNER JOIN of ClickHouse's early releases keeps every left row that has a match.
+        boolean isOldAny = strictness == Strictness.ANY
+                && surroundings.context().settings().get(QuerySettings.OLD_ANY_JOIN);
+        if (isOldAny && kind == JoinKind.RIGHT) {
+            throw join.place()
+                    .error(NOT_IMPLEMENTED, "ANY RIGHT JOIN with any_join_distinct_right_table_keys is not supported");
+        }
         String alias = join.right().alias();
         if (alias != null && left.columns.hasTable(List.of(alias))) {
             throw join.place().error(MULTIPLE_EXPRESSIONS_FOR_ALIAS, "Two tables are called " + SqlQuoting.name(alias));
@@ -145,7 +152,8 @@ final class JoinAnalyzer {
         if (strictness == Strictness.ASOF && others.size() != 1) {
             throw needsInequality();
         }
-        JoinCondition matching = new JoinCondition(kind, strictness, keys, others);
+        JoinCondition matching = new JoinCondition(
+                kind, isOldAny && kind == JoinKind.INNER ? Strictness.SEMI : strictness, keys, others);
         return new AnalyzedFrom(
                 padded(left, JoinKind.RIGHT).join(padded(right, JoinKind.LEFT), using),
                 () -> matching.join(left.relation(), right.relation()),

@@ -96,7 +96,8 @@ final class OrderAndLimitAnalyzer {
     }
 
     /** The columns are the outputs and then the keys that are not among them. */
-    Relation apply(Relation input, List<Variable> columns) {
+    Relation apply(Relation input, List<Assignment> results) {
+        List<Variable> columns = results.stream().map(Assignment::variable).toList();
         Relation rows = input;
         if (select.distinct()) {
             List<Term> shown =
@@ -124,7 +125,7 @@ final class OrderAndLimitAnalyzer {
         }
         if (!grids.isEmpty()) {
             rows = new FillPlanner(columns, order, grids, interpolations()).apply(rows);
-        } else if (!keys.isEmpty() && !select.limit().withTies()) {
+        } else if (!areConstant(keys, results) && !select.limit().withTies()) {
             rows = new Sort(rows, keys);
         }
         OptionalLong count = count(select.limit().count());
@@ -134,6 +135,14 @@ final class OrderAndLimitAnalyzer {
             count = OptionalLong.empty();
         }
         return count.isEmpty() && offset.isEmpty() ? rows : new Limit(rows, offset.orElse(0), count);
+    }
+
+    /** Such keys need no sort, which lets a LIMIT end an endless input. */
+    private static boolean areConstant(List<SortKey> keys, List<Assignment> results) {
+        return keys.stream()
+                .allMatch(key -> results.stream()
+                        .anyMatch(result -> result.variable().equals(key.term())
+                                && result.term().traits().isConstant()));
     }
 
     /** The rows up to the end of the LIMIT, and those that tie with the last of them. */

@@ -146,6 +146,10 @@ record OuterScope(
         return rows.get();
     }
 
+    OuterScope over(AnalysisContext other) {
+        return new OuterScope(other, budget, queries, expressions, outer, parameters);
+    }
+
     OuterScope within(Outer query) {
         return new OuterScope(context, budget, queries, expressions, query, parameters);
     }

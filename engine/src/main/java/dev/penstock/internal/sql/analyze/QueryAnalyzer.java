@@ -27,9 +27,6 @@ final class QueryAnalyzer {
     private QueryAnalyzer() {}
 
     static Plan analyze(Query query, OuterScope surroundings) {
-        if (query instanceof Select select && select.groupBy().withTotals()) {
-            throw PenstockException.unsupported("WITH TOTALS in a subquery or in a branch of a set operation");
-        }
         return surroundings
                 .budget()
                 .spend(() -> query instanceof Select select

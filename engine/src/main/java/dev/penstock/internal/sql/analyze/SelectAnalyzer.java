@@ -118,7 +118,11 @@ final class SelectAnalyzer {
 
     Plan plan() {
         Relation rows = filtered(windowed(filtered(grouping.isUsed() ? grouped() : selected(), having)), qualify);
-        return new Plan(arrangement.apply(projected(rows), results.variables()), outputs);
+        return new Plan(arrangement.apply(projected(rows), results.list()), outputs);
+    }
+
+    boolean aggregates() {
+        return grouping.isUsed();
     }
 
     private Relation grouped() {
@@ -137,7 +141,11 @@ final class SelectAnalyzer {
         }
         Relation rows = expansions.apply(selected(), grouping.inputs());
         expansions.forgetApplied();
-        rows = grouping.totals(rows, having == null ? null : groups -> filtered(groups, having));
+        rows = grouping.totals(
+                rows,
+                having == null || settings.get(QuerySettings.TOTALS_MODE).equals("before_having")
+                        ? null
+                        : groups -> filtered(groups, having));
         expansions.forgetApplied();
         return new Plan(new Limit(projected(windowed(rows)), 0, OptionalLong.of(1)), outputs);
     }

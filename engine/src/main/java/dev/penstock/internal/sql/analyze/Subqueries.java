@@ -78,12 +78,15 @@ final class Subqueries {
         return value("exists", subquery.query(), site, BasicTerms::exists);
     }
 
-    /** The right side of IN. It has no NULL, since that matches nothing. In a lambda it is an array. */
-    ResolvedExpression set(Query query, List<Term> left, Site site) {
+    /** The right side of IN. It has no NULL unless that can match. With NULLs, and in a lambda, it is an array. */
+    ResolvedExpression set(Query query, List<Term> left, boolean keepsNulls, Site site) {
         if (TermTraits.of(left, false).hasSubquery()) {
             surroundings.budget().spendOnChainedSet();
         }
         Planned planned = plan(query, site, plan -> {
+            if (keepsNulls) {
+                return plan;
+            }
             List<Variable> columns = plan.variables();
             Term complete =
                     Terms.all(columns.stream().map(BasicTerms::isNotNull).toList());
@@ -97,7 +100,7 @@ final class Subqueries {
             throw PenstockException.unsupported("A correlated subquery after IN");
         }
         Term set = planned.rows();
-        if (site.isInLambda()) {
+        if (keepsNulls || site.isInLambda()) {
             Term array = BasicTerms.collect(planned.rows());
             set = new Constant(array.type(), surroundings.context().evaluate(array));
         }

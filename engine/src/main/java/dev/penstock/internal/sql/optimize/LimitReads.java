@@ -56,10 +56,15 @@ record LimitReads(Settings settings) implements Rule {
         Relation visit(Relation node, long wanted, boolean mayStopEarly) {
             if (node instanceof TableRead read) {
                 RowsAndBytes size = read.report().size(used);
+                double rowBytes = (double) size.bytes() / Math.max(1, size.rows());
+                long rows = Math.min(wanted, size.rows());
+                long allowed = Math.min(rowsLeft, rowsForBytes(rowBytes));
                 return charge(
                         node,
-                        Math.min(wanted, size.rows()),
-                        (double) size.bytes() / Math.max(1, size.rows()),
+                        rows <= allowed
+                                ? rows
+                                : Math.min(rows, read.report().countedRows().applyAsLong(allowed)),
+                        rowBytes,
                         mayStopEarly);
             }
             if (node instanceof Numbers numbers) {
@@ -94,7 +99,7 @@ record LimitReads(Settings settings) implements Rule {
         }
 
         private Relation charge(Relation scan, long rows, double rowBytes, boolean mayStopEarly) {
-            long rowsForBytes = bytesLeft == ALL || rowBytes == 0 ? ALL : (long) (bytesLeft / rowBytes);
+            long rowsForBytes = rowsForBytes(rowBytes);
             long allowed = Math.min(rowsLeft, rowsForBytes);
             if (rows <= allowed) {
                 spend(rows, rowBytes);
@@ -104,6 +109,10 @@ record LimitReads(Settings settings) implements Rule {
             // A scan that may stop early leaves an unknown share to the others, who get the benefit of the doubt.
             spend(mayStopEarly ? 0 : allowed, rowBytes);
             return limited;
+        }
+
+        private long rowsForBytes(double rowBytes) {
+            return bytesLeft == ALL || rowBytes == 0 ? ALL : (long) (bytesLeft / rowBytes);
         }
 
         private void spend(long rows, double rowBytes) {

@@ -32,6 +32,7 @@ import dev.penstock.internal.sql.syntax.Alteration.RenameColumn;
 import dev.penstock.internal.sql.syntax.Alteration.ResetSettings;
 import dev.penstock.internal.sql.syntax.Alteration.UpdateRows;
 import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.Statement.Alter;
@@ -47,6 +48,8 @@ import java.util.Map;
 /** Reads ALTER TABLE, and the statements that are short for one of its commands. */
 final class AlterParser {
     private static final Alteration.Parts ALL = new Alteration.Parts.All();
+    /** For the commands about what Penstock does not keep: statistics of columns, and masks of deleted rows. */
+    private static final Alteration NO_CHANGE = new ModifySettings(SettingsClause.NONE);
 
     private final TokenStream tokens;
     private final QueryParser queries;
@@ -61,10 +64,13 @@ final class AlterParser {
     }
 
     Statement alter() {
+        boolean isTemporary = tokens.acceptTemporary();
         if (!tokens.accept("TABLE")) {
             throw tokens.unknownAfter("ALTER", "TABLE");
         }
-        return new Alter(table(), tokens.commaSeparated(() -> tokens.maybeParenthesized(this::command)));
+        return new Alter(
+                isTemporary ? tokens.tableName(true) : table(),
+                tokens.commaSeparated(() -> tokens.maybeParenthesized(this::command)));
     }
 
     Statement deleteFrom() {
@@ -160,7 +166,26 @@ final class AlterParser {
             case "MODIFY COMMENT" -> new ModifyComment(tokens.string());
             case "MODIFY SETTING" -> new ModifySettings(queries.assignments());
             case "RESET SETTING" -> new ResetSettings(tokens.commaSeparated(tokens::name));
-            case "MODIFY ORDER" -> new ModifyOrder(expressions.after("BY"));
+            case "MODIFY ORDER" -> {
+                tokens.expect("BY");
+                yield new ModifyOrder(elements.sortingKey());
+            }
+            case "ADD STATISTICS",
+                    "MODIFY STATISTICS",
+                    "DROP STATISTICS",
+                    "CLEAR STATISTICS",
+                    "MATERIALIZE STATISTICS" -> {
+                tokens.commaSeparated(tokens::dottedName);
+                if (tokens.accept("TYPE")) {
+                    tokens.commaSeparated(tokens::name);
+                }
+                yield NO_CHANGE;
+            }
+            case "APPLY DELETED" -> {
+                tokens.expect("MASK");
+                inPartition();
+                yield NO_CHANGE;
+            }
             case "MODIFY SAMPLE" -> new Alteration.ModifySampleBy(expressions.after("BY"));
             case "REMOVE SAMPLE" -> {
                 tokens.expect("BY");

@@ -14,6 +14,7 @@ import dev.penstock.internal.sql.syntax.Definition.Constraint;
 import dev.penstock.internal.sql.syntax.Definition.SkipIndex;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.TtlAction;
 import dev.penstock.spi.SqlQuoting;
@@ -33,6 +34,7 @@ final class ColumnParser {
             "EPHEMERAL",
             "COMMENT",
             "CODEC",
+            "STATISTICS",
             "TTL",
             "FIRST",
             "AFTER",
@@ -94,9 +96,53 @@ final class ColumnParser {
         Type declared = withNullability(type);
         String comment = comment();
         List<Expression> codecs = tokens.accept("CODEC (") ? tokens.listUntil(")", expressions::expression) : List.of();
-        tokens.refuse("STATISTICS");
+        skipTuning("STATISTICS");
         Expression ttl = expressions.optionalAfter("TTL");
+        skipTuning("SETTINGS");
         return new ColumnDeclaration(name, declared, computed, comment.isEmpty() ? comment() : comment, codecs, ttl);
+    }
+
+    /** Such a list only tunes ClickHouse's storage, so the definition leaves it out. */
+    private void skipTuning(String keyword) {
+        if (tokens.accept(keyword + " (")) {
+            tokens.listUntil(")", expressions::expression);
+        }
+    }
+
+    /** A key whose elements may have ASC or DESC. */
+    Expression sortingKey() {
+        SourcePosition place = tokens.place();
+        if (!atListWithDirections()) {
+            return directed();
+        }
+        tokens.accept("tuple");
+        return new FunctionCall("tuple", List.of(), tokens.optionalList(this::directed), place);
+    }
+
+    private Expression directed() {
+        Expression element = expressions.expression();
+        return !tokens.accept("ASC") && tokens.accept("DESC")
+                ? FunctionCall.of(EngineClause.DESCENDING, element.place(), element)
+                : element;
+    }
+
+    /** Any other parenthesis may start an expression, such as {@code (a + b) * c}. A column may be called desc. */
+    private boolean atListWithDirections() {
+        if (!tokens.at("(") && !tokens.at("tuple (")) {
+            return false;
+        }
+        int depth = 1;
+        for (int ahead = tokens.at("(") ? 1 : 2; depth > 0 && tokens.peek(ahead).form() != Token.Form.END; ahead++) {
+            Token token = tokens.peek(ahead);
+            Token before = tokens.peek(ahead - 1);
+            if (depth == 1
+                    && (token.is("ASC") || token.is("DESC"))
+                    && (before.form() != Token.Form.SYMBOL || before.is(")") || before.is("]"))) {
+                return true;
+            }
+            depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
+        }
+        return false;
     }
 
     private boolean isPastType() {

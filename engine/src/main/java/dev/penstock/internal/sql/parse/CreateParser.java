@@ -264,8 +264,11 @@ final class CreateParser {
         while (true) {
             Optional<String> clause = tokens.acceptOneOf("PARTITION BY", "PRIMARY KEY", "ORDER BY", "SAMPLE BY");
             if (clause.isPresent()) {
-                putKey(clause.get(), expressions.expression());
-                tokens.refuse("DESC");
+                putKey(
+                        clause.get(),
+                        clause.get().matches("ORDER BY|PRIMARY KEY")
+                                ? elements.sortingKey()
+                                : expressions.expression());
             } else if (tokens.accept("TTL")) {
                 ttl.addAll(elements.ttl());
             } else if (tokens.at("SETTINGS") && settings.isEmpty()) {

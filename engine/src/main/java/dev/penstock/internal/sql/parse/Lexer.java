@@ -21,8 +21,13 @@ public final class Lexer {
     private static final List<String> SYMBOLS = List.of(
             "<=>", "<=", ">=", "<>", "!=", "==", "||", "->", "::", "(", ")", "[", "]", "{", "}", ",", ".", ";", "*",
             "+", "-", "/", "%", "=", "<", ">", "?", ":", "^");
-    private static final String BYTE_ORDER_MARK = "\u00ef\u00bb\u00bf";
-    private static final String NO_BREAK_SPACE = "\u00c2\u00a0";
+
+    /** Unicode's other spaces and invisible characters, which come with text that is copied from a page. */
+    private static final List<String> WIDE_BLANKS =
+            "\u0085\u00a0\u180e\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b\u200c\u200d\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
+                    .chars()
+                    .mapToObj(blank -> new String(Character.toString(blank).getBytes(UTF_8), ISO_8859_1))
+                    .toList();
 
     private static final String OPENING_QUOTE = "\u00e2\u0080\u0098";
     private static final String CLOSING_QUOTE = "\u00e2\u0080\u0099";
@@ -205,7 +210,7 @@ public final class Lexer {
                 }
             } else if (skip("/*")) {
                 skipComment(start);
-            } else if (!skip(BYTE_ORDER_MARK) && !skip(NO_BREAK_SPACE)) {
+            } else if (peek(0) < 0x80 || WIDE_BLANKS.stream().noneMatch(this::skip)) {
                 return;
             }
         }

@@ -185,8 +185,12 @@ final class OperandParser {
         }
         String spelled = name.matches("(?i)substring|position") ? name.toLowerCase(Locale.ROOT) : name;
         String function = distinct ? spelled + "Distinct" : spelled;
-        if (!tokens.accept("IGNORE NULLS") && tokens.accept("RESPECT NULLS")) {
-            function += "_respect_nulls";
+        if (tokens.accept("IGNORE NULLS")) {
+            function = function.replaceFirst("_respect_nulls|RespectNulls", "")
+                    .replace("stValue", "st_value")
+                    .replace("anyValue", "any_value");
+        } else if (tokens.accept("RESPECT NULLS")) {
+            function = respectingNulls(function);
         }
         if (tokens.accept("FILTER ( WHERE")) {
             function += "If";
@@ -202,6 +206,15 @@ final class OperandParser {
         return tokens.accept("OVER")
                 ? new WindowedCall(invocation, queries.window(), place)
                 : tokens.expanded(invocation);
+    }
+
+    /** The suffix goes before any combinators. */
+    private static String respectingNulls(String function) {
+        return Stream.of("anyLast", "any_value", "any", "first_value", "last_value")
+                .filter(base -> function.regionMatches(true, 0, base, 0, base.length()))
+                .findFirst()
+                .map(base -> base + "_respect_nulls" + function.substring(base.length()))
+                .orElse(function + "_respect_nulls");
     }
 
     /** The arguments and the closing parenthesis. SQL separates those of two functions with keywords. */

@@ -255,7 +255,8 @@ final class StatementParser {
         if (tokens.accept("TEMPORARY TABLES")) {
             return new Statement.ShowTemporaryTables();
         }
-        if (tokens.accept("CREATE TEMPORARY TABLE")) {
+        if (tokens.acceptAny("CREATE TEMPORARY TABLE", "TEMPORARY TABLE")
+                || (tokens.peek(2).isName() && tokens.accept("CREATE TEMPORARY"))) {
             return new ShowCreateTable(tokens.tableName(true));
         }
         boolean full = tokens.accept("FULL");

@@ -62,8 +62,7 @@ final class UnsupportedSyntax {
                     "^CREATE DATABASE .*@ (\\(|ORDER|TABLE|UUID) ",
                     "A database with engine arguments, keys, overrides or a UUID"),
             new Shape("^CREATE .*\\) AS @ \\w+ \\( ", "CREATE TABLE AS a table function"),
-            new Shape(
-                    "^(?:CREATE|ALTER) .*(?:@ SETTINGS \\(|SETTINGS @ \\(|REMOVE @ SETTINGS) ", "SETTINGS of a column"),
+            new Shape("^ALTER .*REMOVE @ SETTINGS ", "Removing the SETTINGS of a column"),
             new Shape(
                     "^CREATE .*@ (AUTO_INCREMENT|COLLATE|BIDIRECTIONAL|LARGE OBJECT|NOT NULL|NULL) ",
                     "$1 at this place in a column"),

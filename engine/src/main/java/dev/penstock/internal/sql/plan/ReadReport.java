@@ -5,6 +5,7 @@ import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.spi.RowsAndBytes;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,9 +15,27 @@ import org.jspecify.annotations.Nullable;
  * @param parts the names of the parts that are read
  * @param steps what left the other parts and row groups out
  * @param columnBytes the compressed bytes of each column, in the row groups that are read
+ * @param countedRows how many of the rows count against a limit. It may have to read some, and may stop beyond the allowance that it is given
  */
 public record ReadReport(
-        String table, List<String> parts, int allParts, List<Step> steps, long rows, Map<Variable, Long> columnBytes) {
+        String table,
+        List<String> parts,
+        int allParts,
+        List<Step> steps,
+        long rows,
+        Map<Variable, Long> columnBytes,
+        LongUnaryOperator countedRows) {
+    /** A read that counts for all its rows. */
+    public ReadReport(
+            String table,
+            List<String> parts,
+            int allParts,
+            List<Step> steps,
+            long rows,
+            Map<Variable, Long> columnBytes) {
+        this(table, parts, allParts, steps, rows, columnBytes, allowance -> rows);
+    }
+
     public record Kept(int after, int before) {}
 
     /** One way of skipping. It has no row groups if it looks only at whole parts. */

@@ -6,6 +6,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import java.util.Collection;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,13 @@ public sealed interface RowExpression {
 
     default List<RowExpression> children() {
         return List.of();
+    }
+
+    /** The names of the columns that it reads. */
+    default Stream<String> columns() {
+        return this instanceof Input input
+                ? Stream.of(input.column())
+                : children().stream().flatMap(RowExpression::columns);
     }
 
     /** Whether two rows that agree in the keys also agree in this expression. */

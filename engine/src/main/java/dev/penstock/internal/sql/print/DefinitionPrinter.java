@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.print;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Definition.DictionaryDefinition;
@@ -63,14 +64,22 @@ public final class DefinitionPrinter {
         return String.join(layout.gap(), clauses);
     }
 
+    /** As a user sees it: without secrets, and a temporary table without its hidden database. */
+    public static String show(TableName name, Definition definition, boolean isTemporary, PrintStyle layout) {
+        String text = LegacyLayouts.shown(print(name, definition, layout.hidingSecrets()));
+        return isTemporary
+                ? text.replace("CREATE TABLE " + name, "CREATE TEMPORARY TABLE " + SqlQuoting.name(name.table()))
+                : text;
+    }
+
     public static String engine(EngineClause given, PrintStyle layout) {
         EngineClause engine = layout.hidesSecrets() ? SecretMasking.hide(given) : given;
         List<String> clauses = new ArrayList<>();
         clauses.add(engine.name()
                 + (engine.arguments().isEmpty() ? "" : "(" + ExpressionPrinter.oneLine(engine.arguments()) + ")"));
         clause(clauses, "PARTITION BY ", engine.partitionBy());
-        clause(clauses, "PRIMARY KEY ", engine.primaryKey());
-        clause(clauses, "ORDER BY ", engine.orderBy());
+        key(clauses, "PRIMARY KEY ", engine.primaryKey());
+        key(clauses, "ORDER BY ", engine.orderBy());
         clause(clauses, "SAMPLE BY ", engine.sampleBy());
         if (!engine.ttl().isEmpty()) {
             clauses.add(engine.ttl().stream().map(DefinitionPrinter::ttl).collect(joining(", ", "TTL ", "")));
@@ -118,6 +127,19 @@ public final class DefinitionPrinter {
         return String.join(" ", words);
     }
 
+    private static void key(List<String> clauses, String keyword, @Nullable Expression key) {
+        List<Expression> elements = EngineClause.elements(key);
+        if (elements.stream().noneMatch(EngineClause::isDescending)) {
+            clause(clauses, keyword, key);
+            return;
+        }
+        String list = elements.stream()
+                .map(element -> ExpressionPrinter.oneLine(EngineClause.withoutDirection(element))
+                        + (EngineClause.isDescending(element) ? " DESC" : ""))
+                .collect(joining(", "));
+        clauses.add(keyword + (elements.get(0).equals(key) ? list : "tuple(" + list + ")"));
+    }
+
     private static void clause(List<String> clauses, String keyword, @Nullable Expression expression) {
         if (expression != null) {
             clauses.add(keyword + ExpressionPrinter.oneLine(expression));
@@ -128,7 +150,7 @@ public final class DefinitionPrinter {
         List<String> elements = new ArrayList<>();
         definition
                 .columns()
-                .forEach(column -> elements.add(column(column)
+                .forEach(column -> elements.add(column(column, layout.inner())
                         + (definition instanceof DictionaryDefinition dictionary
                                 ? DictionaryPrinter.options(dictionary, column.name())
                                 : "")));
@@ -160,9 +182,10 @@ public final class DefinitionPrinter {
                         : " WITH SETTINGS (" + QueryPrinter.assignments(projection.settings()) + ")");
     }
 
-    private static String column(ColumnDeclaration column) {
+    private static String column(ColumnDeclaration column, PrintStyle layout) {
         List<String> words = new ArrayList<>(List.of(
-                SqlQuoting.backquoted(column.name()), column.field().type().toString()));
+                SqlQuoting.backquoted(column.name()),
+                TypeLayouts.declared(column.field().type(), layout)));
         if (column.computed() != null) {
             words.add(role(column) + (column.computed().isImplied() ? "" : " " + expression(column)));
         }

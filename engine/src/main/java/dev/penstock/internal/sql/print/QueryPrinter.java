@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.print;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Aliased;
 import dev.penstock.internal.sql.syntax.FromSource;
@@ -26,11 +27,15 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a query as canonical SQL. */
 public final class QueryPrinter {
+    private static final String QUOTED = "('[^'\\\\]*+(?:\\\\.[^'\\\\]*+)*+')";
+    private static final Pattern MAP_ENTRY = Pattern.compile(QUOTED + "\\s*:\\s*" + QUOTED);
+
     private final PrintStyle layout;
 
     QueryPrinter(PrintStyle layout) {
@@ -88,7 +93,8 @@ public final class QueryPrinter {
                     + printer.layout.parenthesize(printer.inner().print(named.query())));
         }
         boolean isRecursive = select.namedQueries().stream().anyMatch(NamedQuery::isRecursive);
-        list(clauses, isRecursive ? "WITH RECURSIVE" : "WITH", with, (printer, element) -> element.apply(printer));
+        indentedList(
+                clauses, isRecursive ? "WITH RECURSIVE" : "WITH", with, (printer, element) -> element.apply(printer));
         expressionList(clauses, select.distinct() ? "SELECT DISTINCT" : "SELECT", select.items());
         if (select.from() != null) {
             clauses.add("FROM" + source(select.from()));
@@ -215,8 +221,21 @@ public final class QueryPrinter {
 
     static String assignments(SettingsClause settings) {
         return settings.values().entrySet().stream()
-                .map(setting -> SqlQuoting.name(setting.getKey()) + " = " + LiteralPrinter.print(setting.getValue()))
+                .map(setting -> SqlQuoting.name(setting.getKey()) + " = " + value(setting.getKey(), setting.getValue()))
                 .collect(joining(", "));
+    }
+
+    /** A map of strings is kept as its text, and is written without quotes around it if it reads back the same. */
+    private static String value(String setting, Expression.Literal literal) {
+        String text = String.valueOf(literal.value());
+        return setting.equals(QuerySettings.TABLE_FILTERS.name())
+                        && MAP_ENTRY.matcher(text).replaceAll("").matches("\\{[\\s,]*}")
+                ? MAP_ENTRY
+                        .matcher(text)
+                        .results()
+                        .map(entry -> entry.group(1) + ":" + entry.group(2))
+                        .collect(joining(", ", "{", "}"))
+                : LiteralPrinter.print(literal);
     }
 
     private void clause(List<String> clauses, String keyword, @Nullable Expression expression) {
@@ -238,7 +257,14 @@ public final class QueryPrinter {
             List<String> clauses, String keyword, List<T> elements, BiFunction<QueryPrinter, T, String> printer) {
         if (elements.size() == 1) {
             clauses.add(keyword + " " + printer.apply(this, elements.get(0)));
-        } else if (!elements.isEmpty()) {
+        } else {
+            indentedList(clauses, keyword, elements, printer);
+        }
+    }
+
+    private <T> void indentedList(
+            List<String> clauses, String keyword, List<T> elements, BiFunction<QueryPrinter, T, String> printer) {
+        if (!elements.isEmpty()) {
             clauses.add(elements.stream()
                     .map(element -> layout.inner().gap() + printer.apply(inner(), element))
                     .collect(joining(",", keyword, "")));

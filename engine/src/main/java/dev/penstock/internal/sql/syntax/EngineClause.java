@@ -19,6 +19,9 @@ public record EngineClause(
     /** ClickHouse Cloud writes Shared where others write Replicated. */
     private static final Pattern REPLICATED = Pattern.compile("^(Replicated|Shared)(?=\\w*MergeTree$)");
 
+    /** Wraps an element of a key that has DESC. Only the definition keeps the direction: parts are always sorted upwards. */
+    public static final String DESCENDING = "DESC ";
+
     /** One rule of a TTL clause: what happens to a row once its time has passed. */
     public record TtlRule(Expression time, TtlAction action) {}
 
@@ -83,11 +86,23 @@ public record EngineClause(
     }
 
     public List<Expression> sortingKey() {
-        return elements(orderBy);
+        return elements(orderBy).stream().map(EngineClause::withoutDirection).toList();
     }
 
     public List<Expression> primaryKeyElements() {
-        return elements(primaryKey == null ? orderBy : primaryKey);
+        return elements(primaryKey == null ? orderBy : primaryKey).stream()
+                .map(EngineClause::withoutDirection)
+                .toList();
+    }
+
+    public static boolean isDescending(Expression element) {
+        return element instanceof Expression.FunctionCall call
+                && call.name().equals(DESCENDING)
+                && call.arguments().size() == 1;
+    }
+
+    public static Expression withoutDirection(Expression element) {
+        return isDescending(element) ? element.children().get(0) : element;
     }
 
     /** The elements of a tuple, or else the expression alone. */

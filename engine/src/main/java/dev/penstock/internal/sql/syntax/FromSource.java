@@ -9,6 +9,17 @@ public sealed interface FromSource {
         return null;
     }
 
+    /** A join has no alias, and stays as it is. */
+    default FromSource withAlias(@Nullable String alias) {
+        if (this instanceof NamedSource named) {
+            return new NamedSource(named.name(), alias, named.isFinal(), named.sample(), named.place());
+        }
+        if (this instanceof QuerySource nested) {
+            return new QuerySource(nested.query(), alias, nested.columns());
+        }
+        return this instanceof FunctionSource function ? new FunctionSource(function.function(), alias) : this;
+    }
+
     /** The first table, to the left of all joins. */
     default FromSource leftmost() {
         return this;

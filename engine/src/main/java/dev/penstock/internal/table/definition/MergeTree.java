@@ -51,13 +51,18 @@ public record MergeTree(
             SETTINGS.add(Setting.flag("allow_experimental_replacing_merge_with_cleanup", false));
     public static final Setting<Boolean> PROJECTIONS_ON_INSERT =
             SETTINGS.add(Setting.flag("materialize_projections_on_insert", true));
+    public static final Setting<Boolean> KEEPS_BLOCK_NUMBERS =
+            SETTINGS.add(Setting.flag("enable_block_number_column", false));
     private static final String PROJECTION_MODE = "deduplicate_merge_projection_mode";
 
     static {
         SETTINGS.add(Setting.choice("storage_policy", "default"));
-        SETTINGS.addUnsupported("disk", "clean_deleted_rows", "allow_experimental_reverse_key");
+        SETTINGS.addUnsupported("disk", "clean_deleted_rows");
         SETTINGS.addKnown(ClickHouseSetting.OF_MERGE_TREES);
-        SETTINGS.addIgnored("enable_nullable_tuple_type", "allow_experimental_nullable_tuple_type");
+        SETTINGS.addIgnored(
+                "allow_experimental_reverse_key",
+                "enable_nullable_tuple_type",
+                "allow_experimental_nullable_tuple_type");
     }
 
     public static MergeTree of(Table table, Optional<Function<EngineArguments, CollapseRule>> rule) {

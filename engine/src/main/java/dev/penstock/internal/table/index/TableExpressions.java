@@ -40,6 +40,13 @@ public final class TableExpressions implements VisibleColumns {
                 Analyzer.expressions(List.of(expression), this, context).get(0), variables);
     }
 
+    /** The stored columns that some expressions of a table read. */
+    public static Set<String> columnsOf(List<Expression> expressions, Table table, AnalysisContext context) {
+        TableExpressions row = new TableExpressions(table, context);
+        Analyzer.expressions(expressions, row, context);
+        return row.columnsRead();
+    }
+
     /** The stored columns that have been resolved over this object. */
     public Set<String> columnsRead() {
         return Set.copyOf(variables.keySet());

@@ -71,7 +71,7 @@ public final class PartPruner {
         steps.add(new Step("Partition and key bounds", new Kept(possible.size(), parts.size()), null));
         List<RowGroups> kept = step("Statistics", open(possible));
         for (TableIndex index : kept.isEmpty() ? List.<TableIndex>of() : TableIndex.allOf(table, context)) {
-            IndexSearch search = search(index);
+            IndexSearch search = search(index, condition, ranges);
             if (search.isUseful()
                     && (index.declaration().isEmpty() || context.settings().get(QuerySettings.USE_SKIP_INDEXES))) {
                 searches.add(search);
@@ -81,7 +81,7 @@ public final class PartPruner {
         return kept;
     }
 
-    private IndexSearch search(TableIndex index) {
+    static IndexSearch search(TableIndex index, ScanCondition condition, RangeTests ranges) {
         IndexSearch search = new IndexSearch(index);
         condition
                 .tests()

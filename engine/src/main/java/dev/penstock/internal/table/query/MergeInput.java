@@ -6,6 +6,8 @@ import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.meta.catalog.Catalog;
@@ -94,14 +96,15 @@ public final class MergeInput implements TableInput {
     }
 
     /** Each column that any of the tables has, in a type that holds the values of all. */
-    public static List<ColumnDeclaration> commonColumns(List<Table> tables) {
+    public static List<ColumnDeclaration> commonColumns(List<Table> tables, Settings settings) {
         if (tables.isEmpty()) {
             throw new PenstockException(
                     CANNOT_EXTRACT_TABLE_STRUCTURE,
                     "No table matches the regular expression, so the columns are unknown");
         }
         Map<String, ColumnDeclaration> columns = new LinkedHashMap<>();
-        for (Table table : tables) {
+        long most = settings.get(QuerySettings.MERGE_TABLES_FOR_COLUMNS);
+        for (Table table : most == 0 ? tables : tables.stream().limit(most).toList()) {
             for (ColumnDeclaration column : table.readableColumns()) {
                 columns.merge(column.name(), column.withTtl(null).withCodecs(List.of()), MergeInput::widened);
             }
@@ -109,11 +112,13 @@ public final class MergeInput implements TableInput {
         return List.copyOf(columns.values());
     }
 
+    /** A column that changes its type loses its default. */
     private static ColumnDeclaration widened(ColumnDeclaration first, ColumnDeclaration other) {
         return first.field().equals(other.field())
                 ? first
                 : first.withType(Supertypes.of(
-                        List.of(first.field().type(), other.field().type())));
+                                List.of(first.field().type(), other.field().type())))
+                        .withComputed(null);
     }
 
     /** An ALIAS column that the tables have is read from them, since each may define it in its own way. */

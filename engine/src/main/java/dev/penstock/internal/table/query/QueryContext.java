@@ -257,7 +257,7 @@ public record QueryContext(
         // In a materialized view it reads the stored rows of every table, the view's source included.
         QueryContext stored =
                 new QueryContext(environment, snapshot, currentDatabase, settings, now, Map.of(), nesting, readsTopics);
-        return new MergeInput(MergeInput.commonColumns(tables), tables, false, stored);
+        return new MergeInput(MergeInput.commonColumns(tables, settings), tables, false, stored);
     }
 
     @Override

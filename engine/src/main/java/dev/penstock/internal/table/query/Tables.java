@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_
 import dev.penstock.PenstockException;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.analyze.KafkaTableFunction;
@@ -19,6 +20,7 @@ import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.TimeZones;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 
@@ -32,6 +34,9 @@ public record Tables(
         Dictionaries dictionaries,
         SystemTables systemTables,
         BiFunction<KafkaTableFunction, QueryContext, TableInput> topics) {
+    /** The system tables that show a session its own temporary tables. */
+    private static final Set<String> LISTS_OF_TEMPORARY_TABLES = Set.of("tables", "columns");
+
     TableInput open(TableName name, boolean isFinal, QueryContext context) {
         Supplier<TableInput> substitute = context.substitutes().get(name);
         if (substitute != null) {
@@ -60,8 +65,8 @@ public record Tables(
                     OwnQueriesInput.of(
                             name,
                             context.caller().user(),
-                            TimeZones.withinServers(() -> table.rows()
-                                    .apply(context.snapshot().withoutTemporaryTables(), context.settings()))));
+                            TimeZones.withinServers(
+                                    () -> table.rows().apply(shownIn(name, context), context.settings()))));
         }
         if (InformationSchema.holds(name, context.catalog())) {
             return Storage.withoutFinal(
@@ -83,6 +88,13 @@ public record Tables(
             return Storage.withoutFinal(name, isFinal, DictionaryRows.input(dictionary));
         }
         return storages.of(table.engine()).read(table, isFinal, context);
+    }
+
+    private static Snapshot shownIn(TableName systemTable, QueryContext context) {
+        return context.snapshot()
+                .withTemporaryTablesOf(context.job()
+                        .session()
+                        .filter(unused -> LISTS_OF_TEMPORARY_TABLES.contains(systemTable.table())));
     }
 
     Optional<TableInput> openView(TableName name, Supplier<Map<String, Term>> parameters, QueryContext context) {

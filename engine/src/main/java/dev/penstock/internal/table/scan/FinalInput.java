@@ -135,24 +135,30 @@ public final class FinalInput implements TableInput {
 
     @Override
     public Relation relation() {
-        return relation(ScanCondition.ALWAYS);
+        return collapsed(ScanCondition.ALWAYS, parts.prune(ScanCondition.ALWAYS));
     }
 
     /** Prunes only by the key. Skipping a newer row could bring an older one back. */
     @Override
     public Relation relation(ScanCondition condition) {
         List<RowExpression> common = common();
+        ScanCondition ofKey =
+                condition.map(test -> test.subject().isDeterminedBy(common) ? test : ScanCondition.ALWAYS);
+        PartPruner.Result pruned = parts.prune(ofKey);
+        parts.checkGuards(condition, pruned);
+        return collapsed(ofKey, pruned);
+    }
+
+    private Relation collapsed(ScanCondition ofKey, PartPruner.Result pruned) {
         Variable sequence = parts.sequence();
-        PartPruner.Result pruned =
-                parts.prune(condition.map(test -> test.subject().isDeterminedBy(common) ? test : ScanCondition.ALWAYS));
-        KeyOverlaps overlaps = KeyOverlaps.of(pruned.kept(), common, withinPartitions, this::isCollapsed);
+        KeyOverlaps overlaps = KeyOverlaps.of(pruned.kept(), common(), withinPartitions, this::isCollapsed);
         if (rowCount(overlaps.base()) < Math.max(LEAST_SPARED_ROWS, rowCount(overlaps.rest()))) {
             overlaps = overlaps.withoutBase();
         }
         boolean isDivided = rowCount(overlaps.alone()) + rowCount(overlaps.base()) >= LEAST_SPARED_ROWS;
         Relation collapsed = isDivided
                 ? divided(overlaps, pruned.steps())
-                : collapse(filtered(parts.read(pruned.kept(), pruned.steps())));
+                : collapse(filtered(parts.read(pruned.kept(), pruned.steps(), ofKey)));
         return rule.visibility(new CollapseRule.Rows(collapsed, columns, key, sequence))
                 .<Relation>map(visible -> new Filter(collapsed, visible))
                 .orElse(collapsed);

@@ -2,19 +2,12 @@ package dev.penstock.internal.table.scan;
 
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.sql.function.BasicTerms.arithmetic;
-import static dev.penstock.internal.sql.function.BasicTerms.elementAt;
 import static dev.penstock.internal.sql.function.BasicTerms.isNull;
-import static dev.penstock.internal.sql.function.BasicTerms.shiftRight;
 import static dev.penstock.internal.sql.syntax.Operator.PLUS;
 import static java.util.Objects.requireNonNull;
 
-import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.setting.QuerySettings;
-import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.base.type.LowCardinalityType;
-import dev.penstock.internal.base.type.SimpleType;
-import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.SchemaHistory;
 import dev.penstock.internal.meta.catalog.Table;
@@ -40,6 +33,7 @@ import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.SampleClause;
 import dev.penstock.internal.table.projection.TableProjection;
 import dev.penstock.internal.table.prune.PartPruner;
+import dev.penstock.internal.table.prune.PruningGuards;
 import dev.penstock.internal.table.prune.RowGroups;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.SequencedInput;
@@ -61,10 +55,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of some parts of a table, under its present columns whichever ones they were written with. */
 public final class PartsInput implements SequencedInput {
-    private static final Type NAME = new LowCardinalityType(SimpleType.STRING);
-    private static final List<Field> VIRTUAL_COLUMNS =
-            List.of(new Field("_part", NAME), new Field("_partition_id", NAME), SampledInput.FACTOR);
-
     /** Each part of which only some row groups are read takes a scan of its own, which DuckDB plans and holds open. */
     private static final int MOST_PARTIAL_PARTS = 128;
 
@@ -90,7 +80,7 @@ public final class PartsInput implements SequencedInput {
 
     @Override
     public List<Field> virtualColumns() {
-        return VIRTUAL_COLUMNS;
+        return VirtualColumns.FIELDS;
     }
 
     @Override
@@ -111,13 +101,20 @@ public final class PartsInput implements SequencedInput {
 
     @Override
     public Relation relation() {
-        return relation(ScanCondition.ALWAYS);
+        return read(prune(ScanCondition.ALWAYS).kept(), List.of());
     }
 
     @Override
     public Relation relation(ScanCondition condition) {
         PartPruner.Result pruned = prune(condition);
-        return reordered(condition, pruned).orElseGet(() -> read(pruned.kept(), pruned.steps()));
+        checkGuards(condition, pruned);
+        return reordered(condition, pruned).orElseGet(() -> read(pruned.kept(), pruned.steps(), condition));
+    }
+
+    void checkGuards(ScanCondition condition, PartPruner.Result pruned) {
+        if (!parts.isEmpty()) {
+            new PruningGuards(table, condition, context).check(pruned.kept());
+        }
     }
 
     /** Reads from the projection with ORDER BY that leaves the fewest rows, if one has all the columns and spares enough. */
@@ -236,6 +233,11 @@ public final class PartsInput implements SequencedInput {
      * @param steps how they were chosen, for EXPLAIN
      */
     Relation read(List<RowGroups> chosen, List<ReadReport.Step> steps) {
+        return read(chosen, steps, ScanCondition.ALWAYS);
+    }
+
+    /** The same, for row groups that a condition chose. Only the rows near its matches count against a limit. */
+    Relation read(List<RowGroups> chosen, List<ReadReport.Step> steps, ScanCondition condition) {
         Map<Variable, Long> columnBytes = new HashMap<>();
         variables.forEach((name, variable) -> columnBytes.put(
                 variable,
@@ -250,10 +252,11 @@ public final class PartsInput implements SequencedInput {
                         parts.size(),
                         steps,
                         chosen.stream().mapToLong(RowGroups::rowCount).sum(),
-                        columnBytes));
+                        columnBytes,
+                        new GranuleCounter(table, chosen, condition, context)));
     }
 
-    private Relation rows(List<RowGroups> read) {
+    Relation rows(List<RowGroups> read) {
         if (names.containsAll(variables.keySet()) && read.stream().allMatch(this::isCurrent)) {
             Map<Integer, Variable> byIndex = new TreeMap<>();
             variables.forEach((name, variable) -> byIndex.put(names.indexOf(name), variable));
@@ -283,7 +286,9 @@ public final class PartsInput implements SequencedInput {
         List<Assignment> assignments = new ArrayList<>();
         variables.forEach((name, variable) -> assignments.add(new Assignment(
                 variable,
-                names.contains(name) ? stored.variables().get(names.indexOf(name)) : virtual(name, run, position))));
+                names.contains(name)
+                        ? stored.variables().get(names.indexOf(name))
+                        : new VirtualColumns(table, run, position, context).term(name))));
         if (sequence != null) {
             assignments.add(new Assignment(
                     sequence, arithmetic(position, PLUS, Constant.of(partsBefore << PartScan.ROW_BITS))));
@@ -319,19 +324,6 @@ public final class PartsInput implements SequencedInput {
         Map<Integer, Variable> byIndex = new TreeMap<>();
         outputs.forEach(output -> byIndex.put(byIndex.size(), output.variable()));
         return new Plan(new PartScan(files(run), fields, byIndex, position), outputs);
-    }
-
-    private static Term virtual(String column, List<RowGroups> run, Variable position) {
-        if (column.equals(SampledInput.FACTOR.name())) {
-            return new Constant(SampledInput.FACTOR.type(), 1.0);
-        }
-        List<Bytes> values = run.stream()
-                .map(RowGroups::part)
-                .map(part -> Bytes.of(
-                        column.equals("_part") ? part.name() : part.partition().id()))
-                .toList();
-        return elementAt(
-                NAME, new Constant(new ArrayType(SimpleType.STRING), values), shiftRight(position, PartScan.ROW_BITS));
     }
 
     private boolean isCurrent(RowGroups groups) {

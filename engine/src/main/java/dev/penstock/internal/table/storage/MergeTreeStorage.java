@@ -87,7 +87,9 @@ public final class MergeTreeStorage implements Storage {
     }
 
     @Override
-    public EngineClause canonical(EngineClause clause, QueryContext context) {
+    public EngineClause canonical(EngineClause given, QueryContext context) {
+        EngineClause clause =
+                context.settings().get(QuerySettings.OLD_MERGE_TREE_SYNTAX) ? withKeysFromArguments(given) : given;
         boolean unsorted = clause.orderBy() == null && clause.primaryKey() == null;
         if (unsorted && !clause.unreplicated().name().equals(DEFAULT_ENGINE)) {
             throw new PenstockException(
@@ -104,6 +106,27 @@ public final class MergeTreeStorage implements Storage {
                 ? FunctionCall.of("tuple", SourcePosition.NOWHERE)
                 : clause.orderBy() == null ? clause.primaryKey() : clause.orderBy();
         return clause.withKeys(clause.primaryKey(), orderBy).withSettings(settings);
+    }
+
+    /** Translates the old {@code MergeTree(date, [sample,] key, granularity, ...)}. Any other clause stays as it is. */
+    private static EngineClause withKeysFromArguments(EngineClause clause) {
+        List<Expression> own = clause.unreplicated().arguments();
+        int at = own.size() > 3 && own.get(3) instanceof Literal ? 3 : 2;
+        if (clause.hasKeys() || own.size() <= at || !(own.get(at) instanceof Literal granularity)) {
+            return clause;
+        }
+        return new EngineClause(
+                clause.name(),
+                Stream.concat(
+                                clause.replicationArguments().stream(),
+                                own.stream().skip(at + 1L))
+                        .toList(),
+                FunctionCall.of("toYYYYMM", own.get(0).place(), own.get(0)),
+                null,
+                own.get(at - 1),
+                at == 3 ? own.get(1) : null,
+                clause.ttl(),
+                clause.settings().then(new SettingsClause(Map.of(MergeTree.INDEX_GRANULARITY.name(), granularity))));
     }
 
     @Override

@@ -63,36 +63,52 @@ public final class GroupByCollector {
 
     /** Adds the keys of GROUP BY, or one of its grouping sets. */
     public void addKeys(List<ResolvedExpression> given) {
-        boolean derivesSets = subtotals == Subtotals.ROLLUP || subtotals == Subtotals.CUBE;
-        List<Term> set = given.stream()
-                .filter(key -> !derivesSets || !key.term().traits().isConstant())
-                .map(key -> keys.computeIfAbsent(key.identity(), unused -> Assignment.of(inputs.add(key)))
-                        .term())
-                .distinct()
+        Map<String, Term> set = new LinkedHashMap<>();
+        for (ResolvedExpression key : given) {
+            set.putIfAbsent(
+                    key.identity(),
+                    derivesSets() && key.term().traits().isConstant()
+                            ? key.term()
+                            : keys.computeIfAbsent(key.identity(), unused -> Assignment.of(inputs.add(key)))
+                                    .term());
+        }
+        sets.add(List.copyOf(set.values()));
+        requireFewSets(sets.size());
+        if (derivesSets()) {
+            dropEmptyGroups();
+        }
+    }
+
+    private boolean derivesSets() {
+        return subtotals == Subtotals.ROLLUP || subtotals == Subtotals.CUBE;
+    }
+
+    /** In ClickHouse a constant key makes subtotals of its own only in a query that has no aggregate. */
+    private List<List<Term>> groupingSets() {
+        if (!derivesSets()) {
+            return subtotals == Subtotals.NONE ? List.of() : sets;
+        }
+        List<Term> all = sets.get(0).stream()
+                .filter(key -> calls.isEmpty() || !key.traits().isConstant())
                 .toList();
-        long count = switch (subtotals) {
-            case NONE, GROUPING_SETS -> 1;
-            case ROLLUP -> set.size() + 1L;
-            case CUBE -> 1L << Math.min(set.size(), MAXIMUM_CUBE_KEYS + 1);
-        };
-        if (sets.size() + count > MAXIMUM_SETS) {
+        int count = subtotals == Subtotals.ROLLUP ? all.size() + 1 : 1 << Math.min(all.size(), MAXIMUM_CUBE_KEYS + 1);
+        requireFewSets(count);
+        return IntStream.range(0, count)
+                .mapToObj(omitted -> IntStream.range(0, all.size())
+                        .filter(key ->
+                                subtotals == Subtotals.CUBE ? ((omitted >> key) & 1) == 0 : key < all.size() - omitted)
+                        .mapToObj(all::get)
+                        .filter(key -> !key.traits().isConstant())
+                        .toList())
+                .toList();
+    }
+
+    private static void requireFewSets(int count) {
+        if (count > MAXIMUM_SETS) {
             throw new PenstockException(
                     LIMIT_EXCEEDED,
                     "GROUP BY may make %d grouping sets, which is a CUBE of %d keys"
                             .formatted(MAXIMUM_SETS, MAXIMUM_CUBE_KEYS));
-        }
-        for (int i = 0; i < count; i++) {
-            int omitted = i;
-            sets.add(
-                    subtotals == Subtotals.CUBE
-                            ? IntStream.range(0, set.size())
-                                    .filter(key -> ((omitted >> key) & 1) == 0)
-                                    .mapToObj(set::get)
-                                    .toList()
-                            : set.subList(0, set.size() - omitted));
-        }
-        if (derivesSets) {
-            dropEmptyGroups();
         }
     }
 
@@ -170,7 +186,7 @@ public final class GroupByCollector {
                 new Project(rows.get(), inputs.list()),
                 List.copyOf(keys.values()),
                 aggregates.list(),
-                subtotals == Subtotals.NONE ? List.of() : sets,
+                groupingSets(),
                 Map.copyOf(calls));
         return anyRows == null ? groups : new Filter(groups, anyRows);
     }

@@ -65,7 +65,7 @@ public record JoinCondition(JoinKind kind, Strictness strictness, List<Key> keys
             return new Filter(new Join(rows, candidates, pairing, condition()), isNull(otherPosition));
         }
         // ANY INNER gives one row for each key. The others give one for each row.
-        boolean oncePerKey = kind == JoinKind.INNER && !keys.isEmpty();
+        boolean oncePerKey = kind == JoinKind.INNER && strictness == Strictness.ANY && !keys.isEmpty();
         if (others.isEmpty() && !oncePerKey) {
             return new Join(rows, candidates, pairing, condition());
         }

@@ -17,6 +17,7 @@ import static dev.penstock.spi.ErrorCode.ZERO_ARRAY_OR_TUPLE_INDEX;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.SimpleType;
@@ -55,7 +56,7 @@ public final class ElementFunctions {
             scalar("arrayElementOrNull").takes(ARRAY, INTEGER).by(arguments -> orNull(element(arguments))),
             scalar("arrayElementOrNull").takes(MAP, ANY).by(arguments -> orNull(value(arguments))),
             search(ARRAY, asInCpp(ElementFunctions::has), "has"),
-            search(MAP, (map, key) -> has(Containers.column(map, 0), key), "has", "mapContainsKey", "mapContains"),
+            search(MAP, (map, key) -> has(keys(map), key), "has", "mapContainsKey", "mapContains"),
             search(MAP, (map, value) -> has(Containers.column(map, 1), value), "mapContainsValue"),
             search(
                     ARRAY,
@@ -121,8 +122,15 @@ public final class ElementFunctions {
                     Terms.lambda(type.entry(), entry -> Terms.condition("{0} = {1}", Terms.element(entry, 0), key));
             return Terms.element(Terms.sql(type.entry(), "list_extract(list_filter({0}, {1?}), 1)", map, matches), 1);
         }
-        return Terms.element(
-                Terms.sql(type.entry(), "list_extract({0}, {1})", map, position(Containers.column(map, 0), key)), 1);
+        return Terms.element(Terms.sql(type.entry(), "list_extract({0}, {1})", map, position(keys(map), key)), 1);
+    }
+
+    /** The zeros that end a FixedString count in a map's key, though they do not in an array's element. */
+    private static Term keys(Term map) {
+        Term keys = Containers.column(map, 0);
+        return Containers.element(keys) instanceof FixedStringType
+                ? Terms.retyped(keys, new ArrayType(SimpleType.STRING))
+                : keys;
     }
 
     private static Term orNull(Term value) {

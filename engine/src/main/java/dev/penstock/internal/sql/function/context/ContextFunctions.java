@@ -9,12 +9,8 @@ import static dev.penstock.internal.sql.function.FunctionDefinition.Option.SEES_
 import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.ANY;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
-import static java.util.stream.Collectors.joining;
 
-import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.LegacyLayouts;
-import dev.penstock.internal.base.type.MapType;
-import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
@@ -23,12 +19,11 @@ import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Template;
+import dev.penstock.internal.sql.print.TypeLayouts;
 import dev.penstock.spi.ReleaseVersion;
 import dev.penstock.spi.ServerIdentity;
-import dev.penstock.spi.SqlQuoting;
 import java.lang.management.ManagementFactory;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** What a statement can ask about the server, about itself and about its expressions. */
 public final class ContextFunctions {
@@ -54,7 +49,8 @@ public final class ContextFunctions {
             }),
             inspecting("toTypeName")
                     .with(FOLDS_TO_CONSTANT)
-                    .by(arguments -> Constant.of(LegacyLayouts.shown(laidOut(arguments.type(0), "")))),
+                    .by(arguments -> Constant.of(TypeLayouts.shown(
+                            arguments.type(0), arguments.environment().settings()))),
             inspecting("isNullable")
                     .with(FOLDS_TO_CONSTANT)
                     .by(arguments -> truth(arguments.type(0).isNullable())),
@@ -86,24 +82,6 @@ public final class ContextFunctions {
     private static Type namedType(Arguments arguments) {
         Type type = Parser.type(arguments.constantText(0));
         return arguments.environment().makesLegacyStates() ? Parser.type(LegacyLayouts.marked(type.toString())) : type;
-    }
-
-    /** Each element of a named tuple has a line of its own. */
-    private static String laidOut(Type type, String indent) {
-        if (type instanceof TupleType tuple) {
-            String inner = tuple.isNamed() ? indent + "    " : indent;
-            return IntStream.range(0, tuple.elements().size())
-                    .mapToObj(i -> (tuple.isNamed()
-                                    ? "\n" + inner
-                                            + SqlQuoting.name(tuple.names().get(i)) + " "
-                                    : "")
-                            + laidOut(tuple.elements().get(i), inner))
-                    .collect(joining(tuple.isNamed() ? "," : ", ", "Tuple(", ")"));
-        }
-        if (type instanceof MapType map) {
-            return "Map(" + laidOut(map.key(), indent) + ", " + laidOut(map.value(), indent) + ")";
-        }
-        return type instanceof ArrayType array ? "Array(" + laidOut(array.element(), indent) + ")" : type.toString();
     }
 
     private static Term truth(boolean value) {

@@ -34,11 +34,18 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongBinaryOperator;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Mathematics. Outside its domain a function gives nan or inf, and does not fail. */
 public final class MathFunctions {
     private static final int LARGEST_FACTORIAL = 20;
+    private static final int LEAST_EXPONENT = -324;
+
+    /** From the first that rounds to 0 to the first that is inf. */
+    private static final double[] POWERS_OF_TEN = IntStream.rangeClosed(LEAST_EXPONENT, 309)
+            .mapToDouble(exponent -> Double.parseDouble("1e" + exponent))
+            .toArray();
 
     public static final List<FunctionDefinition> ROWS = Stream.concat(
                     Stream.of("sqrt exp log2 log10 asin acos atan sinh cosh asinh acosh atanh".split(" "))
@@ -50,7 +57,11 @@ public final class MathFunctions {
                             unary("2 / (1 + exp(-2 * {0})) - 1", "tanh"),
                             unary("ln({0})", "log", "ln"),
                             unary("pow(2, {0})", "exp2"),
-                            unary("pow(10, {0})", "exp10"),
+                            scalar("exp10")
+                                    .takes(NUMBER_OR_WIDE_DECIMAL)
+                                    .with(ANY_CASE)
+                                    .by(arguments -> Terms.kernel(
+                                            FLOAT64, Kernels.doubleToDouble(MathFunctions::exp10), floats(arguments))),
                             unary("1 / (1 + exp(-{0}))", "sigmoid"),
                             unary("{0} * (180 / pi())", "degrees"),
                             unary("{0} * (pi() / 180)", "radians"),
@@ -107,6 +118,13 @@ public final class MathFunctions {
         return scalar(name)
                 .takes(NUMBER_OR_WIDE_DECIMAL)
                 .by(arguments -> Terms.kernel(FLOAT64, Kernels.doubleToDouble(function), floats(arguments)));
+    }
+
+    /** A whole exponent gives the float nearest to its power, which {@code pow} does not promise. */
+    private static double exp10(double exponent) {
+        double bounded = Math.max(LEAST_EXPONENT, Math.min(exponent, LEAST_EXPONENT + POWERS_OF_TEN.length - 1));
+        int whole = (int) bounded;
+        return POWERS_OF_TEN[whole - LEAST_EXPONENT] * Math.pow(2, 3.321928094887362 * (bounded - whole));
     }
 
     private static Column hypot(KernelInput input) {

@@ -20,6 +20,7 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.function.Arguments;
+import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.cast.AccurateCasts;
 import dev.penstock.internal.sql.function.cast.Casts;
@@ -35,6 +36,7 @@ import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -49,15 +51,48 @@ public final class MembershipFunctions {
     private static final int SHORTEST_JOINED_LIST = 5;
 
     public static final List<FunctionDefinition> ROWS = List.of(
-            scalar("in", "globalIn").takes(ANY, ANY).with(SEES_NULLS).by(MembershipFunctions::in),
+            scalar("in", "globalIn").takes(ANY, ANY).with(SEES_NULLS).by(arguments -> in(arguments, false)),
+            scalar("nullIn", "globalNullIn").takes(ANY, ANY).with(SEES_NULLS).by(MembershipFunctions::nullIn),
+            scalar("notNullIn", "globalNotNullIn")
+                    .takes(ANY, ANY)
+                    .with(SEES_NULLS)
+                    .by(arguments -> BasicTerms.not(nullIn(arguments))),
             scalar("notIn", "globalNotIn").takes(ANY, ANY).with(SEES_NULLS).by(arguments -> {
-                Term in = in(arguments);
+                Term in = in(arguments, false);
                 return Terms.condition(in.type(), "NOT {0?}", List.of(in));
             }));
 
     private MembershipFunctions() {}
 
-    private static Term in(Arguments arguments) {
+    /** Whether a value of the type can be NULL, or be a tuple with a NULL element. */
+    public static boolean mayHoldNull(Type type) {
+        return type.isNullable()
+                || (type instanceof TupleType tuple
+                        && tuple.elements().stream().anyMatch(MembershipFunctions::mayHoldNull));
+    }
+
+    /** IN under {@code transform_null_in}, where NULL is a value like any other. */
+    private static Term nullIn(Arguments arguments) {
+        Term right = arguments.get(1);
+        boolean hasNull = false;
+        if (mayHoldNull(arguments.type(0))) {
+            if (!right.traits().isConstant()) {
+                throw PenstockException.unsupported("With transform_null_in, a Nullable value IN a column");
+            }
+            hasNull =
+                    members(
+                                    arguments.type(0).bare(),
+                                    new Constant(
+                                            right.type(),
+                                            arguments.environment().evaluate(right)))
+                            .stream()
+                            .anyMatch(member -> member.value() == null);
+        }
+        return Terms.condition("coalesce({0?}, " + hasNull + ")", in(arguments, true));
+    }
+
+    /** @param matchesNulls whether a NULL element of a tuple matches another */
+    private static Term in(Arguments arguments, boolean matchesNulls) {
         Term left = arguments.get(0);
         Term right = arguments.get(1);
         Type result = left.type().isNullable() ? UINT8.nullable() : UINT8;
@@ -74,7 +109,7 @@ public final class MembershipFunctions {
         Type type = left.type().bare();
         List<Constant> members =
                 members(type, new Constant(right.type(), arguments.environment().evaluate(right))).stream()
-                        .flatMap(member -> ComparedConstants.of(type, member).stream())
+                        .flatMap(member -> converted(type, member, matchesNulls).stream())
                         .distinct()
                         .toList();
         if (members.isEmpty()) {
@@ -82,7 +117,9 @@ public final class MembershipFunctions {
         }
         // ClickHouse compares bits, so that 0. is not -0.
         boolean byBits = members.stream().anyMatch(member -> member.value() instanceof Double number && number == 0);
-        if (byBits || members.size() > LONGEST_WRITTEN_LIST) {
+        if (byBits
+                || members.size() > LONGEST_WRITTEN_LIST
+                || (type instanceof TupleType && members.stream().anyMatch(member -> holdsNull(member.value())))) {
             return inSet(result, left, members);
         }
         String list = IntStream.rangeClosed(1, members.size())
@@ -105,6 +142,32 @@ public final class MembershipFunctions {
         }
         operands.add(unjoined);
         return new Template(result, Template.Form.JOINED_CONDITION, sql, List.copyOf(operands));
+    }
+
+    /** Empty if no value of the type matches the member. A NULL always matches another in a tuple within a tuple. */
+    private static Optional<Constant> converted(Type type, Constant member, boolean matchesNulls) {
+        if (!(type instanceof TupleType tuple
+                && member.type().bare() instanceof TupleType given
+                && member.value() instanceof List<?> values
+                && values.size() == tuple.elements().size())) {
+            return ComparedConstants.of(type, member);
+        }
+        List<@Nullable Object> elements = new ArrayList<>();
+        for (int i = 0; i < values.size(); i++) {
+            Type wanted = tuple.elements().get(i);
+            Optional<Constant> element =
+                    converted(wanted.bare(), new Constant(given.elements().get(i), values.get(i)), true);
+            if (element.isEmpty() && !(matchesNulls && values.get(i) == null && wanted.isNullable())) {
+                return Optional.empty();
+            }
+            elements.add(element.map(Constant::value).orElse(null));
+        }
+        return Optional.of(new Constant(tuple, elements));
+    }
+
+    private static boolean holdsNull(@Nullable Object value) {
+        return value == null
+                || (value instanceof List<?> values && values.stream().anyMatch(MembershipFunctions::holdsNull));
     }
 
     private static Term inArray(Type result, Term left, List<Constant> members) {

@@ -8,9 +8,9 @@ import java.time.Instant;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class PatternPrinter {
     /** A part of the pattern that depends only on the day and the offset, and then one field of the time of day. */
-    record Step(DateTimeFormatter ofDay, BiConsumer<LocalTime, BytesColumn> ofClock) {}
+    record Step(Function<ZonedDateTime, String> ofDay, BiConsumer<LocalTime, BytesColumn> ofClock) {}
 
     /** The text of each step for one day. */
     private record DayTexts(long day, long offset, List<Bytes> texts) {}
@@ -69,7 +69,7 @@ final class PatternPrinter {
                     day,
                     offset,
                     steps.stream()
-                            .map(step -> new Bytes(step.ofDay().format(time).getBytes(ISO_8859_1)))
+                            .map(step -> new Bytes(step.ofDay().apply(time).getBytes(ISO_8859_1)))
                             .toList());
             kept[slot] = found;
         }

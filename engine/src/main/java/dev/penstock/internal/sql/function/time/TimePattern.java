@@ -8,7 +8,6 @@ import static java.time.temporal.ChronoField.CLOCK_HOUR_OF_DAY;
 import static java.time.temporal.ChronoField.DAY_OF_MONTH;
 import static java.time.temporal.ChronoField.DAY_OF_WEEK;
 import static java.time.temporal.ChronoField.DAY_OF_YEAR;
-import static java.time.temporal.ChronoField.ERA;
 import static java.time.temporal.ChronoField.HOUR_OF_AMPM;
 import static java.time.temporal.ChronoField.HOUR_OF_DAY;
 import static java.time.temporal.ChronoField.MINUTE_OF_HOUR;
@@ -20,13 +19,16 @@ import static java.time.temporal.IsoFields.QUARTER_OF_YEAR;
 import static java.time.temporal.IsoFields.WEEK_BASED_YEAR;
 import static java.time.temporal.IsoFields.WEEK_OF_WEEK_BASED_YEAR;
 
+import com.google.common.base.Strings;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.NumberPrinters;
+import java.time.DayOfWeek;
 import java.time.LocalTime;
-import java.time.format.DateTimeFormatter;
+import java.time.Month;
+import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.SignStyle;
 import java.time.format.TextStyle;
@@ -37,11 +39,14 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Translates a pattern in MySQL's or Joda's syntax for {@code java.time}. Its text has a character for each byte. */
+/** Translates a pattern in MySQL's or Joda's syntax into the steps that print or read a time. Its text has a character for each byte. */
 final class TimePattern {
     enum Syntax {
         MYSQL,
@@ -53,14 +58,13 @@ final class TimePattern {
             LongStream.rangeClosed(1, 7).boxed().collect(Collectors.toMap(day -> day, day -> Long.toString(day % 7)));
 
     private final List<PatternPrinter.Step> steps = new ArrayList<>();
-
-    /** For printing, it holds only what follows the last of the steps. */
+    private final List<Consumer<PatternScanner>> readers = new ArrayList<>();
+    /** It holds only what is printed after the last of the steps. */
     private DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder();
 
     private final boolean forParsing;
     private final Optional<FixedWidthPattern> fixedWidth;
     private int scale;
-    private long nanosecondsEach = 1;
 
     TimePattern(Syntax syntax, Bytes pattern, boolean forParsing) {
         this.forParsing = forParsing;
@@ -74,18 +78,19 @@ final class TimePattern {
         }
     }
 
-    DateTimeFormatter formatter() {
-        return builder.toFormatter(Locale.US);
-    }
-
     Optional<FixedWidthPattern> fixedWidth() {
         return fixedWidth;
     }
 
     /** The whole pattern, if it is for printing. */
     List<PatternPrinter.Step> steps() {
-        return Stream.concat(steps.stream(), Stream.of(new PatternPrinter.Step(formatter(), (time, output) -> {})))
+        return Stream.concat(steps.stream(), Stream.of(new PatternPrinter.Step(printedSoFar(), (time, output) -> {})))
                 .toList();
+    }
+
+    /** The whole pattern, if it is for parsing. */
+    List<Consumer<PatternScanner>> readers() {
+        return readers;
     }
 
     /** The scale of the DateTime64 that the pattern reads. */
@@ -93,15 +98,10 @@ final class TimePattern {
         return scale;
     }
 
-    /** What one counts for in the fraction that was read. Joda's syntax reads .12 by SSS as 12 milliseconds. */
-    long nanosecondsEach() {
-        return nanosecondsEach;
-    }
-
     private void mysql(String pattern) {
         for (int i = 0; i < pattern.length(); i++) {
             if (pattern.charAt(i) != '%') {
-                builder.appendLiteral(pattern.charAt(i));
+                literal(pattern.charAt(i));
             } else if (++i < pattern.length()) {
                 mysqlField(pattern.charAt(i));
             } else {
@@ -112,11 +112,11 @@ final class TimePattern {
 
     private void mysqlField(char letter) {
         switch (letter) {
+            case 'C' -> century(2, 2);
             case 'Y' -> padded(YEAR, 4);
-            case 'y' -> builder.appendValueReduced(YEAR, 2, 2, 1970);
-            case 'C' -> padded(CenturyField.CENTURY, 2);
+            case 'y' -> shortYear(YEAR);
             case 'G' -> padded(WEEK_BASED_YEAR, 4);
-            case 'g' -> builder.appendValueReduced(WEEK_BASED_YEAR, 2, 2, 1970);
+            case 'g' -> shortYear(WEEK_BASED_YEAR);
             case 'Q' -> padded(onlyPrinted(QUARTER_OF_YEAR), 1);
             case 'm' -> padded(MONTH_OF_YEAR, 2);
             case 'c' -> number(MONTH_OF_YEAR, 2, 2);
@@ -126,13 +126,17 @@ final class TimePattern {
             case 'j' -> padded(DAY_OF_YEAR, 3);
             case 'd' -> padded(DAY_OF_MONTH, 2);
             case 'e' -> {
-                if (forParsing) {
-                    builder.optionalStart().appendLiteral(' ').optionalEnd();
-                }
+                readers.add(text -> text.take(' '));
                 number(DAY_OF_MONTH, 1, 2);
             }
             case 'u' -> padded(DAY_OF_WEEK, 1);
-            case 'w' -> builder.appendText(DAY_OF_WEEK, DAYS_FROM_SUNDAY);
+            case 'w' -> {
+                builder.appendText(DAY_OF_WEEK, DAYS_FROM_SUNDAY);
+                readers.add(text -> {
+                    int day = text.number(1, 1);
+                    text.set(DAY_OF_WEEK, day == 0 ? 7 : day);
+                });
+            }
             case 'a' -> name(DAY_OF_WEEK, TextStyle.SHORT);
             case 'W' -> name(DAY_OF_WEEK, TextStyle.FULL);
             case 'H' -> padded(HOUR_OF_DAY, 2);
@@ -143,21 +147,18 @@ final class TimePattern {
             case 'i' -> padded(MINUTE_OF_HOUR, 2);
             case 's', 'S' -> padded(SECOND_OF_MINUTE, 2);
             case 'f' -> {
-                if (forParsing) {
-                    builder.appendFraction(NANO_OF_SECOND, 1, 6, false);
-                } else {
-                    printFraction(6);
-                }
+                printFraction(6);
+                readers.add(text -> text.set(NANO_OF_SECOND, text.fraction(6)));
             }
-            case 'z' -> builder.appendOffset("+HHMM", "+0000");
+            case 'z' -> offset();
             case 'F' -> mysql("%Y-%m-%d");
             case 'D' -> mysql("%m/%d/%y");
             case 'T' -> mysql("%H:%i:%s");
             case 'R' -> mysql("%H:%i");
             case 'r' -> mysql("%h:%i %p");
-            case 'n' -> builder.appendLiteral('\n');
-            case 't' -> builder.appendLiteral('\t');
-            case '%' -> builder.appendLiteral('%');
+            case 'n' -> literal('\n');
+            case 't' -> literal('\t');
+            case '%' -> literal('%');
             case 'U', 'v', 'x', 'X' -> throw PenstockException.unsupported("%" + letter + " in a pattern");
             default -> throw new PenstockException(BAD_ARGUMENTS, "A pattern has no field %" + letter);
         }
@@ -169,12 +170,12 @@ final class TimePattern {
             char letter = pattern.charAt(i);
             end = i + 1;
             if (pattern.startsWith("''", i)) {
-                builder.appendLiteral(letter);
+                literal(letter);
                 end++;
             } else if (letter == '\'') {
                 quoted = !quoted;
             } else if (quoted || !Ascii.isLetter(letter)) {
-                builder.appendLiteral(letter);
+                literal(letter);
             } else {
                 while (end < pattern.length() && pattern.charAt(end) == letter) {
                     end++;
@@ -188,19 +189,24 @@ final class TimePattern {
     }
 
     private void jodaField(char letter, int count) {
-        if (count > (letter == 'S' ? 9 : LONGEST_NUMBER)) {
+        if (count > (letter == 'S' && forParsing ? 9 : LONGEST_NUMBER)) {
             throw PenstockException.unsupported("A field of " + count + " times " + letter + " in a pattern");
         }
+        if (letter == 'y' || letter == 'x') {
+            readers.add(text -> text.take('+'));
+        }
         switch (letter) {
-            case 'G' -> name(ERA, count <= 3 || forParsing ? TextStyle.SHORT : TextStyle.FULL);
-            case 'C' -> number(CenturyField.CENTURY, count, 2);
-            case 'y' -> year(YEAR, count, true);
-            case 'Y' -> year(YEAR, count, false);
-            case 'x' -> {
-                if (forParsing) {
-                    year(WEEK_BASED_YEAR, count, true);
+            case 'G' -> {
+                builder.appendLiteral(count <= 3 ? "AD" : "Anno Domini");
+                readers.add(text -> text.word(List.of("AD")));
+            }
+            case 'C' -> century(count, 1);
+            case 'y', 'Y', 'x' -> {
+                TemporalField field = letter == 'x' ? WEEK_BASED_YEAR : YEAR;
+                if (count == 2 && (forParsing || field == YEAR)) {
+                    shortYear(field);
                 } else {
-                    padded(WEEK_BASED_YEAR, count);
+                    number(field, count, 4);
                 }
             }
             case 'M' -> {
@@ -223,31 +229,21 @@ final class TimePattern {
             case 'm' -> number(MINUTE_OF_HOUR, count, 2);
             case 's' -> number(SECOND_OF_MINUTE, count, 2);
             case 'S' -> jodaFraction(count);
-            case 'z' -> builder.appendZoneId();
-            case 'Z' -> builder.appendOffset("+HHMM", "+0000");
+            case 'z' -> {
+                builder.appendZoneId();
+                readers.add(PatternScanner::readZone);
+            }
+            case 'Z' -> offset();
             default -> throw PenstockException.unsupported("The letter " + letter + " in a pattern, outside quotes,");
         }
     }
 
-    private void year(TemporalField field, int count, boolean mayHavePlus) {
-        if (forParsing && mayHavePlus) {
-            builder.optionalStart().appendLiteral('+').optionalEnd();
-        }
-        if (count == 2) {
-            builder.appendValueReduced(field, 2, 2, 1970);
-        } else {
-            number(field, count, 4);
-        }
-    }
-
-    private void jodaFraction(int digits) {
-        if (forParsing) {
-            scale = digits;
-            nanosecondsEach = Ticks.perSecond(9 - digits);
-            number(NANO_OF_SECOND, digits, digits);
-        } else {
-            printFraction(digits);
-        }
+    /** Joda's syntax reads .12 by SSS as 12 milliseconds. Beyond nine digits it prints nothing more. */
+    private void jodaFraction(int count) {
+        int digits = Math.min(count, 9);
+        scale = digits;
+        printFraction(digits);
+        readers.add(text -> text.set(NANO_OF_SECOND, text.number(1, digits) * (int) Ticks.perSecond(9 - digits)));
     }
 
     private void printFraction(int digits) {
@@ -256,8 +252,16 @@ final class TimePattern {
     }
 
     private void printFromClock(BiConsumer<LocalTime, BytesColumn> field) {
-        steps.add(new PatternPrinter.Step(formatter(), field));
+        addStep(printedSoFar(), field);
+    }
+
+    private void addStep(Function<ZonedDateTime, String> ofDay, BiConsumer<LocalTime, BytesColumn> ofClock) {
+        steps.add(new PatternPrinter.Step(ofDay, ofClock));
         builder = new DateTimeFormatterBuilder();
+    }
+
+    private Function<ZonedDateTime, String> printedSoFar() {
+        return builder.toFormatter(Locale.US)::format;
     }
 
     private TemporalField onlyPrinted(TemporalField field) {
@@ -267,35 +271,74 @@ final class TimePattern {
         return field;
     }
 
+    private void literal(char character) {
+        builder.appendLiteral(character);
+        readers.add(text -> text.expect(character));
+    }
+
+    private void offset() {
+        builder.appendOffset("+HHMM", "+0000");
+        readers.add(PatternScanner::readOffset);
+    }
+
+    /** {@code java.time} has no such field. */
+    private void century(int printedDigits, int leastDigits) {
+        Function<ZonedDateTime, String> before = printedSoFar();
+        addStep(
+                time -> before.apply(time)
+                        + Strings.padStart(Integer.toString(time.getYear() / 100), printedDigits, '0'),
+                (time, output) -> {});
+        readers.add(text -> text.set(YEAR, 100 * text.number(leastDigits, 2)));
+    }
+
+    /** Two digits, for the years from 1970 to 2069. */
+    private void shortYear(TemporalField field) {
+        builder.appendValueReduced(field, 2, 2, 1970);
+        readers.add(text -> text.set(field, 1970 + (text.number(2, 2) + 30) % 100));
+    }
+
     /** Has exactly that many digits. */
     private void padded(TemporalField field, int digits) {
-        if (!forParsing && field.isTimeBased()) {
-            printFromClock((time, output) -> NumberPrinters.print(time.get(field), digits, output));
-        } else {
-            builder.appendValue(field, digits, forParsing ? digits : LONGEST_NUMBER, SignStyle.NORMAL);
-        }
+        print(field, digits);
+        readers.add(text -> text.set(field, text.number(digits, digits)));
     }
 
     /** Is padded when printed, but need not be when parsed. */
     private void number(TemporalField field, int printedDigits, int mostDigits) {
-        if (forParsing) {
-            builder.appendValue(field, 1, Math.max(printedDigits, mostDigits), SignStyle.NOT_NEGATIVE);
+        print(field, printedDigits);
+        readers.add(text -> text.set(field, text.number(1, Math.max(printedDigits, mostDigits))));
+    }
+
+    private void print(TemporalField field, int digits) {
+        if (field.isTimeBased()) {
+            printFromClock((time, output) -> NumberPrinters.print(time.get(field), digits, output));
         } else {
-            padded(field, printedDigits);
+            builder.appendValue(field, digits, LONGEST_NUMBER, SignStyle.NORMAL);
         }
     }
 
     private void name(TemporalField field, TextStyle style) {
-        if (!forParsing && field == AMPM_OF_DAY) {
-            printFromClock((time, output) -> output.writeAscii(time.getHour() < 12 ? "AM" : "PM"));
-        } else {
-            builder.parseCaseInsensitive().appendText(field, style).parseCaseSensitive();
-        }
+        name(field, style, List.of(style));
     }
 
     private void nameOfAnyLength(TemporalField field, int count) {
-        builder.parseLenient();
-        name(field, count <= 3 ? TextStyle.SHORT : TextStyle.FULL);
-        builder.parseStrict();
+        name(field, count <= 3 ? TextStyle.SHORT : TextStyle.FULL, List.of(TextStyle.FULL, TextStyle.SHORT));
+    }
+
+    private void name(TemporalField field, TextStyle printed, List<TextStyle> read) {
+        if (field == AMPM_OF_DAY) {
+            printFromClock((time, output) -> output.writeAscii(time.getHour() < 12 ? "AM" : "PM"));
+            readers.add(text -> text.set(field, text.word(List.of("AM", "PM"))));
+            return;
+        }
+        builder.appendText(field, printed);
+        int count = (int) field.range().getMaximum();
+        List<String> names = read.stream()
+                .flatMap(style -> IntStream.rangeClosed(1, count)
+                        .mapToObj(value -> field == MONTH_OF_YEAR
+                                ? Month.of(value).getDisplayName(style, Locale.US)
+                                : DayOfWeek.of(value).getDisplayName(style, Locale.US)))
+                .toList();
+        readers.add(text -> text.set(field, text.word(names) % count + 1));
     }
 }
