@@ -60,6 +60,9 @@ public final class QuerySettings {
     public static final Setting<String> JOIN_STRICTNESS =
             TABLE.add(Setting.choice("join_default_strictness", "ALL", "ANY"));
     public static final Setting<Boolean> EXTREMES = TABLE.add(Setting.flag("extremes", false));
+    private static final Setting<Boolean> ANALYZER = TABLE.add(Setting.flag("enable_analyzer", true));
+    private static final Setting<Boolean> ANALYZER_BY_OLD_NAME =
+            TABLE.add(Setting.flag("allow_experimental_analyzer", true));
     public static final Setting<Boolean> OLD_ANY_JOIN =
             TABLE.add(Setting.flag("any_join_distinct_right_table_keys", false));
     public static final Setting<Boolean> TRANSFORM_NULL_IN = TABLE.add(Setting.flag("transform_null_in", false));
@@ -157,8 +160,7 @@ public final class QuerySettings {
                 "query_plan_",
                 "use_skip_indexes_");
         TABLE.addFixed("enable_global_with_statement", "1");
-        // Names are resolved as ClickHouse's analyzer does, whichever is asked for.
-        Stream.of("enable_analyzer", "allow_experimental_analyzer").forEach(name -> TABLE.addFixed(name, "1", "0"));
+
         Stream.of(
                         "data_type_default_nullable",
                         "enable_extended_results_for_datetime_functions",
@@ -177,6 +179,11 @@ public final class QuerySettings {
 
     public static Settings defaults() {
         return new Settings(TABLE);
+    }
+
+    /** Penstock always analyzes as ClickHouse's analyzer does, so it refuses what is known to give other values without it. */
+    public static boolean turnsAnalyzerOff(Settings settings) {
+        return !settings.get(ANALYZER) || !settings.get(ANALYZER_BY_OLD_NAME);
     }
 
     public static ZoneId timeZone(Settings settings) {

@@ -55,6 +55,18 @@ record Asterisks(FromColumns columns, Function<Expression, Type> types) {
         return List.of(expression);
     }
 
+    /** What an asterisk stands for, with columns under their own names. */
+    private List<Expression> named(Asterisk asterisk) {
+        return expand(asterisk).stream()
+                .map(each -> each instanceof Identifier name
+                        ? columns.find(name)
+                                .<Expression>map(
+                                        match -> Identifier.of(match.column().name()))
+                                .orElse(each)
+                        : each)
+                .toList();
+    }
+
     private List<Entry> entries(Asterisk asterisk) {
         SourcePosition place = asterisk.place();
         Optional<List<SourceColumn>> listed = columns.listed(asterisk.qualifier());
@@ -89,7 +101,7 @@ record Asterisks(FromColumns columns, Function<Expression, Type> types) {
                 .<Expression>mapToObj(i -> new Aliased(
                         FunctionCall.of("tupleElement", place, value, new Literal(BigInteger.valueOf(i + 1L), place)),
                         alias == null
-                                ? "tupleElement(" + new ColumnNames(Identifier::dotted).of(value) + ", "
+                                ? "tupleElement(" + new ColumnNames(Identifier::dotted, this::named).of(value) + ", "
                                         + SqlQuoting.string(names.get(i)) + ")"
                                 : alias + "." + names.get(i),
                         place))

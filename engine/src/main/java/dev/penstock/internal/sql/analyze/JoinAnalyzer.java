@@ -180,6 +180,10 @@ final class JoinAnalyzer {
     private SourceColumn merge(Identifier name) {
         Type type = Supertypes.of(
                 List.of(left.named(name).term().type(), right.named(name).term().type()));
+        if (!left.named(name).term().type().equals(right.named(name).term().type())
+                && QuerySettings.turnsAnalyzerOff(surroundings.context().settings())) {
+            throw PenstockException.unsupported("With enable_analyzer = 0, USING columns of different types");
+        }
         Term leftTerm = left.convert(left.named(name), type);
         Term rightTerm = right.convert(right.named(name), type);
         if (strictness == Strictness.ASOF

@@ -11,6 +11,7 @@ import static dev.penstock.internal.sql.syntax.Operator.NOT_EQUALS;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.sql.optimize.RowExpressions.Placed;
 import dev.penstock.internal.sql.plan.RowExpression;
 import dev.penstock.internal.sql.plan.ScanCondition;
@@ -22,6 +23,7 @@ import dev.penstock.internal.sql.syntax.Operator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -131,6 +133,12 @@ record ScanConditions(RowExpressions expressions, Function<Term, @Nullable Objec
     }
 
     private ScanCondition compare(Placed left, Operator operator, Placed right) {
+        if (operator == EQUALS && isConstant(right) && left.term().type() instanceof TupleType) {
+            return tupleIn(
+                    expressions.definition(left),
+                    List.of(value(right)),
+                    (subject, values) -> subject.compare(EQUALS, values.get(0)));
+        }
         return isConstant(right)
                 ? about(left, subject -> new ComparisonConditions(subject).compare(operator, value(right)))
                 : ALWAYS;
@@ -141,7 +149,12 @@ record ScanConditions(RowExpressions expressions, Function<Term, @Nullable Objec
             return ALWAYS;
         }
         if (left.term().type().bare().isContainer()) {
-            return isNegated ? ALWAYS : tupleIn(expressions.definition(left), right);
+            return isNegated
+                    ? ALWAYS
+                    : tupleIn(
+                            expressions.definition(left),
+                            members(right),
+                            (subject, values) -> subject.in(values, false));
         }
         // Only a list that is written out is sure to give NULL for NULL, and not false.
         return isNegated && left.term().type().isNullable() && !(right.term() instanceof Constant)
@@ -150,13 +163,14 @@ record ScanConditions(RowExpressions expressions, Function<Term, @Nullable Objec
     }
 
     /** Each element of a tuple that is written out must be among the members' elements at its position. */
-    private ScanCondition tupleIn(Placed left, Placed right) {
+    private ScanCondition tupleIn(
+            Placed left, List<Constant> members, BiFunction<ComparisonConditions, List<Constant>, ScanCondition> test) {
         if (!(left.term() instanceof Call tuple && tuple.name().equals("tuple"))) {
             return ALWAYS;
         }
         int size = tuple.arguments().size();
         List<List<Constant>> rows =
-                members(right).stream().map(SearchConditions::elements).toList();
+                members.stream().map(SearchConditions::elements).toList();
         if (size < 2
                 || rows.stream()
                         .anyMatch(row -> row.size() != size || row.stream().anyMatch(each -> each.value() == null))) {
@@ -165,8 +179,9 @@ record ScanConditions(RowExpressions expressions, Function<Term, @Nullable Objec
         return ScanCondition.all(IntStream.range(0, size)
                 .mapToObj(i -> about(
                         left.argument(i),
-                        subject -> new ComparisonConditions(subject)
-                                .in(rows.stream().map(row -> row.get(i)).toList(), false))));
+                        subject -> test.apply(
+                                new ComparisonConditions(subject),
+                                rows.stream().map(row -> row.get(i)).toList()))));
     }
 
     private List<Constant> members(Placed list) {

@@ -19,6 +19,7 @@ import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -39,8 +40,7 @@ record LambdaApplication(Term first, Term items, Lambda lambda, boolean isZipped
         Term items = isZipped ? Containers.zip(containers) : containers.get(0);
         Variable item = Variable.fresh(Containers.element(items));
         if (item.type() == SimpleType.NOTHING) {
-            // The array is empty, and no function takes its type.
-            return new LambdaApplication(items, items, new Lambda(List.of(item), item), false);
+            return new LambdaApplication(items, items, new Lambda(List.of(item), overNothing(arguments, item)), false);
         }
         Term result = arguments
                 .lambda()
@@ -51,6 +51,23 @@ record LambdaApplication(Term first, Term items, Lambda lambda, boolean isZipped
                 items,
                 new Lambda(List.of(item), Containers.withoutLowCardinality(result)),
                 isZipped);
+    }
+
+    /** The array is empty, and most functions do not take its type. A lambda has another type only if it is a constant, a cast or a container. */
+    private static Term overNothing(Arguments arguments, Variable item) {
+        try {
+            Term result = arguments
+                    .lambda()
+                    .filter(lambda -> lambda.parameterCount() == 1)
+                    .map(lambda -> lambda.apply(List.of(item)))
+                    .orElse(item);
+            boolean hasOwnType = result instanceof Term.Constant
+                    || (result instanceof Term.Call call
+                            && Set.of("CAST", "array", "map", "tuple").contains(call.name()));
+            return hasOwnType ? Term.Constant.defaultOf(result.type()) : item;
+        } catch (PenstockException e) {
+            return item;
+        }
     }
 
     /** For the functions that mean nothing without a lambda. */

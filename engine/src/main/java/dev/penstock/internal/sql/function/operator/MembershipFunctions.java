@@ -11,6 +11,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.DateTime64Type;
+import dev.penstock.internal.base.type.DateTimeType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.NullableType;
@@ -300,9 +302,19 @@ public final class MembershipFunctions {
         if (type.bare() == SimpleType.NOTHING || value.type().bare() == SimpleType.NOTHING) {
             return new Constant(type.nullable(), null);
         }
-        return type.bare().isContainer()
-                ? Casts.to(type, value)
-                : AccurateCasts.orNull(
-                        type.bare(), Terms.retyped(value, value.type().bare()));
+        if (type.bare().isContainer()) {
+            return Casts.to(type, value);
+        }
+        Term given = Terms.retyped(value, value.type().bare());
+        Term converted = AccurateCasts.orNull(type.bare(), given);
+        // The cast cuts off a fraction of a second, and such a time is not among whole seconds.
+        return given.type() instanceof DateTime64Type && type.bare() instanceof DateTimeType
+                ? Terms.sql(
+                        converted.type(),
+                        "CASE WHEN {0} = {1} THEN {2} END",
+                        Casts.to(given.type().nullable(), converted),
+                        given,
+                        converted)
+                : converted;
     }
 }
