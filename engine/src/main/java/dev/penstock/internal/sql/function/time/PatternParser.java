@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.function.time;
 
 import static dev.penstock.spi.ErrorCode.CANNOT_PARSE_DATETIME;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.time.temporal.ChronoField.NANO_OF_SECOND;
 
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
@@ -71,6 +72,7 @@ final class PatternParser implements ValueParser {
             throw new DateTimeException("Out of range");
         }
         return Math.addExact(
-                Math.multiplyExact(seconds, ticksPerSecond), time.getNano() / (1_000_000_000 / ticksPerSecond));
+                Math.multiplyExact(seconds, ticksPerSecond),
+                time.getLong(NANO_OF_SECOND) / (1_000_000_000 / ticksPerSecond));
     }
 }
