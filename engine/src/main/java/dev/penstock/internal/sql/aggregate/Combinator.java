@@ -1,6 +1,5 @@
 package dev.penstock.internal.sql.aggregate;
 
-import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 import static dev.penstock.spi.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
@@ -141,11 +140,7 @@ enum Combinator {
 
     private static Aggregator forEach(AggregateCall inner) {
         return keyed(inner)
-                .mapArguments(arrays -> List.of(StateTerms.let(
-                        ListTerms.zip(arrays),
-                        elements -> Terms.mapElements(
-                                Terms.sql(new ArrayType(INT64), "range(len({0}))", elements),
-                                index -> ListTerms.entry(index, ListTerms.get(elements, index))))))
+                .mapArguments(arrays -> List.of(ListTerms.indexed(ListTerms.zip(arrays))))
                 .andThen(entries -> Terms.mapElements(entries, ListTerms::value));
     }
 

@@ -98,6 +98,14 @@ final class ListTerms {
         return StateTerms.record("key value", key, value);
     }
 
+    /** An entry for each element, whose key is its index, from 0. */
+    static Term indexed(Term array) {
+        Variable element = Variable.fresh(elementType(array));
+        Variable position = Variable.fresh(INT64);
+        return Terms.mapElements(
+                array, new Lambda(List.of(element, position), entry(Terms.sql(INT64, "{0} - 1", position), element)));
+    }
+
     static Term key(Term entry) {
         return Terms.element(entry, 0);
     }

@@ -24,6 +24,9 @@ import java.util.List;
 
 /** Joins, cuts and reorders arrays. */
 public final class ArrayFunctions {
+    /** Longer arrays are made by DuckDB, which keeps them within a query's memory. */
+    private static final int LONGEST_RESIZED_IN_JAVA = 100;
+
     public static final List<FunctionDefinition> ROWS = List.of(
             scalar("arrayConcat").takes(ARRAY).repeated(ARRAY).by(arguments -> concat(arguments.all())),
             scalar("concat").takes(ARRAY, ARRAY).repeated(ARRAY).by(arguments -> concat(arguments.all())),
@@ -117,6 +120,13 @@ public final class ArrayFunctions {
         ArrayType type = Containers.widened(arguments.get(0), filler);
         Term array = Casts.to(type, arguments.get(0));
         Term size = bound(arguments, 1, 0);
+        if (size instanceof Constant constant
+                && constant.value() instanceof Long count
+                && Math.abs(count) <= LONGEST_RESIZED_IN_JAVA) {
+            // In an array, the filler reaches the kernel even if it is NULL.
+            Term fillers = Terms.sql(type, "[{0}]", Casts.to(type.element(), filler));
+            return Terms.kernel(type, input -> ElementKernels.resized(input, count.intValue()), array, fillers);
+        }
         Term padding = ConstructorFunctions.copies(
                 Terms.sql(INT64, "greatest(abs({1}) - len({0}), 0)", array, size), Casts.to(type.element(), filler));
         return Terms.sql(

@@ -102,6 +102,24 @@ final class ElementKernels {
         return elements instanceof NullableColumn ? picked : picked.values();
     }
 
+    /** Takes arrays, and arrays of one filler each. A negative size keeps the ends of the arrays. */
+    static Column resized(KernelInput input, int size) {
+        JoinedElements elements = new JoinedElements(input);
+        int length = Math.abs(size);
+        int[] sources = new int[input.rowCount() * length];
+        int[] starts = new int[input.rowCount() + 1];
+        for (int row = 0; row < input.rowCount(); row++) {
+            int from = elements.start(0, row);
+            int to = elements.end(0, row);
+            int first = size < 0 ? to - length : from;
+            for (int at = first; at < first + length; at++) {
+                sources[starts[row] + at - first] = at >= from && at < to ? at : elements.start(1, row);
+            }
+            starts[row + 1] = starts[row] + length;
+        }
+        return ArrayColumn.of(elements.values().take(sources), starts);
+    }
+
     /** Whether the first array has all the elements of the second, or else any of them. */
     static Column hasEach(KernelInput input, boolean all) {
         JoinedElements elements = new JoinedElements(input);
