@@ -5,10 +5,15 @@ import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static dev.penstock.spi.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.EntityKind;
+import dev.penstock.internal.base.access.Grant;
+import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.concurrent.PeriodicWorker;
 import dev.penstock.internal.base.concurrent.Threads;
 import dev.penstock.internal.base.concurrent.Workers;
 import dev.penstock.internal.base.setting.MemoryBudget;
+import dev.penstock.internal.command.access.AccessCommands;
+import dev.penstock.internal.command.access.AccessTables;
 import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.cluster.DdlWorker;
 import dev.penstock.internal.command.cluster.NodeStartup;
@@ -45,6 +50,7 @@ import dev.penstock.internal.ingest.kafka.RealKafkaCluster;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.ingest.topic.PipelineScaffold;
+import dev.penstock.internal.meta.access.AccessCatalog;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Committer;
@@ -82,17 +88,21 @@ import dev.penstock.internal.table.storage.MergeStorage;
 import dev.penstock.internal.table.storage.MergeTreeStorage;
 import dev.penstock.internal.table.storage.NullStorage;
 import dev.penstock.internal.table.storage.SetStorage;
+import dev.penstock.spi.Account;
 import dev.penstock.spi.KeeperAddress;
 import dev.penstock.spi.KeeperSecret;
 import dev.penstock.spi.NativeBlock;
 import dev.penstock.spi.Peers;
 import dev.penstock.spi.StatementRequest;
+import dev.penstock.spi.StoredAccounts;
+import dev.penstock.spi.User;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -169,7 +179,7 @@ public final class Engine implements AutoCloseable {
                 health,
                 options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1));
         transactions = new Transactions(committer, copies, presence);
-        tables = tables(producers, options.kafka(), directory);
+        tables = tables(producers, options.kafka(), directory, options.users());
         QueryEnvironment background = new QueryEnvironment(
                 executor,
                 transactions,
@@ -195,6 +205,7 @@ public final class Engine implements AutoCloseable {
         new ClusterTables(transactions, localParts, copies, health, clock)
                 .all(() -> keeper.map(Znode::all).orElse(List.of()))
                 .forEach(tables.systemTables()::add);
+        AccessTables.all().forEach(tables.systemTables()::add);
         RefreshScheduler refreshes = new RefreshScheduler(background.using(queries), jobs);
         tables.systemTables().add(ViewRefreshesTable.of(background, refreshes));
         TemporaryTables temporaryTables = new TemporaryTables();
@@ -218,6 +229,7 @@ public final class Engine implements AutoCloseable {
             localParts.cleaner().sweep();
             tables.dictionaries().retain(transactions.latest().catalog());
             transactions.locks().leases().removeEnded();
+            AccessCommands.cancelJobsOfDroppedUsers(jobs, accessCatalog());
         });
         startTasks(background.using(queries), commands, jobs);
         start("penstock-temporary", () -> temporaryTables.dropAbandoned(background));
@@ -232,7 +244,8 @@ public final class Engine implements AutoCloseable {
     }
 
     /** The table engines. A new one gets its row here. */
-    public static Tables tables(KafkaProducers producers, KafkaConfig config, DataDirectory directory) {
+    public static Tables tables(
+            KafkaProducers producers, KafkaConfig config, DataDirectory directory, List<Account> users) {
         KafkaStorage kafka = new KafkaStorage(producers, config);
         Storages storages = new Storages(
                 new MergeTreeStorage(),
@@ -245,7 +258,8 @@ public final class Engine implements AutoCloseable {
                 kafka,
                 new KeeperMapStorage(),
                 new DistributedStorage());
-        return new Tables(storages, new Dictionaries(directory.userFilesDirectory()), new SystemTables(), kafka::read);
+        return new Tables(
+                storages, new Dictionaries(directory.userFilesDirectory()), new SystemTables(), kafka::read, users);
     }
 
     private void startReplication(Replicator replicator, MetaStore store, QueryEnvironment background) {
@@ -312,7 +326,8 @@ public final class Engine implements AutoCloseable {
             new StoreMigration(
                             directory,
                             Sealing.open(session, cluster.secret()),
-                            tables(producers, options.kafka(), directory).storages())
+                            tables(producers, options.kafka(), directory, options.users())
+                                    .storages())
                     .run(options.profile());
         }
     }
@@ -336,6 +351,29 @@ public final class Engine implements AutoCloseable {
     public List<Map<String, @Nullable Object>> systemTable(String name) {
         SystemTable table = tables.systemTables().table(new TableName(Database.SYSTEM, name));
         return table.namedRows(transactions.latest().withoutTemporaryTables());
+    }
+
+    private AccessCatalog accessCatalog() {
+        return new AccessCatalog(transactions.latest(), tables.configuredUsers());
+    }
+
+    public StoredAccounts storedAccounts() {
+        return new StoredAccounts() {
+            @Override
+            public Optional<Account> find(String name) {
+                return accessCatalog().account(name, Instant.now());
+            }
+
+            @Override
+            public boolean isEmpty() {
+                return accessCatalog().stored(EntityKind.USER).findAny().isEmpty();
+            }
+        };
+    }
+
+    /** Refuses a user who may not see what {@link #systemTable} tells of every table. */
+    public void requireMonitoring(User user) {
+        accessCatalog().principal(user, null).require(Grant.of(Privilege.SHOW_TABLES));
     }
 
     /** Why this node could not run a statement or commit now. */

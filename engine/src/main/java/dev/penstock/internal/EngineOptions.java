@@ -1,6 +1,7 @@
 package dev.penstock.internal;
 
 import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.spi.Account;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.KeeperAddress;
 import dev.penstock.spi.KeeperSecret;
@@ -8,6 +9,7 @@ import dev.penstock.spi.LogRetention;
 import dev.penstock.spi.Peers;
 import dev.penstock.spi.QueryLimits;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -15,6 +17,7 @@ import java.util.Optional;
  * How an engine uses the machine, and who it is.
  *
  * @param cluster empty for a lone node
+ * @param users those of the config
  */
 public record EngineOptions(
         Path dataDirectory,
@@ -23,7 +26,8 @@ public record EngineOptions(
         Optional<Cluster> cluster,
         KafkaConfig kafka,
         Optional<Path> backupDirectory,
-        LogRetention logs) {
+        LogRetention logs,
+        List<Account> users) {
     /**
      * How a node reaches the rest of its cluster.
      *
@@ -33,7 +37,7 @@ public record EngineOptions(
     public record Cluster(KeeperAddress keeper, Optional<KeeperSecret> secret, Peers peers, int minimumCopies) {}
 
     public EngineOptions withBackupDirectory(Optional<Path> directory) {
-        return new EngineOptions(dataDirectory, queries, profile, cluster, kafka, directory, logs);
+        return new EngineOptions(dataDirectory, queries, profile, cluster, kafka, directory, logs, users);
     }
 
     public static EngineOptions lone(Path dataDirectory, long queryMemoryBytes) {
@@ -44,6 +48,7 @@ public record EngineOptions(
                 Optional.empty(),
                 KafkaConfig.NONE,
                 Optional.empty(),
-                LogRetention.OFF);
+                LogRetention.OFF,
+                List.of(Account.DEFAULT));
     }
 }

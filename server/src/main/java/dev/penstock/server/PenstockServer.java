@@ -68,7 +68,7 @@ public final class PenstockServer implements AutoCloseable {
                     closers);
             listener.serve(engine.peerService(), cluster.secret());
         }
-        Logins logins = new Logins(new Authenticator(config.access()));
+        Logins logins = new Logins(new Authenticator(config.access(), engine.storedAccounts()));
         ActiveRequests requests = new ActiveRequests();
         tcp.serve(logins, requests, engine::execute);
         http.serve(logins, requests, engine::execute, new ConsoleFiles().or(new MonitoringPages(engine)), directory);
@@ -86,7 +86,8 @@ public final class PenstockServer implements AutoCloseable {
                 cluster,
                 config.kafka(),
                 config.backupDirectory(),
-                config.logs()));
+                config.logs(),
+                config.access().accountsOrDefault()));
         closers.push(engine::close);
         return engine;
     }
@@ -123,7 +124,8 @@ public final class PenstockServer implements AutoCloseable {
                 Optional.of(cluster.options(Peers.NONE)),
                 config.kafka(),
                 config.backupDirectory(),
-                config.logs()));
+                config.logs(),
+                config.access().accountsOrDefault()));
     }
 
     public URI url() {

@@ -25,8 +25,10 @@ import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.query.Transactions;
+import dev.penstock.spi.Account;
 import dev.penstock.spi.Peers;
 import java.time.InstantSource;
+import java.util.List;
 
 /** The components of one process of a simulated machine, put together as {@link Engine} does. */
 record RunningNode(
@@ -47,7 +49,7 @@ record RunningNode(
                 executor,
                 new Transactions(committer, copies, presence),
                 parts,
-                Engine.tables(new KafkaProducers(), KafkaConfig.NONE, directory),
+                Engine.tables(new KafkaProducers(), KafkaConfig.NONE, directory, List.of(Account.DEFAULT)),
                 new SchemaSources(directory.schemaDirectory()),
                 clock,
                 Workers.NONE,

@@ -57,16 +57,33 @@ public final class TestEngine implements AutoCloseable {
     public String runAs(User user, String statement) {
         return new String(
                 run(
+                        session,
                         new ByteArrayInputStream(statement.getBytes(UTF_8)),
                         new Caller(user, UUID.randomUUID().toString(), ClientConnection.LOCAL)),
                 UTF_8);
     }
 
-    public byte[] run(InputStream statement) {
-        return run(statement, Caller.local());
+    public interface UserSession {
+        /** Returns the result as TabSeparated, without its last newline. */
+        String run(String statement);
     }
 
-    private byte[] run(InputStream statement, Caller caller) {
+    /** A new session of a user of CREATE USER. */
+    public UserSession signIn(String name) {
+        User user = engine.storedAccounts().find(name).orElseThrow().user();
+        Session own = new Session();
+        return statement -> {
+            Caller caller = new Caller(user, UUID.randomUUID().toString(), ClientConnection.LOCAL);
+            byte[] result = run(own, new ByteArrayInputStream(statement.getBytes(UTF_8)), caller);
+            return new String(result, UTF_8).replaceFirst("\n\\z", "");
+        };
+    }
+
+    public byte[] run(InputStream statement) {
+        return run(session, statement, Caller.local());
+    }
+
+    private byte[] run(Session session, InputStream statement, Caller caller) {
         ByteArrayOutputStream output = new ByteArrayOutputStream();
         try {
             engine.execute(

@@ -4,6 +4,7 @@ import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
+import dev.penstock.spi.Account;
 import dev.penstock.spi.SqlQuoting;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
@@ -82,7 +83,7 @@ public record AccessConfig(
         return address;
     }
 
-    List<Account> accountsOrDefault() {
+    public List<Account> accountsOrDefault() {
         return accounts.isEmpty() ? List.of(Account.DEFAULT) : accounts;
     }
 }

@@ -4,36 +4,57 @@ import static dev.penstock.spi.ErrorCode.AUTHENTICATION_FAILED;
 import static dev.penstock.spi.ErrorCode.REQUIRED_PASSWORD;
 import static java.util.stream.Collectors.toMap;
 
+import com.google.common.cache.CacheBuilder;
 import dev.penstock.PenstockException;
+import dev.penstock.spi.Account;
+import dev.penstock.spi.PasswordHash;
+import dev.penstock.spi.StoredAccounts;
 import dev.penstock.spi.User;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 
-/** Checks user names and passwords against the config. An empty name means {@code default}. */
+/** Checks user names and passwords against the config, and then against the users of CREATE USER. An empty name means {@code default}. */
 public final class Authenticator {
+    private static final int MOST_CACHED_PASSWORDS = 100_000;
+
     private final Map<String, Account> accounts;
     private final boolean configured;
-    private final Map<String, CachedPasswordCheck> slowChecks = new ConcurrentHashMap<>();
+    private final StoredAccounts stored;
+    private final boolean isOnLoopback;
+
+    /** By the hash, so that a changed password is never answered from the cache. */
+    private final Map<PasswordHash, CachedPasswordCheck> slowChecks = CacheBuilder.newBuilder()
+            .maximumSize(MOST_CACHED_PASSWORDS)
+            .<PasswordHash, CachedPasswordCheck>build()
+            .asMap();
+
     private final PasswordHashQueue queue = new PasswordHashQueue(work -> {
         Thread thread = new Thread(work, "penstock-passwords");
         thread.setDaemon(true);
         thread.start();
     });
 
-    public Authenticator(AccessConfig config) {
+    public Authenticator(AccessConfig config, StoredAccounts stored) {
+        this.stored = stored;
+        isOnLoopback = config.listenAddress().isLoopbackAddress();
         accounts = config.accountsOrDefault().stream()
                 .collect(toMap(account -> account.user().name(), account -> account));
         configured = !config.accounts().isEmpty();
     }
 
+    /** Ask before {@link #accepts}. Afterwards the name may belong to a new user, whose password was not checked. */
     public Optional<User> find(String name) {
         return account(name).map(Account::user);
     }
 
     private Optional<Account> account(String name) {
-        return Optional.ofNullable(accounts.get(name.isEmpty() ? User.DEFAULT.name() : name));
+        String given = name.isEmpty() ? User.DEFAULT.name() : name;
+        return Optional.ofNullable(accounts.get(given)).or(() -> stored.find(given));
+    }
+
+    private boolean hasUsers() {
+        return configured || !stored.isEmpty();
     }
 
     /**
@@ -41,18 +62,20 @@ public final class Authenticator {
      * and some clients always send their first request without one.
      */
     public boolean isGuess(String password) {
-        return configured && !password.isEmpty();
+        return !password.isEmpty() && hasUsers();
     }
 
-    /** Whether the password is right. The future is already complete unless a slow hash is needed. */
+    /** Whether the password is right, and the user may sign in from there. A user without a password may do so only while the server listens on loopback. The future is already complete unless a slow hash is needed. */
     public CompletableFuture<Boolean> accepts(String name, String password, ClientAddress source) {
-        Account account = account(name).orElse(null);
+        Account account = account(name)
+                .filter(found -> found.admits().test(source.address()) && (isOnLoopback || !found.lacksPassword()))
+                .orElse(null);
         if (account == null || !account.password().isSlow() || password.isEmpty()) {
             return CompletableFuture.completedFuture(
                     account != null && account.password().matches(password));
         }
         return slowChecks
-                .computeIfAbsent(account.user().name(), unused -> new CachedPasswordCheck(account.password()::matches))
+                .computeIfAbsent(account.password(), unused -> new CachedPasswordCheck(account.password()::matches))
                 .accepts(password, queue, source.site() + " " + account.user().name());
     }
 
@@ -63,7 +86,7 @@ public final class Authenticator {
         }
         return new PenstockException(
                 AUTHENTICATION_FAILED,
-                configured
+                hasUsers()
                         ? "The password is wrong, or there is no such user"
                         : "The server's config has no users. Connect as default, with no password");
     }

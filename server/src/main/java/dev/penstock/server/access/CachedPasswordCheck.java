@@ -1,5 +1,7 @@
 package dev.penstock.server.access;
 
+import com.google.common.hash.Hashing;
+import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -30,7 +32,9 @@ final class CachedPasswordCheck {
      * start together then cost one slow hash.
      */
     private boolean check(String password) {
-        byte[] fingerprint = PasswordHash.sha256(pepper + password);
+        byte[] fingerprint = Hashing.sha256()
+                .hashString(pepper + password, StandardCharsets.UTF_8)
+                .asBytes();
         if (rightFingerprint == null && hash.test(password)) {
             rightFingerprint = fingerprint;
         }

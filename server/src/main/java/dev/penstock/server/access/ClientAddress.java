@@ -5,16 +5,16 @@ import java.net.InetAddress;
 import java.util.HexFormat;
 
 /**
- * The part of a client's IP address that the client cannot choose freely. Failed sign-ins are counted by it.
+ * A client's IP address, and the parts of it that the client cannot choose freely. Failed sign-ins are counted by those.
  *
  * @param host an IPv4 address, or the /64 of an IPv6 address, in which one machine can take any address
  * @param site the same IPv4 address, or the /48, which one customer may have whole
  */
-public record ClientAddress(String host, String site) {
+public record ClientAddress(InetAddress address, String host, String site) {
     public static ClientAddress of(InetAddress address) {
         return address instanceof Inet6Address
-                ? new ClientAddress(prefix(address, 64), prefix(address, 48))
-                : new ClientAddress(address.getHostAddress(), address.getHostAddress());
+                ? new ClientAddress(address, prefix(address, 64), prefix(address, 48))
+                : new ClientAddress(address, address.getHostAddress(), address.getHostAddress());
     }
 
     private static String prefix(InetAddress address, int bits) {

@@ -5,6 +5,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.User;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /** The users of the clients' ports, and the one throttle that counts wrong passwords on all of them. */
@@ -23,13 +24,11 @@ public record Logins(Authenticator users, LoginThrottle throttle) {
 
     /** For a connection that has a thread of its own, which waits here for the hash and for the throttle's delay. */
     public User signIn(String name, String password, ClientAddress source) throws InterruptedException {
+        Optional<User> user = users.find(name);
         boolean isRight = users.isGuess(password)
                 ? checkGuess(name, password, source)
                 : users.accepts(name, password, source).join();
-        if (!isRight) {
-            throw users.refusal(name, password);
-        }
-        return users.find(name).orElseThrow();
+        return user.filter(unused -> isRight).orElseThrow(() -> users.refusal(name, password));
     }
 
     private boolean checkGuess(String name, String password, ClientAddress source) throws InterruptedException {

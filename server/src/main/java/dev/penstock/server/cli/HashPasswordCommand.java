@@ -3,7 +3,7 @@ package dev.penstock.server.cli;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
-import dev.penstock.server.access.PasswordHash;
+import dev.penstock.spi.PasswordHash;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 

@@ -3,10 +3,10 @@ package dev.penstock.server.config;
 import static java.util.stream.Collectors.toSet;
 
 import dev.penstock.server.access.AccessConfig;
-import dev.penstock.server.access.Account;
-import dev.penstock.server.access.PasswordHash;
 import dev.penstock.server.access.TlsFiles;
 import dev.penstock.server.access.TrustedProxies;
+import dev.penstock.spi.Account;
+import dev.penstock.spi.PasswordHash;
 import dev.penstock.spi.User;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.server.http.Page;
 import dev.penstock.server.http.PageProvider;
+import dev.penstock.spi.User;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -31,7 +32,7 @@ public final class ConsoleFiles implements PageProvider {
             + " require-trusted-types-for 'script'; trusted-types 'none'";
 
     @Override
-    public Optional<Page> find(String path) {
+    public Optional<Page> find(String path, User user) {
         if (path.equals("/")) {
             return read(OWN + "index.html", "html");
         }

@@ -4,6 +4,7 @@ import static dev.penstock.spi.ErrorCode.ACCESS_DENIED;
 import static dev.penstock.spi.ErrorCode.REQUIRED_PASSWORD;
 
 import dev.penstock.PenstockException;
+import dev.penstock.server.access.Authenticator;
 import dev.penstock.server.access.CrossOriginGuard;
 import dev.penstock.server.access.Logins;
 import dev.penstock.server.access.TrustedProxies;
@@ -45,9 +46,13 @@ final class AccessFilter {
                 return CompletableFuture.completedFuture(Optional.of(new Admission(ANYONE, parameters)));
             }
             RequestCredentials credentials = RequestCredentials.takeFrom(parameters);
+            Authenticator users = logins.users();
+            Optional<User> user = credentials.user(users);
             return credentials.check(logins, throttled, request).thenApply(verdict -> switch (verdict) {
-                case RIGHT -> Optional.of(new Admission(credentials.user(logins.users()), parameters));
-                case WRONG -> refuse(exchange, credentials.refusal(logins.users()));
+                case RIGHT ->
+                    user.map(found -> new Admission(found, parameters))
+                            .or(() -> refuse(exchange, credentials.refusal(users)));
+                case WRONG -> refuse(exchange, credentials.refusal(users));
                 case TOO_MANY -> refuseForNow(exchange);
             });
         } catch (PenstockException e) {

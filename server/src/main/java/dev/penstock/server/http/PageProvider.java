@@ -1,14 +1,15 @@
 package dev.penstock.server.http;
 
+import dev.penstock.spi.User;
 import java.util.Optional;
 
 /** Finds the response for a path that runs no statement, such as /metrics or the console. */
 @FunctionalInterface
 public interface PageProvider {
-    /** The router asks for {@code /} only when the client is a browser. */
-    Optional<Page> find(String path);
+    /** The router asks for {@code /} only when the client is a browser. A page that the user may not see is an error. */
+    Optional<Page> find(String path, User user);
 
     default PageProvider or(PageProvider others) {
-        return path -> find(path).or(() -> others.find(path));
+        return (path, user) -> find(path, user).or(() -> others.find(path, user));
     }
 }

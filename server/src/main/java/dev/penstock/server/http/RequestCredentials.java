@@ -50,9 +50,8 @@ final class RequestCredentials {
         return throttled.check(request, logins.countedName(user), source -> users.accepts(user, password, source));
     }
 
-    /** Once the password has been found right. */
-    User user(Authenticator users) {
-        return users.find(user).orElseThrow();
+    Optional<User> user(Authenticator users) {
+        return users.find(user);
     }
 
     PenstockException refusal(Authenticator users) {

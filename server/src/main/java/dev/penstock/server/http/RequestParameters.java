@@ -8,7 +8,9 @@ import dev.penstock.PenstockException;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.SqlQuoting;
 import java.net.URLDecoder;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -31,6 +33,7 @@ final class RequestParameters {
     /** Each value has one character for each byte, because a statement need not be valid UTF-8. */
     private final Map<String, String> values = new LinkedHashMap<>();
 
+    private final List<String> roles = new ArrayList<>();
     private final HttpFields headers;
 
     RequestParameters(Request request) {
@@ -46,6 +49,10 @@ final class RequestParameters {
 
     /** The value has one character for each byte. */
     void add(String name, String value) {
+        if (name.equals("role")) {
+            present(value).ifPresent(roles::add);
+            return;
+        }
         String earlier = values.put(name, value);
         if (earlier != null && !earlier.equals(value)) {
             throw new PenstockException(BAD_ARGUMENTS, "Parameter " + name + " is given twice, with different values");
@@ -65,6 +72,11 @@ final class RequestParameters {
     /** An empty value counts as none. */
     Optional<String> take(String name) {
         return present(values.remove(name));
+    }
+
+    /** The values of {@code role}, the one parameter that may be repeated. */
+    List<String> roles() {
+        return List.copyOf(roles);
     }
 
     Optional<String> header(String name) {

@@ -3,6 +3,8 @@ package dev.penstock.server.http;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.User;
 import java.util.Optional;
 import org.eclipse.jetty.http.HttpMethod;
 import org.eclipse.jetty.http.HttpStatus;
@@ -45,10 +47,21 @@ final class RequestRouter extends Handler.Abstract {
     private void answer(Route route, HttpExchange exchange, AccessFilter.Admission admission, boolean reads) {
         switch (route) {
             case PING -> exchange.finishWithText(HttpStatus.OK_200, "Ok.\n");
-            case READINESS, CONSOLE, METRICS ->
-                pages.find(Request.getPathInContext(exchange.request()))
-                        .ifPresentOrElse(exchange::finish, () -> refuseMissing(exchange));
+            case READINESS, CONSOLE, METRICS -> answerWithPage(exchange, admission.user());
             case STATEMENT -> statements.answer(exchange, admission, reads);
+        }
+    }
+
+    private void answerWithPage(HttpExchange exchange, User user) {
+        try {
+            pages.find(Request.getPathInContext(exchange.request()), user)
+                    .ifPresentOrElse(exchange::finish, () -> refuseMissing(exchange));
+        } catch (PenstockException e) {
+            exchange.refuse(
+                    e.errorCode() == ErrorCode.ACCESS_DENIED
+                            ? HttpStatus.FORBIDDEN_403
+                            : ErrorResponses.status(e.errorCode()),
+                    e);
         }
     }
 

@@ -37,7 +37,7 @@ enum Route {
 
     /**
      * Whether anyone may send it, since the answer holds no data and the request changes nothing. The other routes are
-     * for any signed-in user, read-only or not: the engine decides what a statement may do.
+     * for any signed-in user, read-only or not: the engine decides what a user may do and see.
      */
     boolean isPublic() {
         return this == PING || this == READINESS || this == CONSOLE;

@@ -12,7 +12,6 @@ import dev.penstock.server.request.ActiveRequests;
 import dev.penstock.server.request.RequestErrors;
 import dev.penstock.server.request.StatementRunner;
 import dev.penstock.spi.Caller;
-import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.StatementRequest;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -96,18 +95,10 @@ final class StatementEndpoint {
         }
     }
 
-    /**
-     * Ignores quota_key and stacktrace: there are no quotas, and stack traces stay in the log. A role is refused,
-     * because ignoring it would grant more rights than were asked for.
-     */
+    /** Ignores quota_key and stacktrace: there are no quotas, and stack traces stay in the log. */
     private static void takeIgnoredParameters(RequestParameters parameters) {
         parameters.take("quota_key");
         parameters.takeFlag("stacktrace");
-        if (parameters.take("role").isPresent()) {
-            throw new PenstockException(
-                    ErrorCode.NOT_IMPLEMENTED,
-                    "Parameter role is not supported. Connect as a user who has the rights that you want");
-        }
     }
 
     /** Comes last, because every parameter that is left by now is a setting. */
@@ -122,6 +113,7 @@ final class StatementEndpoint {
                 parameters.rest(),
                 parameters.header(ClickHouseHeaders.FORMAT).or(() -> format).orElse("TabSeparated"),
                 readOnly,
-                caller);
+                caller,
+                parameters.roles());
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.internal.Engine;
 import dev.penstock.server.http.Page;
 import dev.penstock.server.http.PageProvider;
+import dev.penstock.spi.User;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.instrumentation.jvm.JvmGarbageCollectorMetrics;
 import io.prometheus.metrics.instrumentation.jvm.JvmMemoryMetrics;
@@ -36,15 +37,16 @@ public final class MonitoringPages implements PageProvider {
     }
 
     @Override
-    public Optional<Page> find(String path) {
+    public Optional<Page> find(String path, User user) {
         return switch (path) {
-            case "/metrics" -> Optional.of(metrics());
+            case "/metrics" -> Optional.of(metrics(user));
             case "/ready" -> Optional.of(readiness());
             default -> Optional.empty();
         };
     }
 
-    private Page metrics() {
+    private Page metrics(User user) {
+        engine.requireMonitoring(user);
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try {
             PrometheusTextFormatWriter.create().write(text, registry.scrape());

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.SecuredReplicas;
 import dev.penstock.server.testing.Sql;
+import dev.penstock.spi.Account;
+import dev.penstock.spi.PasswordHash;
 import dev.penstock.spi.User;
 import java.util.List;
 import org.junit.jupiter.api.Test;

@@ -3,6 +3,7 @@ package dev.penstock.server.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.hash.Hashing;
 import dev.penstock.server.PenstockServer;
 import dev.penstock.server.config.ConfigFile;
 import dev.penstock.server.config.ServerConfig;
@@ -13,10 +14,10 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.net.Socket;
 import java.net.URI;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -31,7 +32,7 @@ class RepeatedFailuresTest {
               admin: {password_sha256_hex: %s}
               grafana: {password_sha256_hex: %1$s}
             trusted_proxies: [127.0.0.0/8]
-            """.formatted(HexFormat.of().formatHex(PasswordHash.sha256("right")));
+            """.formatted(Hashing.sha256().hashString("right", StandardCharsets.UTF_8));
 
     @TempDir
     Path directory;

@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.server.access.AccessConfig;
-import dev.penstock.server.access.Account;
 import dev.penstock.server.access.Authenticator;
 import dev.penstock.server.access.ClientAddress;
-import dev.penstock.server.access.PasswordHash;
 import dev.penstock.server.testing.ChildProcess;
+import dev.penstock.server.testing.FixedAccounts;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.SecuredReplicas;
+import dev.penstock.spi.Account;
+import dev.penstock.spi.PasswordHash;
 import dev.penstock.spi.User;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -35,8 +36,10 @@ class SigningInTest {
     void aHashFromTheCommandLetsItsPasswordIn() {
         Run run = Run.withInput(new ByteArrayInputStream("sésame \r\n".getBytes(UTF_8)), "hash-password");
         User user = new User("me", false);
-        Authenticator users = new Authenticator(AccessConfig.LOCAL.withAccounts(
-                List.of(new Account(user, PasswordHash.parse(run.output().strip())))));
+        Authenticator users = new Authenticator(
+                AccessConfig.LOCAL.withAccounts(List.of(
+                        new Account(user, PasswordHash.parse(run.output().strip())))),
+                FixedAccounts.NONE);
 
         assertThat(run.output()).startsWith("pbkdf2-sha256:600000:");
         ClientAddress source = ClientAddress.of(InetAddress.getLoopbackAddress());

@@ -6,12 +6,12 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.penstock.server.PenstockServer;
 import dev.penstock.server.access.AccessConfig;
-import dev.penstock.server.access.Account;
-import dev.penstock.server.access.PasswordHash;
 import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.testing.Broker;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
+import dev.penstock.spi.Account;
+import dev.penstock.spi.PasswordHash;
 import dev.penstock.spi.SqlQuoting;
 import dev.penstock.spi.User;
 import java.io.IOException;

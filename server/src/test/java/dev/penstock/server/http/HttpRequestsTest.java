@@ -171,7 +171,7 @@ class HttpRequestsTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            role=admin                    | 501 | role is not supported
+            role=admin                    | 500 | There is no role admin
             user=alice                    | 403 | config has no users
             password=hunter2              | 403 | config has no users
             wait_end_of_query=yes         | 400 | wait_end_of_query cannot be 'yes'

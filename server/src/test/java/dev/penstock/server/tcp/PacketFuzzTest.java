@@ -12,6 +12,7 @@ import dev.penstock.server.access.Authenticator;
 import dev.penstock.server.access.Logins;
 import dev.penstock.server.compression.CompressedBlocks;
 import dev.penstock.server.request.ActiveRequests;
+import dev.penstock.server.testing.FixedAccounts;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.NativePackets;
 import dev.penstock.server.testing.Sql;
@@ -74,7 +75,10 @@ class PacketFuzzTest {
         List<byte[]> conversations = List.of(conversation(false), conversation(true));
         ExecutorService threads = Executors.newCachedThreadPool();
         TcpServices services = new TcpServices(
-                new Logins(new Authenticator(AccessConfig.LOCAL)), new ActiveRequests(), this::takeData, threads);
+                new Logins(new Authenticator(AccessConfig.LOCAL, FixedAccounts.NONE)),
+                new ActiveRequests(),
+                this::takeData,
+                threads);
         try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             for (byte[] whole : conversations) {
                 assertThat(converse(listener, services, whole).answer()).doesNotContain("DB::Exception");

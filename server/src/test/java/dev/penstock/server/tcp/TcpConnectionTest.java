@@ -13,6 +13,7 @@ import dev.penstock.server.access.Logins;
 import dev.penstock.server.config.TcpPorts;
 import dev.penstock.server.request.ActiveRequests;
 import dev.penstock.server.testing.Answer;
+import dev.penstock.server.testing.FixedAccounts;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.NativeClient;
 import dev.penstock.server.testing.NativePackets;
@@ -201,7 +202,7 @@ class TcpConnectionTest {
     private static TcpInterface start(TcpTimeouts timeouts) throws IOException {
         TcpInterface tcp = TcpInterface.bind(TcpPorts.NOT_GIVEN.withPlain("0"), AccessConfig.LOCAL, timeouts);
         tcp.serve(
-                new Logins(new Authenticator(AccessConfig.LOCAL)),
+                new Logins(new Authenticator(AccessConfig.LOCAL, FixedAccounts.NONE)),
                 new ActiveRequests(),
                 Fixture.server().engine()::execute);
         return tcp;

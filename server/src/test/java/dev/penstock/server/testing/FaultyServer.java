@@ -20,10 +20,10 @@ public final class FaultyServer {
             throws IOException {
         HttpInterface http = HttpInterface.bind(0, AccessConfig.LOCAL, idleTimeout);
         http.serve(
-                new Logins(new Authenticator(AccessConfig.LOCAL)),
+                new Logins(new Authenticator(AccessConfig.LOCAL, FixedAccounts.NONE)),
                 new ActiveRequests(),
                 fault.apply(Fixture.server().engine()::execute),
-                path -> Optional.empty(),
+                (path, user) -> Optional.empty(),
                 directory);
         return http;
     }

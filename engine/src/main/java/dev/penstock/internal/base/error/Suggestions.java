@@ -25,6 +25,11 @@ public final class Suggestions {
                 .orElse("");
     }
 
+    /** An error's text without its hint, for a user who may not know the names that it was chosen from. */
+    public static String removeFrom(String message) {
+        return message.replaceFirst("(?s)\\. Maybe you meant .*?(?= \\(line \\d|\\z)", "");
+    }
+
     /** Edit distance that ignores case and counts two swapped letters as one slip. */
     private static int distance(String given, String known) {
         String left = given.toLowerCase(Locale.ROOT);

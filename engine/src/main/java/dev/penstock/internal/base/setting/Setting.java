@@ -46,7 +46,7 @@ public record Setting<T>(String name, Class<T> type, T defaultValue, Function<St
     }
 
     /** Reads digits, which may have a suffix for a power of 1,000, as in {@code 5M}, or of 1,024, as in {@code 16Mi}. */
-    static Optional<BigInteger> wholeNumber(String text) {
+    public static Optional<BigInteger> wholeNumber(String text) {
         Matcher parts = WHOLE_NUMBER.matcher(text);
         if (!parts.matches()) {
             return Optional.empty();

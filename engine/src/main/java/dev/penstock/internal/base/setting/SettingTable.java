@@ -103,6 +103,11 @@ public final class SettingTable {
         return Map.copyOf(settings);
     }
 
+    /** Refuses a name that no setting has. */
+    public void requireKnown(String name) {
+        Setting<?> unused = named(name);
+    }
+
     Setting<?> named(String name) {
         if (unsupported.contains(name)) {
             throw PenstockException.unsupported("Setting " + name);

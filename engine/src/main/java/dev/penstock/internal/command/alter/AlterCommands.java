@@ -61,6 +61,9 @@ public record AlterCommands(Merger merger, QueryContext context) {
         if (commands.stream().anyMatch(Alteration.ModifyRefresh.class::isInstance)) {
             named.requireRefresh();
         }
+        if (named.target().isEmpty() && commands.stream().anyMatch(Alteration.ModifySecurity.class::isInstance)) {
+            throw PenstockException.unsupported("MODIFY SQL SECURITY of anything but a materialized view");
+        }
         Optional<Storage.Mutations> own = ownMutations(named);
         if (own.isPresent()) {
             own.get().alter(commands);
@@ -190,6 +193,8 @@ public record AlterCommands(Merger merger, QueryContext context) {
                 view = new ViewBuilder(context).withQuery(view, modify.query());
             } else if (command instanceof ModifyComment modify) {
                 view = view.withDefinition(old.withComment(modify.comment()));
+            } else if (command instanceof Alteration.ModifySecurity modify) {
+                view = new ViewBuilder(context).withSecurity(view, modify.security());
             } else if (command instanceof Alteration.ModifyRefresh modify) {
                 view = new ViewBuilder(context).withRefresh(view, modify.refresh());
             } else {

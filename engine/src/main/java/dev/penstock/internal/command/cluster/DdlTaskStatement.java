@@ -14,7 +14,6 @@ import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.Caller;
 import dev.penstock.spi.ClientConnection;
-import dev.penstock.spi.User;
 
 /** A task's statement, as the client sent it. */
 public record DdlTaskStatement(DdlTask task) {
@@ -36,7 +35,7 @@ public record DdlTaskStatement(DdlTask task) {
     public QueryJob newJob() {
         DdlTask.Origin origin = task.originOrDefault();
         QueryJob job = new QueryJob(
-                new Caller(new User(origin.user(), false), origin.queryId(), ClientConnection.LOCAL),
+                new Caller(origin.sender(), origin.queryId(), ClientConnection.LOCAL),
                 () -> SecretMasking.hideIn(new String(bytes(), UTF_8).strip()),
                 task.database(),
                 settings(),

@@ -5,7 +5,9 @@ import static dev.penstock.spi.ErrorCode.TIMEOUT_EXCEEDED;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Maps;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.RoleSet;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.setting.QuerySettings;
@@ -53,7 +55,12 @@ public final class DdlTaskSubmitter {
         String database = context.currentDatabase();
         Map<String, String> settings = context.settings().texts();
         long millis = context.now().toEpochMilli();
-        DdlTask.Origin origin = new DdlTask.Origin(caller.user().name(), caller.queryId(), millis);
+        DdlTask.Origin origin = new DdlTask.Origin(
+                caller.user().name(),
+                caller.queryId(),
+                millis,
+                caller.user().id(),
+                RoleSet.of(context.access().holder().currentRoles()));
         // A KILL cancels the job and then looks for its task, so it either prevents this commit or finds the task.
         context.job().belongsTo(id);
         context.transactions().commitOrFail(transaction -> {
@@ -91,6 +98,16 @@ public final class DdlTaskSubmitter {
                             .formatted(awaited(task).stream().map(Host::name).collect(joining(" and ")), seconds));
         }
         return mode.startsWith("none") ? Optional.empty() : Optional.of(report(task));
+    }
+
+    /** The result of a statement that changed what all nodes share, and so needed no task. */
+    public Optional<Plan> reportSuccess() {
+        List<UUID> hosts = context.snapshot().hosts().stream().map(Host::id).toList();
+        Map<UUID, DdlTask.Result> results = Maps.toMap(hosts, host -> DdlTask.Result.SUCCESS);
+        return mode.startsWith("none") || context.settings().get(QuerySettings.TASK_TIMEOUT) == 0
+                ? Optional.empty()
+                : Optional.of(report(
+                        new DdlTask(UUID.randomUUID(), 0, "", "", Map.of(), hosts, results, Set.of(), 0, null, false)));
     }
 
     private DdlTask read(StoreKey<DdlTask> key) {

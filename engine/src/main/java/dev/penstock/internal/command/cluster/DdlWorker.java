@@ -8,6 +8,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.exec.job.QueryJob;
+import dev.penstock.internal.meta.access.AccessContext;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
@@ -214,9 +215,12 @@ public final class DdlWorker {
                     || statement instanceof DdlStatement
                     || statement instanceof Alter
                     || statement instanceof Truncate) {
+                DdlTask.Origin origin = task.originOrDefault();
+                AccessContext sender =
+                        AccessContext.of(context.accessCatalog().principal(origin.sender(), origin.roles()));
                 commands.accept(
                         SharedTableRules.joining(statement, current, context),
-                        SharedTableRules.withDormantSource(statement, context));
+                        SharedTableRules.withDormantSource(statement, context).as(sender));
             } else if (statement instanceof Optimize) {
                 return false;
             }

@@ -5,6 +5,9 @@ import static dev.penstock.spi.ErrorCode.REPLICA_ALREADY_EXISTS;
 import static dev.penstock.spi.ErrorCode.TABLE_ALREADY_EXISTS;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.Grant;
+import dev.penstock.internal.base.access.Privilege;
+import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.RefreshState;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -59,7 +62,21 @@ public final class CreateCommand {
         return built.stream()
                 .map(table -> new Placements(snapshot, context.storages())
                         .place(table, statement, snapshot.catalog().find(name)))
+                .map(table -> requireRightsToShare(table, snapshot))
                 .toList();
+    }
+
+    /** A table that has the path of another has its rows too, under a name that may have other grants and policies. */
+    private Table requireRightsToShare(Table table, Snapshot snapshot) {
+        Principal user = context.access().holder();
+        if (!user.has(Grant.of(Privilege.ALL))
+                && snapshot.tablesEverywhere()
+                        .filter(other ->
+                                table.sharesPathWith(other) && !other.name().equals(table.name()))
+                        .anyMatch(other -> !user.has(Privilege.ALL, other.name()))) {
+            throw user.denial("Another table has the same path, and sharing it takes ALL on that table");
+        }
+        return table;
     }
 
     /** What the statement names comes last. There are none where IF NOT EXISTS has found the name taken. */
@@ -131,8 +148,10 @@ public final class CreateCommand {
             return List.of(new ViewBuilder(context).build(name, view));
         }
         if (definition instanceof DictionaryDefinition given) {
-            DictionaryDefinition dictionary = given.mapSource((parameter, value) ->
-                    value.equals(DictionaryClause.CURRENT_DATABASE) ? context.currentDatabase() : value);
+            DictionaryDefinition dictionary = new DictionarySource(name, given)
+                    .createdBy(context.caller().user())
+                    .mapSource((parameter, value) ->
+                            value.equals(DictionaryClause.CURRENT_DATABASE) ? context.currentDatabase() : value);
             ColumnTypes.resolve(dictionary.columns(), context);
             new DictionarySource(name, dictionary).check(context);
             return List.of(new Table(UUID.randomUUID(), name, dictionary, context.now()).asRestored());

@@ -59,7 +59,8 @@ public record TableBuilder(QueryContext context) {
 
     /** The table with another definition, in its canonical form. */
     public Table redefine(Table before, TableDefinition given) {
-        QueryContext own = context.in(before.name().requireDatabase());
+        QueryContext own =
+                context.in(before.name().requireDatabase()).as(context.access().forStoredExpressions());
         EngineClause clause = given.engine();
         Storage storage = context.storages().of(clause);
         // Checked as written, so that errors point into the user's own text.

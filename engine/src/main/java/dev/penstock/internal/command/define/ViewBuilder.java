@@ -6,6 +6,8 @@ import static dev.penstock.spi.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_
 import static dev.penstock.spi.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.Grant;
+import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Table;
@@ -57,7 +59,9 @@ public record ViewBuilder(QueryContext context) {
                 new PlainViewDefinition(columns, qualified(given.query()), given.comment(), owned(given.security())));
         // Reading it finds a column that the query lacks, and a view that would read itself once it has replaced
         // another.
-        TableInput rows = context.assuming(List.of(view)).open(name, false);
+        TableInput rows = context.assuming(List.of(view))
+                .as(context.access().plus(Grant.of(Privilege.SELECT, name.requireDatabase(), name.table())))
+                .open(name, false);
         columns.forEach(column -> rows.variable(column.name()));
         return view.asRestored();
     }
@@ -71,7 +75,13 @@ public record ViewBuilder(QueryContext context) {
                 : Database.requireWritable(given.target().in(context.currentDatabase()));
         Refresh refresh = given.refresh() == null ? null : given.refresh().in(context.currentDatabase());
         ViewDefinition definition = new ViewDefinition(
-                columns, target, given.engine(), query, given.comment(), owned(given.security()), refresh);
+                columns,
+                target,
+                given.engine(),
+                query,
+                given.comment(),
+                owned(given.security() == null ? usualSecurity() : given.security()),
+                refresh);
         Table view = view(name, definition);
         List<Table> created = new ArrayList<>();
         if (given.engine() != null) {
@@ -107,6 +117,20 @@ public record ViewBuilder(QueryContext context) {
         ViewDefinition old = (ViewDefinition) before.definition();
         return before.withDefinition(old.withRefresh(refresh.in(context.currentDatabase())))
                 .asRestored();
+    }
+
+    /** A materialized view with another definer, who must have the rights that it needs. */
+    public Table withSecurity(Table before, SqlSecurity security) {
+        ViewDefinition old = (ViewDefinition) before.definition();
+        Table view = before.withDefinition(
+                old.withSecurity(security.createdBy(context.caller().user().name())));
+        check(view, context.assuming(List.of(view)));
+        return view.asRestored();
+    }
+
+    /** A stored user is the definer of a materialized view that names none. Any other such view has the server's rights. */
+    private @Nullable SqlSecurity usualSecurity() {
+        return context.caller().user().isConfigured() ? null : new SqlSecurity(SqlSecurity.Rights.DEFINER, null);
     }
 
     private @Nullable SqlSecurity owned(@Nullable SqlSecurity given) {

@@ -16,7 +16,7 @@ public record RefreshCommands(RefreshScheduler scheduler, QueryContext context) 
     private static final Duration PAUSE = Duration.ofMillis(10);
 
     /** Whether it is SYSTEM STOP VIEWS or START VIEWS. Where a Kafka table has that name, the statement means the table. */
-    public boolean namesAllViews(Statement.SetStopped change) {
+    public static boolean namesAllViews(Statement.SetStopped change, QueryContext context) {
         return change.table().database() == null
                 && change.table().table().equalsIgnoreCase("VIEWS")
                 && context.find(change.table())

@@ -32,7 +32,7 @@ public record CommandRunner(
             streams.follow();
         } else if (statement instanceof Statement.ControlView control) {
             views.run(control);
-        } else if (statement instanceof Statement.SetStopped change && views.namesAllViews(change)) {
+        } else if (statement instanceof Statement.SetStopped change && RefreshCommands.namesAllViews(change, context)) {
             views.setAllStopped(change.stopped());
         } else if (statement instanceof Statement.FlushLogs) {
             logs.flush();

@@ -48,6 +48,10 @@ final class ExplainText {
             add(read.report(), inner);
             return;
         }
+        // What lies below would tell of the rows that the user may not see.
+        if (relation instanceof Relation.Barrier) {
+            return;
+        }
         relation.children().forEach(input -> add(input, inner));
         if (relation instanceof Filter || relation instanceof Project) {
             for (Subplan subplan :

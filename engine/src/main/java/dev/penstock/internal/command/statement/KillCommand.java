@@ -4,6 +4,8 @@ import static dev.penstock.spi.ErrorCode.ACCESS_DENIED;
 import static dev.penstock.spi.ErrorCode.QUERY_WAS_CANCELLED;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.Grant;
+import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.command.system.MutationsTable;
 import dev.penstock.internal.command.system.ProcessesTable;
@@ -80,6 +82,9 @@ record KillCommand(KillQuery kill, RunningQueries jobs, QueryContext context) {
             throw new PenstockException(
                     ACCESS_DENIED,
                     "A read-only user can kill only its own statements. Add user = currentUser() to the condition");
+        }
+        if (!victims.stream().allMatch(job -> job.caller().user().id().equals(user.id()))) {
+            context.access().holder().require(Grant.of(Privilege.KILL_QUERY));
         }
         return victims;
     }

@@ -6,11 +6,14 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.meta.access.EffectiveProfile;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.spi.SqlQuoting;
 import dev.penstock.spi.StatementRequest;
 import dev.penstock.spi.User;
+import java.util.Map;
+import java.util.function.BiPredicate;
 
 /** Refuses what a read-only user, request or session may not do. */
 final class ReadOnlyChecks {
@@ -19,6 +22,7 @@ final class ReadOnlyChecks {
     static boolean changesTables(Statement statement) {
         return !(statement instanceof Statement.ReadStatement
                 || statement instanceof Statement.SetSettings
+                || statement instanceof Statement.SetRole
                 || statement instanceof Statement.Use);
     }
 
@@ -28,7 +32,12 @@ final class ReadOnlyChecks {
      * @param own what the statement itself sets
      */
     static void require(
-            StatementRequest request, Statement statement, Settings session, Settings given, SettingsClause own) {
+            StatementRequest request,
+            Statement statement,
+            Settings session,
+            Settings given,
+            SettingsClause own,
+            EffectiveProfile profile) {
         Settings changed =
                 statement instanceof Statement.SetSettings set ? set.applyTo(given) : given.with(own.texts());
         long level = given.get(QuerySettings.READ_ONLY);
@@ -36,8 +45,13 @@ final class ReadOnlyChecks {
         if (loosens(session.get(QuerySettings.READ_ONLY), level) || loosens(level, changedLevel)) {
             throw refusal("The setting readonly cannot be loosened once it is set. Use another session");
         }
-        if ((level == 1 && (statement instanceof Statement.SetSettings || !own.isEmpty()))
-                || (session.get(QuerySettings.READ_ONLY) == 1 && setsMoreThanParameters(request))) {
+        BiPredicate<String, String> isForbidden = (name, value) -> !profile.allowsWhenReadOnly(name, value);
+        boolean setsForbidden = statement instanceof Statement.SetSettings set
+                ? !set.defaults().isEmpty() || hasAny(set.settings().texts(), isForbidden)
+                : hasAny(own.texts(), isForbidden);
+        if ((level == 1 && setsForbidden)
+                || (session.get(QuerySettings.READ_ONLY) == 1
+                        && hasAny(request.settings(), isForbidden.and((name, value) -> !isAlwaysAllowed(name))))) {
             throw refusal("Settings cannot be changed with readonly = 1. Use readonly = 2");
         }
         User user = request.caller().user();
@@ -63,9 +77,12 @@ final class ReadOnlyChecks {
         }
     }
 
-    private static boolean setsMoreThanParameters(StatementRequest request) {
-        return request.settings().keySet().stream()
-                .anyMatch(name -> !name.startsWith("param_") && !name.equals(QuerySettings.READ_ONLY.name()));
+    private static boolean hasAny(Map<String, String> settings, BiPredicate<String, String> test) {
+        return settings.entrySet().stream().anyMatch(setting -> test.test(setting.getKey(), setting.getValue()));
+    }
+
+    private static boolean isAlwaysAllowed(String setting) {
+        return setting.startsWith(QuerySettings.PARAMETER_PREFIX) || setting.equals(QuerySettings.READ_ONLY.name());
     }
 
     private static boolean loosens(long level, long next) {

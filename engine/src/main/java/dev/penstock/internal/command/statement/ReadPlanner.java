@@ -8,6 +8,8 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.command.access.AccessListing;
+import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.Analyzer;
@@ -112,7 +114,15 @@ final class ReadPlanner {
             return truth(table.filter(found -> exists.subject() == ObjectKind.TABLE || found.is(exists.subject()))
                     .isPresent());
         }
-        return describe(((Describe) statement).source());
+        Principal user = context.access().holder();
+        if (statement instanceof Statement.CheckGrant check) {
+            return truth(check.grants().stream().allMatch(grant -> user.has(grant.in(context.currentDatabase()))));
+        }
+        return new AccessListing(user)
+                .show(statement, context.currentDatabase())
+                .map(shown ->
+                        texts(List.of(shown.column()), shown.lines().stream().map(Stream::of)))
+                .orElseGet(() -> describe(((Describe) statement).source()));
     }
 
     /** The row that follows a result WITH TOTALS. */

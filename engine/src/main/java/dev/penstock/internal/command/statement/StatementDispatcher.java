@@ -2,6 +2,8 @@ package dev.penstock.internal.command.statement;
 
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.command.access.AccessCommands;
+import dev.penstock.internal.command.access.StatementRights;
 import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.cluster.DdlTaskSubmitter;
 import dev.penstock.internal.command.protocol.ExternalTables;
@@ -9,6 +11,7 @@ import dev.penstock.internal.command.replay.ReplayCommands;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.format.InputFormat;
 import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.meta.catalog.Macros;
 import dev.penstock.internal.parts.replica.PartCopier;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Plan;
@@ -55,6 +58,7 @@ public record StatementDispatcher(
         if (request.database() != null) {
             planner.requireDatabase(request.database());
         }
+        new StatementRights(context).require(parsed);
         UnsealedSecrets.refuse(parsed, head, context);
         Optional<BlockChannel> client = request.caller().client().blocks();
         if (client.isPresent()) {
@@ -74,6 +78,11 @@ public record StatementDispatcher(
             }
         } else if (statement instanceof Statement.Backup || statement instanceof Statement.Restore) {
             results.get().writeReport(backups.run(statement, context));
+        } else if (statement instanceof Statement.ChangeAccess) {
+            changeAccess(parsed, head, results.get(), context);
+        } else if (statement instanceof Statement.SetRole set) {
+            session.setRoles(
+                    set.roles() == null ? null : context.access().holder().choose(set.roles()));
         } else if (parsed.cluster() != null) {
             runOnCluster(parsed.cluster(), head, results.get(), context);
         } else if (statement instanceof InsertData insert) {
@@ -111,6 +120,21 @@ public record StatementDispatcher(
             if (settings.get(QuerySettings.ALTER_SYNC) > 1 || settings.get(QuerySettings.MUTATIONS_SYNC) > 1) {
                 copier.awaitPeers(context.transactions().latest());
             }
+        }
+    }
+
+    private void changeAccess(ParsedStatement parsed, byte[] text, ResultWriter results, QueryContext context)
+            throws IOException {
+        if (parsed.cluster() != null) {
+            Macros.requireCluster(context.snapshot().host().profile(), parsed.cluster());
+        }
+        Statement.ChangeAccess expanded =
+                (Statement.ChangeAccess) context.withFunctionsExpanded(parsed.statement(), text);
+        AccessCommands.run(expanded.change(), copier, context);
+        Optional<Plan> report =
+                parsed.cluster() == null ? Optional.empty() : new DdlTaskSubmitter(context).reportSuccess();
+        if (report.isPresent()) {
+            results.writeReport(report.get());
         }
     }
 

@@ -5,7 +5,10 @@ import static dev.penstock.spi.ErrorCode.TABLE_IS_READ_ONLY;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.Grant;
+import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.base.setting.LimitSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
@@ -16,6 +19,9 @@ import dev.penstock.internal.command.systemlog.LoggedStatement;
 import dev.penstock.internal.command.systemlog.SystemLogs;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.exec.job.RunningQueries;
+import dev.penstock.internal.meta.access.AccessCatalog;
+import dev.penstock.internal.meta.access.AccessContext;
+import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.parts.replica.PartReplacedException;
@@ -35,12 +41,14 @@ import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.query.StaleSnapshotException;
 import dev.penstock.spi.BlockChannel;
+import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.QueryLimits;
 import dev.penstock.spi.StatementRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Parses a request, decides whether it may run, gives it a job and a snapshot, and logs it. */
@@ -52,13 +60,22 @@ public record StatementExecutor(
     private static final Duration PAUSE = Duration.ofMillis(200);
     private static final int LONGEST_SHOWN_BYTES = 100_000;
 
+    /** The errors that may suggest the name of something that the user may not see. */
+    private static final Set<ErrorCode> HINT_AT_NAMES = Set.of(
+            ErrorCode.UNKNOWN_DATABASE,
+            ErrorCode.UNKNOWN_TABLE,
+            ErrorCode.UNKNOWN_IDENTIFIER,
+            ErrorCode.NO_SUCH_COLUMN_IN_TABLE,
+            ErrorCode.THERE_IS_NO_COLUMN,
+            ErrorCode.NAMED_COLLECTION_DOESNT_EXIST);
+
     public void execute(Session session, StatementRequest request, Reply reply) throws IOException {
         LoggedStatement logged = logs.receive(
                 request.caller(),
                 Objects.requireNonNullElse(request.database(), session.currentDatabase()),
                 session.settings());
         try {
-            execute(session, request, reply, logged);
+            executeAsUser(session, request, reply, logged);
         } catch (IOException | RuntimeException | Error e) {
             logged.fail(e);
             throw e;
@@ -66,18 +83,37 @@ public record StatementExecutor(
         logged.finish();
     }
 
-    private void execute(Session session, StatementRequest request, Reply reply, LoggedStatement logged)
+    private void executeAsUser(Session session, StatementRequest request, Reply reply, LoggedStatement logged)
+            throws IOException {
+        Principal user = session.principal(
+                request,
+                new AccessCatalog(
+                        environment.transactions().latest(),
+                        environment.tables().configuredUsers()));
+        try {
+            execute(session, request, reply, logged, user);
+        } catch (PenstockException e) {
+            throw HINT_AT_NAMES.contains(e.errorCode()) && !user.has(Grant.of(Privilege.SHOW_COLUMNS))
+                    ? new PenstockException(e.kind(), e.errorCode(), Suggestions.removeFrom(e.getMessage()), null)
+                    : e;
+        }
+    }
+
+    private void execute(Session session, StatementRequest request, Reply reply, LoggedStatement logged, Principal user)
             throws IOException {
         byte[] head = request.text().readNBytes(Parser.MAXIMUM_STATEMENT_BYTES);
         logged.setText(head);
-        Settings given = session.settings().with(request.settings());
+        Settings earlier = user.profile().under(session.settings());
+        Settings given = earlier.with(request.settings());
         logged.setSettings(given);
         ParsedStatement parsed = Parser.statement(
                 new Bytes(head), head.length == Parser.MAXIMUM_STATEMENT_BYTES, QuerySettings.parameters(given));
         Statement statement = parsed.statement();
         logged.setStatement(statement);
         SettingsClause own = querySettings(statement).then(parsed.settings());
-        ReadOnlyChecks.require(request, statement, session.settings(), given, own);
+        ReadOnlyChecks.require(request, statement, earlier, given, own, user.profile());
+        user.requireSettings(request.settings());
+        user.requireSettings((statement instanceof Statement.SetSettings set ? set.settings() : own).texts());
         Settings all = given.with(own.texts());
         logged.setSettings(all);
         // A mutation or a new table must not lose rows to a limit that was meant for queries.
@@ -108,7 +144,10 @@ public record StatementExecutor(
             joinQueue(statement, job);
             while (true) {
                 try (Snapshots.Pin pin = environment.transactions().pin()) {
-                    QueryContext context = environment.serving(job).context(pin.snapshot(), job.database(), settings);
+                    QueryContext context = environment
+                            .serving(job)
+                            .context(pin.snapshot(), job.database(), settings)
+                            .as(AccessContext.of(user));
                     dispatch.run(parsed, head, session, request, reply, context);
                     return;
                 } catch (StaleSnapshotException e) {

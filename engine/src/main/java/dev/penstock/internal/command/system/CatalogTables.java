@@ -1,6 +1,7 @@
 package dev.penstock.internal.command.system;
 
 import dev.penstock.internal.base.type.LegacyLayouts;
+import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -17,6 +18,7 @@ import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.access.SystemTableRule;
 import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.query.Storages;
 import dev.penstock.internal.table.query.SystemTable;
@@ -37,7 +39,12 @@ import org.jspecify.annotations.Nullable;
 final class CatalogTables {
     private static final UUID NO_ID = new UUID(0, 0);
 
-    private record TableRow(Table table, Snapshot snapshot, Storages storages) {
+    private record TableRow(Table table, Snapshot snapshot, Storages storages, Principal user) {
+        /** The table, if the user may see its whole definition. */
+        Optional<Table> defined() {
+            return Optional.of(table).filter(unused -> SystemTableRule.showsColumns(user, table.name()));
+        }
+
         Optional<List<Part>> parts() {
             return Optional.of(table)
                     .filter(each -> snapshot.table(each.id()).isPresent()
@@ -47,7 +54,9 @@ final class CatalogTables {
 
         @Nullable
         Long total(ToLongFunction<Part> measure) {
-            return parts().map(parts -> parts.stream().mapToLong(measure).sum()).orElse(null);
+            return parts().filter(unused -> SystemTableRule.showsRowCounts(user, table.name()))
+                    .map(parts -> parts.stream().mapToLong(measure).sum())
+                    .orElse(null);
         }
 
         boolean isTemporary() {
@@ -61,6 +70,7 @@ final class CatalogTables {
         List<String> views(Function<TableName, String> part) {
             return snapshot.catalog().views(table.name()).stream()
                     .map(Table::name)
+                    .filter(view -> SystemTableRule.showsTable(user, view))
                     .map(part)
                     .toList();
         }
@@ -149,23 +159,26 @@ final class CatalogTables {
                 .column("dependencies_table", "Array(String)", row -> row.views(TableName::table))
                 .text(
                         "create_table_query",
-                        row -> DefinitionPrinter.show(
-                                row.table().name(), row.table().definition(), row.isTemporary(), PrintStyle.ONE_LINE))
+                        row -> row.defined()
+                                .map(table -> DefinitionPrinter.show(
+                                        table.name(), table.definition(), row.isTemporary(), PrintStyle.ONE_LINE))
+                                .orElse(""))
                 .text(
                         "engine_full",
-                        row -> engineOf(row.table())
+                        row -> row.defined()
+                                .flatMap(CatalogTables::engineOf)
                                 .map(engine -> DefinitionPrinter.engine(engine, PrintStyle.ONE_LINE.hidingSecrets()))
                                 .orElse(""))
                 .text(
                         "as_select",
-                        row -> row.table()
-                                .query()
+                        row -> row.defined()
+                                .flatMap(Table::query)
                                 .map(query -> QueryPrinter.print(query, PrintStyle.ONE_LINE.hidingSecrets()))
                                 .orElse(""))
-                .text("partition_key", row -> key(row.table(), EngineClause::partitionKey))
-                .text("sorting_key", row -> key(row.table(), EngineClause::sortingKey))
-                .text("primary_key", row -> key(row.table(), EngineClause::primaryKeyElements))
-                .text("sampling_key", row -> key(row.table(), engine -> EngineClause.elements(engine.sampleBy())))
+                .text("partition_key", row -> key(row, EngineClause::partitionKey))
+                .text("sorting_key", row -> key(row, EngineClause::sortingKey))
+                .text("primary_key", row -> key(row, EngineClause::primaryKeyElements))
+                .text("sampling_key", row -> key(row, engine -> EngineClause.elements(engine.sampleBy())))
                 .text(
                         "storage_policy",
                         row -> row.parts().isPresent() && row.storages().has(row.table(), Storage.Feature.SORTED_PARTS)
@@ -182,10 +195,10 @@ final class CatalogTables {
                 .text("comment", row -> row.table().definition().comment())
                 .text("target_database", row -> row.target(TableName::requireDatabase))
                 .text("target_table", row -> row.target(TableName::table))
-                .build(
+                .buildFor(
                         "tables",
-                        snapshot -> allTables(snapshot, systemTables)
-                                .map(table -> new TableRow(table, snapshot, storages)));
+                        reading -> allTables(reading.snapshot(), systemTables)
+                                .map(table -> new TableRow(table, reading.snapshot(), storages, reading.user())));
     }
 
     private static SystemTable columns(SystemTables systemTables, PartSizes sizes) {
@@ -302,7 +315,11 @@ final class CatalogTables {
                 : Optional.empty();
     }
 
-    private static String key(Table table, Function<EngineClause, List<Expression>> key) {
-        return engineOf(table).map(key).map(ExpressionPrinter::oneLine).orElse("");
+    private static String key(TableRow row, Function<EngineClause, List<Expression>> key) {
+        return row.defined()
+                .flatMap(CatalogTables::engineOf)
+                .map(key)
+                .map(ExpressionPrinter::oneLine)
+                .orElse("");
     }
 }

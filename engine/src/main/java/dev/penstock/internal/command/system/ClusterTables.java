@@ -30,8 +30,8 @@ import java.util.stream.Stream;
 /** The system tables that describe the cluster, its replicas and its store. */
 public record ClusterTables(
         Transactions transactions, LocalParts parts, PartCopier copier, PeerHealth health, InstantSource clock) {
-    /** These hold definitions, which may have passwords, or users' rows. */
-    private static final Pattern HIDDEN = Pattern.compile(".*/(tables|collections|tasks|log|batches|rows)");
+    /** These hold definitions, which may have passwords, the hashes of passwords, or users' rows. */
+    private static final Pattern HIDDEN = Pattern.compile(".*/(tables|collections|tasks|log|batches|rows|access/\\w+)");
 
     private record HostRow(Host host, Snapshot snapshot) {
         Host.Profile profile() {

@@ -1,11 +1,14 @@
 package dev.penstock.internal.command.system;
 
+import dev.penstock.internal.base.access.ProfileElement;
 import dev.penstock.internal.base.setting.ClickHouseSetting;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.base.setting.SettingTable;
 import dev.penstock.internal.base.setting.Settings;
+import dev.penstock.internal.meta.access.Principal;
+import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.parse.TypeNames;
 import dev.penstock.internal.sql.print.SecretMasking;
 import dev.penstock.internal.table.definition.MergeTree;
@@ -14,16 +17,21 @@ import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The system tables by which drivers learn the settings and the types that there are. */
+/** The system tables by which drivers learn the settings, the types and the table functions that there are. */
 final class DialectTables {
     /** A setting that Penstock declares, or that ClickHouse has, or both. */
     private record SettingRow(
-            ClickHouseSetting described, @Nullable Setting<?> own, SettingTable table, Settings settings) {
+            ClickHouseSetting described,
+            @Nullable Setting<?> own,
+            SettingTable table,
+            Settings settings,
+            Optional<ProfileElement> constraint) {
         String name() {
             return described.name();
         }
@@ -50,7 +58,12 @@ final class DialectTables {
 
         /** Drivers leave a read-only setting out of their requests. */
         boolean isReadOnly() {
-            return settings.get(QuerySettings.READ_ONLY) == 1 || !table.canChange(name());
+            ProfileElement.Writability writability =
+                    constraint.map(ProfileElement::writability).orElse(null);
+            return writability == ProfileElement.Writability.CONST
+                    || (settings.get(QuerySettings.READ_ONLY) == 1
+                            && writability != ProfileElement.Writability.CHANGEABLE_IN_READONLY)
+                    || !table.canChange(name());
         }
     }
 
@@ -60,7 +73,10 @@ final class DialectTables {
         return List.of(
                 settings("settings", QuerySettings.TABLE, session -> session),
                 settings("merge_tree_settings", MergeTree.SETTINGS, session -> new Settings(MergeTree.SETTINGS)),
-                types());
+                types(),
+                new SystemTable.Builder<String>()
+                        .text("name", name -> name)
+                        .build("table_functions", snapshot -> Analyzer.TABLE_FUNCTIONS.stream()));
     }
 
     private static SystemTable settings(String name, SettingTable table, UnaryOperator<Settings> shown) {
@@ -69,19 +85,37 @@ final class DialectTables {
                 .text("value", SettingRow::value)
                 .column("changed", "UInt8", SettingRow::isChanged)
                 .text("description", row -> "")
+                .column(
+                        "min",
+                        "Nullable(String)",
+                        row -> row.constraint().map(ProfileElement::min).orElse(null))
+                .column(
+                        "max",
+                        "Nullable(String)",
+                        row -> row.constraint().map(ProfileElement::max).orElse(null))
                 .column("readonly", "UInt8", SettingRow::isReadOnly)
                 .text("type", row -> row.described().type())
                 .text("default", SettingRow::defaultValue)
-                .build(name, (snapshot, session) -> settingRows(table, shown.apply(session)));
+                .buildFor(
+                        name,
+                        reading -> settingRows(
+                                table,
+                                shown.apply(reading.settings()),
+                                table.equals(QuerySettings.TABLE) ? reading.user() : Principal.SERVER));
     }
 
-    private static Stream<SettingRow> settingRows(SettingTable table, Settings settings) {
+    private static Stream<SettingRow> settingRows(SettingTable table, Settings settings, Principal user) {
         Map<String, Setting<?>> declared = table.declared();
         Map<String, ClickHouseSetting> all = new TreeMap<>(table.known());
         declared.forEach((name, setting) ->
                 all.putIfAbsent(name, new ClickHouseSetting(name, typeOf(setting.defaultValue()), true, "")));
         return all.values().stream()
-                .map(described -> new SettingRow(described, declared.get(described.name()), table, settings));
+                .map(described -> new SettingRow(
+                        described,
+                        declared.get(described.name()),
+                        table,
+                        settings,
+                        user.profile().element(described.name())));
     }
 
     private static String typeOf(Object value) {

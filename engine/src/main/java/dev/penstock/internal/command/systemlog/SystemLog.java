@@ -160,8 +160,6 @@ final class SystemLog<T> {
     SystemTable table() {
         List<Field> fields = columns.fields();
         return new SystemTable(
-                name,
-                fields,
-                (snapshot, settings) -> new LogInput(new TableName(Database.SYSTEM, name), fields, files));
+                name, fields, reading -> new LogInput(new TableName(Database.SYSTEM, name), fields, files));
     }
 }

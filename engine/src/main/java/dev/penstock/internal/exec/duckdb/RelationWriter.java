@@ -153,6 +153,13 @@ final class RelationWriter {
             return select(Stream.concat(Stream.of("*"), assignments(step.assignments(), termsOf(step))))
                     + from(step.input());
         }
+        if (relation instanceof Relation.Barrier barrier) {
+            // DuckDB moves no filter below a volatile column. A LIMIT would do too, but keeps the scan on one thread.
+            return select(barrier.variables().stream()
+                            .map(TermWriter::name)
+                            .map(name -> "CASE WHEN random() >= 0 THEN " + name + " END AS " + name))
+                    + from(barrier.input());
+        }
         if (relation instanceof Unnest unnest) {
             return select(Stream.concat(
                             Stream.of("*"),

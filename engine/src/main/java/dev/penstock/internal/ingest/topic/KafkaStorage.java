@@ -3,13 +3,18 @@ package dev.penstock.internal.ingest.topic;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.Grant;
+import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.internal.ingest.config.KafkaSettingSources;
 import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
 import dev.penstock.internal.ingest.kafka.KafkaProducers;
+import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
@@ -98,7 +103,22 @@ public record KafkaStorage(KafkaProducers producers, KafkaConfig config) impleme
 
     @Override
     public void check(Table before, Table table, QueryContext context) {
+        Principal user = context.access().holder();
+        if (!user.has(Grant.of(Privilege.TABLE_ENGINE, ENGINE))) {
+            user.require(Grant.of(Privilege.READ, Privilege.KAFKA));
+            user.require(Grant.of(Privilege.WRITE, Privilege.KAFKA));
+        }
+        KafkaSettingSources.collection(table.engine())
+                .ifPresent(name -> user.require(Grant.of(Privilege.NAMED_COLLECTION, name)));
         new KafkaTableChecks(context.snapshot(), config).checkChange(before, table, context.settings());
+        Grant toCallRegistry = Grant.of(Privilege.READ, Privilege.URL);
+        if (!user.has(toCallRegistry)
+                && !table(table, context)
+                        .settings()
+                        .get(FormatSettings.REGISTRY_URL)
+                        .isEmpty()) {
+            user.require(toCallRegistry);
+        }
     }
 
     @Override

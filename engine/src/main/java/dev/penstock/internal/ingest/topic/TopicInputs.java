@@ -6,6 +6,8 @@ import static dev.penstock.spi.ErrorCode.READONLY;
 
 import com.google.common.base.Suppliers;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.Grant;
+import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
@@ -37,6 +39,9 @@ import java.util.function.Function;
 record TopicInputs(KafkaConfig config, QueryContext context) {
     TableInput called(KafkaTableFunction call) {
         requireAllowed("Table function kafka");
+        if (call.isCollection()) {
+            context.access().holder().require(Grant.of(Privilege.NAMED_COLLECTION, call.cluster()));
+        }
         Snapshot snapshot = context.snapshot();
         SchemaSources schemas = context.schemas();
         Function<List<Field>, KafkaTable> table =
@@ -66,6 +71,7 @@ record TopicInputs(KafkaConfig config, QueryContext context) {
             throw new PenstockException(
                     READONLY, use + " makes the server connect to a broker, which a read-only user cannot ask for");
         }
+        context.access().holder().require(Grant.of(Privilege.READ, Privilege.KAFKA));
     }
 
     private static List<Field> structure(String text) {

@@ -1,5 +1,6 @@
 package dev.penstock.internal.meta.catalog;
 
+import dev.penstock.internal.base.access.RoleSet;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.User;
 import java.time.Instant;
@@ -33,8 +34,22 @@ public record DdlTask(
         long changedMillis,
         @Nullable Origin origin,
         boolean killed) {
-    /** Who sent the statement, under which id, and when. */
-    public record Origin(String user, String queryId, long millis) {}
+    /**
+     * Who sent the statement, under which id, and when.
+     *
+     * @param userId absent in a task that an earlier release entered
+     * @param roles the current ones, and absent likewise
+     */
+    public record Origin(
+            String user,
+            String queryId,
+            long millis,
+            @Nullable UUID userId,
+            @Nullable RoleSet<UUID> roles) {
+        public User sender() {
+            return userId == null ? new User(user, false) : new User(user, false, userId);
+        }
+    }
 
     /** A success has no code. */
     public record Result(@Nullable ErrorCode code, String error) {
@@ -47,7 +62,7 @@ public record DdlTask(
     }
 
     public Origin originOrDefault() {
-        return origin == null ? new Origin(User.DEFAULT.name(), id.toString(), changedMillis) : origin;
+        return origin == null ? new Origin(User.DEFAULT.name(), id.toString(), changedMillis, null, null) : origin;
     }
 
     public DdlTask asKilled() {

@@ -2,6 +2,7 @@ package dev.penstock.internal.meta.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.penstock.internal.base.access.AccessEntity;
 import dev.penstock.internal.meta.store.StoreEntry;
 import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.spi.Host;
@@ -155,7 +156,7 @@ public final class Snapshot {
         return shown;
     }
 
-    /** The same object for as long as no database, table or named collection changes. */
+    /** The same object for as long as no database, table, named collection or access entity changes. */
     public Catalog catalog() {
         return requireNonNull(catalog.updateAndGet(known -> known == null ? buildCatalog() : known));
     }
@@ -287,7 +288,8 @@ public final class Snapshot {
     private Snapshot changed(StoreKey<?> key, PSortedMap<String, Versioned> changed) {
         boolean defines = key.type() == TableReplicas.class
                 || key.type() == Database.class
-                || key.type() == NamedCollection.class;
+                || key.type() == NamedCollection.class
+                || key.type() == AccessEntity.class;
         String parent = key.path().substring(0, Math.max(0, key.path().lastIndexOf('/')));
         PartIndex index = partIndex;
         Versioned before = entries.get(key.path());

@@ -4,12 +4,15 @@ import static dev.penstock.spi.ErrorCode.UNKNOWN_FORMAT_VERSION;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.AccessEntity;
+import dev.penstock.internal.base.access.EntityKind;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -28,6 +31,14 @@ public record StoreKey<T>(String path, Class<T> type) {
     public static final StoreKey<NamedCollection> COLLECTIONS = new StoreKey<>("/collections", NamedCollection.class);
     /** The lambdas of CREATE FUNCTION, by name. All nodes share them, and no commit checks their versions. */
     public static final StoreKey<String> FUNCTIONS = new StoreKey<>("/functions", String.class);
+
+    /** Below this are the users, roles, row policies and settings profiles that all nodes share, by kind and id. */
+    private static final StoreKey<AccessEntity> ACCESS = new StoreKey<>("/access", AccessEntity.class);
+
+    private static final StoreKey<Long> REVISIONS = new StoreKey<>("/revisions", Long.class);
+
+    /** Its version moves whenever an access entity changes, so a commit can check that none has. */
+    public static final StoreKey<Long> ACCESS_REVISION = REVISIONS.child("access");
 
     /** By the id of a refreshable view. */
     public static final StoreKey<RefreshState> REFRESHES = new StoreKey<>("/refreshes", RefreshState.class);
@@ -65,6 +76,8 @@ public record StoreKey<T>(String path, Class<T> type) {
             DATABASES,
             COLLECTIONS,
             FUNCTIONS,
+            ACCESS,
+            REVISIONS,
             REFRESHES,
             TABLES,
             LEASES,
@@ -125,6 +138,14 @@ public record StoreKey<T>(String path, Class<T> type) {
 
     public static StoreKey<DdlTask> of(DdlTask task) {
         return TASKS.child(task.id());
+    }
+
+    public static StoreKey<AccessEntity> of(AccessEntity entity) {
+        return entities(entity.kind()).child(entity.id());
+    }
+
+    public static StoreKey<AccessEntity> entities(EntityKind kind) {
+        return ACCESS.child(kind.name().toLowerCase(Locale.ROOT));
     }
 
     public static StoreKey<Readers> readers(UUID table, UUID host) {

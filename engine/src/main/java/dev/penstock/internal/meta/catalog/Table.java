@@ -24,6 +24,7 @@ import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Refresh;
+import dev.penstock.internal.sql.syntax.SqlSecurity;
 import dev.penstock.internal.sql.syntax.Statement.Create;
 import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
 import dev.penstock.internal.sql.syntax.TableName;
@@ -229,6 +230,14 @@ public record Table(
             return Optional.of(view.query());
         }
         return definition instanceof PlainViewDefinition view ? Optional.of(view.query()) : Optional.empty();
+    }
+
+    /** Present for a view that says with whose rights it runs. */
+    public Optional<SqlSecurity> security() {
+        if (definition instanceof ViewDefinition view) {
+            return Optional.ofNullable(view.security());
+        }
+        return definition instanceof PlainViewDefinition view ? Optional.ofNullable(view.security()) : Optional.empty();
     }
 
     /** Whether the name is of the kind that holds the rows of a materialized view. */

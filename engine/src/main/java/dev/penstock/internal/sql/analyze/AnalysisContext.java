@@ -30,5 +30,8 @@ public interface AnalysisContext extends FunctionContext {
         return new UserFunctions(name -> Optional.empty());
     }
 
+    /** Refuses the SETTINGS of a query where the user may not give them. */
+    default void requireAllowed(SettingsClause settings) {}
+
     AnalysisContext with(SettingsClause settings);
 }

@@ -23,6 +23,8 @@ import java.util.function.Function;
 
 /** Turns parsed queries into optimized plans, and parsed expressions into terms. */
 public final class Analyzer {
+    public static final List<String> TABLE_FUNCTIONS = TableFunctions.NAMES;
+
     private Analyzer() {}
 
     public static Plan query(Query query, AnalysisContext context) {

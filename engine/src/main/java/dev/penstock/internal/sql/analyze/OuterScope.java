@@ -88,6 +88,7 @@ record OuterScope(
                 named.put(aliased.alias(), aliased.expression());
             }
         }
+        context.requireAllowed(select.settings());
         AnalysisContext inner = context.with(select.settings());
         if (select.settings().values().containsKey(QuerySettings.TIME_ZONE.name())
                 && !TimeZones.areSame(QuerySettings.timeZone(inner.settings()), TimeZones.current())) {

@@ -46,8 +46,21 @@ import java.util.stream.Stream;
 
 /** One call of a table function. */
 record TableFunctions(FunctionCall call, OuterScope surroundings) {
-    private static final List<String> NAMES =
-            List.of("numbers", "zeros", "generateSeries", "values", "format", "merge", "kafka");
+    /** Only these are dispatched, in any case of letters. {@code system.table_functions} lists them. */
+    static final List<String> NAMES = List.of(
+            "numbers",
+            "numbers_mt",
+            "zeros",
+            "zeros_mt",
+            "generateSeries",
+            "generate_series",
+            "values",
+            "SQLStandardValues",
+            "dictionary",
+            "format",
+            "merge",
+            "input",
+            "kafka");
 
     /** The endless system tables, such as system.numbers. */
     static Optional<TableInput> systemTable(TableName name) {
@@ -60,7 +73,8 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
     }
 
     TableInput open() {
-        return switch (call.name().toLowerCase(Locale.ROOT)) {
+        boolean isBuiltIn = NAMES.stream().anyMatch(call.name()::equalsIgnoreCase);
+        return switch (isBuiltIn ? call.name().toLowerCase(Locale.ROOT) : "") {
             case "numbers", "numbers_mt" -> {
                 List<Long> given = counts(0, 3, "[[first,] count [, step]]");
                 long count = given.isEmpty() ? Long.MAX_VALUE : given.get(Math.min(1, given.size() - 1));

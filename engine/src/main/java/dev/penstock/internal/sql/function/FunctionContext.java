@@ -1,6 +1,7 @@
 package dev.penstock.internal.sql.function;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.UserIdentity;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.schema.SchemaSources;
@@ -31,6 +32,11 @@ public interface FunctionContext {
     String currentDatabase();
 
     Caller caller();
+
+    /** The user whom {@code currentUser()} names. In the condition of a row policy, that is the user whom it restricts. */
+    default UserIdentity identity() {
+        return UserIdentity.of(caller().user().name());
+    }
 
     Settings settings();
 

@@ -132,7 +132,11 @@ final class PruneScans implements Rule {
                 && aggregate.sets().isEmpty()) {
             return above.project(aggregate.assignments());
         }
-        return node instanceof Unnest || node instanceof Sort || node instanceof RowPosition || node instanceof Distinct
+        return node instanceof Unnest
+                        || node instanceof Sort
+                        || node instanceof RowPosition
+                        || node instanceof Distinct
+                        || node instanceof Relation.Barrier
                 ? above
                 : Above.NOTHING;
     }

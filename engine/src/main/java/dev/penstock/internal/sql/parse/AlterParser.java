@@ -34,6 +34,7 @@ import dev.penstock.internal.sql.syntax.Alteration.UpdateRows;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.SourcePosition;
+import dev.penstock.internal.sql.syntax.SqlSecurity;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.Statement.Alter;
 import dev.penstock.internal.sql.syntax.Statement.Optimize;
@@ -195,9 +196,25 @@ final class AlterParser {
             case "REMOVE TTL" -> new ModifyTtl(List.of());
             case "MATERIALIZE TTL" -> new MaterializeTtl(inPartition());
             case "MODIFY REFRESH" -> new Alteration.ModifyRefresh(new RefreshParser(tokens, queries).refresh());
+            case "MODIFY SQL", "MODIFY DEFINER" -> modifySecurity(command.endsWith("SQL"));
             case "MODIFY QUERY" -> new ModifyQuery(queries.query());
             default -> throw unsupported(command, place);
         };
+    }
+
+    private Alteration modifySecurity(boolean isAfterSql) {
+        if (isAfterSql && tokens.accept("SECURITY NONE")) {
+            return new Alteration.ModifySecurity(new SqlSecurity(SqlSecurity.Rights.NONE, null));
+        }
+        if (isAfterSql) {
+            tokens.refuseAfter("MODIFY SQL ", "SECURITY INVOKER");
+            tokens.expect("SECURITY DEFINER");
+        }
+        boolean isNamed = !isAfterSql || tokens.accept("DEFINER");
+        tokens.accept("=");
+        String definer = isNamed && !tokens.accept("CURRENT_USER") ? AccessParser.name(tokens) : null;
+        tokens.accept("SQL SECURITY DEFINER");
+        return new Alteration.ModifySecurity(new SqlSecurity(SqlSecurity.Rights.DEFINER, definer));
     }
 
     private Alteration modifyColumn(boolean lenient) {

@@ -68,6 +68,8 @@ final class StatementParser {
             "USE",
             "OPTIMIZE",
             "KILL",
+            "GRANT",
+            "REVOKE",
             "BACKUP",
             "RESTORE",
             "SYSTEM");
@@ -106,6 +108,10 @@ final class StatementParser {
         if (queries.atQuery()) {
             return new SelectStatement(queries.query());
         }
+        Optional<Statement> access = new AccessParser(tokens, queries.expressions()).statement();
+        if (access.isPresent()) {
+            return access.get();
+        }
         for (Statement.CollectionAction action : Statement.CollectionAction.values()) {
             if (tokens.accept(action + " NAMED COLLECTION")) {
                 return new CollectionParser(tokens).collection(action);
@@ -114,7 +120,7 @@ final class StatementParser {
         if (tokens.at("CREATE INDEX") || tokens.at("CREATE UNIQUE INDEX") || tokens.at("DROP INDEX")) {
             return new AlterParser(tokens, queries).createOrDropIndex();
         }
-        tokens.refuse("CHECK", "GRANT", "REVOKE", "UNDROP", "BEGIN");
+        tokens.refuse("CHECK", "UNDROP", "BEGIN");
 
         PenstockException unknown =
                 tokens.expected("a statement" + Suggestions.hint(tokens.peek().text(), FIRST_WORDS));

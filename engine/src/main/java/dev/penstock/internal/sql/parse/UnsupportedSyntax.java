@@ -38,11 +38,9 @@ final class UnsupportedSyntax {
     private static final List<Shape> SHAPES = List.of(
             new Shape("\\( (?:@ |(?=\\w+ @))(EXPLAIN|DESCRIBE|SHOW) ", "$1 as a subquery"),
             new Shape("^@ (COMMIT|ROLLBACK|START TRANSACTION|WATCH|MOVE|EXECUTE AS) ", "$1"),
-            new Shape("^(SET (?:DEFAULT|ROLE|TRANSACTION|TIME)) @ (?!= )", "$1"),
+            new Shape("^(SET (?:TRANSACTION|TIME)) @ (?!= )", "$1"),
             new Shape("^SET \\w+ @ \\. ", "A setting with a dot in its name"),
-            new Shape(
-                    "^(SHOW CREATE (?:USER|ROLE|ROW|POLICY|MASKING|QUOTA|SETTINGS|PROFILE|FUNCTION|TEMPORARY)) .*@",
-                    "$1"),
+            new Shape("^(SHOW CREATE (?:MASKING|QUOTA|FUNCTION|TEMPORARY)) .*@", "$1"),
             new Shape("^SHOW .*@ (WHERE|LIMIT) ", "SHOW with $1"),
             new Shape("^ATTACH .*@ (\\(|FROM|UUID|ENGINE|TO|AS) ", "ATTACH with a definition, a path or a conversion"),
             new Shape(

@@ -153,6 +153,19 @@ public sealed interface Relation {
         }
     }
 
+    /**
+     * Passes on the rows that a row policy or a view lets a user see. Nothing above it is computed for the rows that are
+     * filtered out below it, since an error such as "cannot parse" would quote their values.
+     *
+     * @param variables the columns that are read above it
+     */
+    record Barrier(Relation input, List<Variable> variables) implements Unary {
+        @Override
+        public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
+            return new Barrier(children.apply(input), variables);
+        }
+    }
+
     /** Consecutive UInt64 values. */
     record Numbers(Variable variable, long first, long count) implements Relation {}
 

@@ -16,6 +16,9 @@ public final class Relations {
         if (relation instanceof Relation.BlockScan scan) {
             return scan.variables().stream();
         }
+        if (relation instanceof Relation.Barrier barrier) {
+            return barrier.variables().stream();
+        }
         List<Relation> passing = relation.children();
         if (relation instanceof Relation.Project || relation instanceof Relation.Aggregate) {
             passing = List.of();

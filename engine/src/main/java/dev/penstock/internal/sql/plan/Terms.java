@@ -83,6 +83,11 @@ public final class Terms {
         return new KernelCall(type, kernel, List.of(operands));
     }
 
+    /** The same value, which no rule takes for a constant or for repeatable. */
+    public static Term asVolatile(Term term) {
+        return new Template(term.type(), Form.VOLATILE, "{0}", List.of(term));
+    }
+
     public static Term kernel(Type type, ColumnKernel kernel, Term... operands) {
         return KernelCall.of(type, kernel, List.of(operands));
     }

@@ -11,6 +11,8 @@ import dev.penstock.internal.sql.parse.Token;
 import dev.penstock.internal.sql.parse.Token.Form;
 import dev.penstock.internal.sql.syntax.RedactedText;
 import dev.penstock.spi.SqlQuoting;
+import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +45,9 @@ final class SecretScanner {
     /** The dotted name that the last tokens spell, with any equals sign after it. */
     private final StringBuilder name = new StringBuilder();
 
+    private boolean definesUser;
+
+    /** Whether a user's IDENTIFIED has begun. Every later string is hidden, since a misspelled clause may hold the password. */
     private boolean afterIdentified;
 
     /** Whether the HTTP source of a dictionary has begun, whose URL and headers may be secret. */
@@ -82,7 +87,9 @@ final class SecretScanner {
     private boolean copy(Token token) {
         boolean quoted = token.form() == Form.STRING || token.form() == Form.QUOTED_NAME;
         boolean assigned = name.length() > 0 && name.charAt(name.length() - 1) == '=';
-        boolean secret = (assigned || token.form() == Form.STRING) && awaitsSecret();
+        boolean secret = (assigned || token.form() == Form.STRING)
+                ? afterIdentified || awaitsSecret()
+                : afterIdentified && name.toString().equalsIgnoreCase("BY");
         int after = token.end() < text.length() ? text.charAt(token.end()) : ' ';
         if (secret ? after > ' ' && ",);".indexOf(after) < 0 : quoted && Character.isLetterOrDigit(after)) {
             return false;
@@ -101,6 +108,10 @@ final class SecretScanner {
     }
 
     private void follow(Token token, boolean secret) {
+        String previous = name.toString().toUpperCase(Locale.ROOT);
+        definesUser |= token.is("USER") && List.of("CREATE", "ALTER", "REPLACE").contains(previous);
+        afterIdentified |= (definesUser && token.is("IDENTIFIED"))
+                || (previous.equals("IDENTIFIED") && (token.is("BY") || token.is("WITH")));
         afterHttp |= token.is("(") && name.toString().equalsIgnoreCase("HTTP");
         if (token.is("(") && (cipherDepth > 0 || CIPHER_NAME.matcher(name).matches())) {
             cipherDepth++;
@@ -116,14 +127,13 @@ final class SecretScanner {
         }
         // Only the end of the name matters. Trimming it keeps a very long name from taking quadratic time.
         name.delete(0, Math.max(0, name.length() - 100));
-        afterIdentified = token.is("IDENTIFIED") || (afterIdentified && token.isName() && !secret);
     }
 
     private boolean awaitsSecret() {
         return cipherDepth > 0
                 || NAME.matcher(name).find()
                 || (afterHttp && HTTP_NAME.matcher(name).matches())
-                || (afterIdentified && name.toString().equalsIgnoreCase("BY"));
+                || (afterIdentified && name.toString().matches("(?i)BY|SALT"));
     }
 
     private boolean isPlainRegistry(Token token) {

@@ -104,6 +104,8 @@ public sealed interface Alteration {
 
     record ModifyRefresh(Refresh refresh) implements DefinitionCommand {}
 
+    record ModifySecurity(SqlSecurity security) implements DefinitionCommand {}
+
     record DeleteRows(Parts parts, Expression where) implements MutationCommand {}
 
     record UpdateRows(Map<String, Expression> values, Parts parts, Expression where) implements MutationCommand {}

@@ -68,6 +68,10 @@ public sealed interface Definition {
             return new ViewDefinition(columns, target, engine, query, comment, security, refresh);
         }
 
+        public ViewDefinition withSecurity(SqlSecurity security) {
+            return new ViewDefinition(columns, target, engine, query, comment, security, refresh);
+        }
+
         public ViewDefinition withRefresh(Refresh refresh) {
             return new ViewDefinition(columns, target, engine, query, comment, security, refresh);
         }
@@ -103,8 +107,11 @@ public sealed interface Definition {
 
         /** A copy with each value in its source replaced by a function of the parameter's name and the value. */
         public DictionaryDefinition mapSource(BinaryOperator<String> change) {
-            return new DictionaryDefinition(
-                    columns, options, key, source.mapValues(change), lifetime, layout, range, settings, comment);
+            return withSource(source.mapValues(change));
+        }
+
+        public DictionaryDefinition withSource(DictionaryClause source) {
+            return new DictionaryDefinition(columns, options, key, source, lifetime, layout, range, settings, comment);
         }
 
         public DictionaryDefinition withSettings(SettingsClause settings) {

@@ -5,6 +5,7 @@ import dev.penstock.spi.ErrorCode;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,18 @@ public record DictionaryClause(
         return get(parameter)
                 .orElseThrow(() -> new PenstockException(
                         ErrorCode.INCORRECT_DICTIONARY_DEFINITION, name + " needs " + parameter + " with a value"));
+    }
+
+    /** A copy that has the parameter, with this string unless it had a value. */
+    public DictionaryClause withDefault(String parameter, String text) {
+        return find(parameter).isPresent()
+                ? this
+                : of(
+                        name,
+                        Stream.concat(
+                                        parameters.stream(),
+                                        Stream.of(new DictionaryClause(parameter, text, true, List.of())))
+                                .toList());
     }
 
     /** Refuses any other parameter by name. */

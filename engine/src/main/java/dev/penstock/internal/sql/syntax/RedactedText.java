@@ -20,6 +20,11 @@ public record RedactedText(String text, int offset) {
     private static final Pattern CIPHER_CALL = Pattern.compile("(?i)\\b(?:" + CIPHER_WORDS + ")[`\"]?+\\s*+[(/#-]");
 
     private static final Pattern HTTP_SOURCE = Pattern.compile("(?i)\\bHTTP\\s*+\\(");
+    /** All that follows is cut off, since a password may stand anywhere in a clause that does not parse. */
+    private static final Pattern IDENTIFIED =
+            Pattern.compile("(?is)\\b(?:CREATE|ALTER|REPLACE)\\s++USER\\b.{0,1000}?\\bIDENT[a-z]{1,4}ED\\b"
+                    + "|\\bIDENTIFIED(?=\\s++(?:BY|WITH)\\b)");
+
     private static final String HIDDEN = "'[HIDDEN]'";
     private static final String GAP = "(?:\\s|--[^\\n]{0,200}+|/\\*.{0,200}?\\*/)*+";
 
@@ -43,6 +48,15 @@ public record RedactedText(String text, int offset) {
 
     /** Each character of the text stands for one byte of the statement. */
     static RedactedText of(String text, int offset) {
+        Matcher identified = IDENTIFIED.matcher(text);
+        if (identified.find()) {
+            return withoutKeys(
+                    text.substring(0, identified.end()) + " " + HIDDEN, Math.min(offset, identified.end() + 1));
+        }
+        return withoutKeys(text, offset);
+    }
+
+    private static RedactedText withoutKeys(String text, int offset) {
         Matcher cipher = CIPHER_CALL.matcher(text);
         // The text may not parse, so nothing tells where the arguments end.
         return cipher.find()

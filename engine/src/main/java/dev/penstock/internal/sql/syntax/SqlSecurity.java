@@ -4,7 +4,7 @@ import dev.penstock.spi.SqlQuoting;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The DEFINER and SQL SECURITY clauses of a view. They are only kept, since every user may read every table.
+ * The DEFINER and SQL SECURITY clauses of a view. They say with whose rights its query runs.
  *
  * @param definer null stands for the current user, until the view is created
  */

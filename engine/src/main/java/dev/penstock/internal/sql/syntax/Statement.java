@@ -1,5 +1,9 @@
 package dev.penstock.internal.sql.syntax;
 
+import dev.penstock.internal.base.access.EntityKind;
+import dev.penstock.internal.base.access.EntityName;
+import dev.penstock.internal.base.access.Grant;
+import dev.penstock.internal.base.access.RoleSet;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import java.util.List;
@@ -188,6 +192,20 @@ public sealed interface Statement {
     }
 
     record Use(String database) implements Statement {}
+
+    record ChangeAccess(AccessChange change) implements Statement {}
+
+    /** SET ROLE. The roles are null for DEFAULT. */
+    record SetRole(@Nullable RoleSet<String> roles) implements Statement {}
+
+    record ShowGrants(RoleSet<String> grantees) implements ReadStatement {}
+
+    /** SHOW CREATE USER and its siblings. Without names, it shows all of the kind. */
+    record ShowCreateEntities(EntityKind kind, List<EntityName> names) implements ReadStatement {}
+
+    record ShowAccess() implements ReadStatement {}
+
+    record CheckGrant(List<Grant> grants) implements ReadStatement {}
 
     /** SYSTEM STOP and SYSTEM START. */
     record SetStopped(TableName table, boolean stopped) implements DdlStatement {}

@@ -7,6 +7,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.error.FailureLog;
 import dev.penstock.internal.exec.job.QueryJob;
+import dev.penstock.internal.meta.access.AccessContext;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Snapshots;
@@ -163,7 +164,8 @@ public final class Dictionaries {
             return known.dictionary();
         }
         Supplier<DictionarySource.Load> planner = () -> {
-            QueryContext context = caller.withDefaultSettings().within(table.name());
+            QueryContext context =
+                    caller.withDefaultSettings().within(table.name()).as(AccessContext.SERVER);
             DictionaryRows rows = new DictionaryRows(structure);
             Plan plan = rows.plan(context.open(table.name(), false));
             List<@Nullable Object> defaults = structure.fields().stream()

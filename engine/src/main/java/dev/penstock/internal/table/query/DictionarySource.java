@@ -5,6 +5,8 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.NullableType;
+import dev.penstock.internal.meta.access.AccessCatalog;
+import dev.penstock.internal.meta.access.AccessContext;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.AnalysisContext;
 import dev.penstock.internal.sql.analyze.Analyzer;
@@ -22,6 +24,7 @@ import dev.penstock.internal.sql.syntax.DictionaryClause;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.User;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -69,6 +72,26 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
         return isExternal() ? Optional.empty() : new LocalSource(name, definition).table();
     }
 
+    /** The user that a source of this node's tables names. */
+    public Optional<String> user() {
+        return definition.source().get("USER").filter(unused -> !isExternal());
+    }
+
+    /** A stored user's dictionary names that user, so that it never loads more than its creator may read. */
+    public DictionaryDefinition createdBy(User creator) {
+        return isExternal() || creator.isConfigured()
+                ? definition
+                : definition.withSource(definition.source().withDefault("USER", creator.name()));
+    }
+
+    /** A name that no stored user has stands for the server, as every name did before there were stored users. */
+    private AccessContext loader(QueryContext context) {
+        AccessCatalog users = context.accessCatalog();
+        return user().filter(name -> users.storedUser(name).isPresent())
+                .map(name -> AccessContext.of(users.definer(name)).forCopying())
+                .orElse(AccessContext.SERVER);
+    }
+
     /** For system.dictionaries. It holds no secret. */
     public String description() {
         DictionaryClause source = definition.source();
@@ -100,7 +123,7 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
             new LocalSource(name, definition).check(context);
         }
         try {
-            plan(context);
+            plan(context, isExternal() ? context.access().forStoredExpressions() : loader(context));
         } catch (PenstockException e) {
             if (e.errorCode() != ErrorCode.UNKNOWN_TABLE && e.errorCode() != ErrorCode.UNKNOWN_DATABASE) {
                 throw e;
@@ -110,7 +133,12 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
 
     /** All sessions share the result, so only the dictionary's own settings shape it. */
     Load plan(QueryContext caller) {
+        return plan(caller, loader(caller));
+    }
+
+    private Load plan(QueryContext caller, AccessContext access) {
         QueryContext context = caller.withDefaultSettings()
+                .as(access)
                 .with(new SettingsClause(
                         Maps.filterKeys(definition.settings().values(), setting -> !setting.equals(LAZY_LOAD))))
                 .within(name);

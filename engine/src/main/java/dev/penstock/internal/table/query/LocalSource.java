@@ -30,7 +30,7 @@ record LocalSource(TableName name, DictionaryDefinition definition) {
     /** ClickHouse's ports for its own protocol and for HTTP, each with and without TLS. */
     private static final Set<String> USUAL_PORTS = Set.of("9000", "9440", "8123", "8443");
 
-    /** Refuses a source on another server. The user and the password are not checked, since whoever may create it may read all tables. */
+    /** Refuses a source on another server. The password is not checked: naming another user takes a privilege instead. */
     void check(QueryContext context) {
         DictionaryClause source = definition.source();
         source.requireOnly(

@@ -7,7 +7,6 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.setting.QuerySettings;
-import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.meta.catalog.Catalog;
@@ -38,6 +37,7 @@ import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.SampleClause;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.access.SystemTableRule;
 import dev.penstock.internal.table.definition.MergeTree;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -72,7 +72,7 @@ public final class MergeInput implements TableInput {
         this.context = context;
     }
 
-    /** The tables that match, except those through which the query has come here. */
+    /** The tables that match and that the user may see, except those through which the query has come here. */
     public static List<Table> matching(TablePattern pattern, QueryContext context) {
         Catalog catalog = context.catalog();
         if (!pattern.isDatabasePattern() && !pattern.database().equals(Database.SYSTEM)) {
@@ -84,6 +84,7 @@ public final class MergeInput implements TableInput {
                         context.tables().systemTables().all().stream().map(SystemTable::asTable))
                 .filter(table -> matches.test(table.name())
                         && !catalog.isTemporary(table.name())
+                        && SystemTableRule.showsTable(context.access().holder(), table.name())
                         && !context.nesting().path().contains(table.name()))
                 .toList();
         if (tables.size() > MAXIMUM_TABLES) {
@@ -96,17 +97,19 @@ public final class MergeInput implements TableInput {
     }
 
     /** Each column that any of the tables has, in a type that holds the values of all. */
-    public static List<ColumnDeclaration> commonColumns(List<Table> tables, Settings settings) {
+    public static List<ColumnDeclaration> commonColumns(List<Table> tables, QueryContext context) {
         if (tables.isEmpty()) {
             throw new PenstockException(
                     CANNOT_EXTRACT_TABLE_STRUCTURE,
                     "No table matches the regular expression, so the columns are unknown");
         }
         Map<String, ColumnDeclaration> columns = new LinkedHashMap<>();
-        long most = settings.get(QuerySettings.MERGE_TABLES_FOR_COLUMNS);
+        long most = context.settings().get(QuerySettings.MERGE_TABLES_FOR_COLUMNS);
         for (Table table : most == 0 ? tables : tables.stream().limit(most).toList()) {
             for (ColumnDeclaration column : table.readableColumns()) {
-                columns.merge(column.name(), column.withTtl(null).withCodecs(List.of()), MergeInput::widened);
+                if (SystemTableRule.showsColumn(context.access().holder(), table.name(), column.name())) {
+                    columns.merge(column.name(), column.withTtl(null).withCodecs(List.of()), MergeInput::widened);
+                }
             }
         }
         return List.copyOf(columns.values());

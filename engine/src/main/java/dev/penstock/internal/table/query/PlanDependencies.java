@@ -1,5 +1,6 @@
 package dev.penstock.internal.table.query;
 
+import dev.penstock.internal.base.access.UserIdentity;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.sql.analyze.AnalysisContext;
@@ -121,6 +122,16 @@ public final class PlanDependencies {
         @Override
         public String currentDatabase() {
             return context.currentDatabase();
+        }
+
+        @Override
+        public UserIdentity identity() {
+            return context.identity();
+        }
+
+        @Override
+        public void requireAllowed(SettingsClause settings) {
+            context.requireAllowed(settings);
         }
 
         @Override

@@ -1,5 +1,8 @@
 package dev.penstock.internal.table.query;
 
+import dev.penstock.internal.base.access.Grant;
+import dev.penstock.internal.base.access.Privilege;
+import dev.penstock.internal.base.access.UserIdentity;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.setting.LimitSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
@@ -7,6 +10,9 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.meta.access.AccessCatalog;
+import dev.penstock.internal.meta.access.AccessContext;
+import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -25,18 +31,23 @@ import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Limit;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.SqlSecurity;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.access.ReadGuard;
 import dev.penstock.spi.Caller;
 import dev.penstock.spi.TimeZones;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,7 +64,8 @@ public record QueryContext(
         Instant now,
         Map<TableName, Supplier<TableInput>> substitutes,
         ViewNesting nesting,
-        boolean readsTopics)
+        boolean readsTopics,
+        AccessContext access)
         implements AnalysisContext {
 
     public Catalog catalog() {
@@ -102,7 +114,9 @@ public record QueryContext(
      * no stored definition depends on a function.
      */
     public Statement withFunctionsExpanded(Statement statement, byte[] text) {
-        return (statement instanceof Statement.Create || statement instanceof Statement.Alter)
+        return (statement instanceof Statement.Create
+                                || statement instanceof Statement.Alter
+                                || statement instanceof Statement.ChangeAccess)
                         && !snapshot.functions().isEmpty()
                 ? Parser.statement(new Bytes(text), QuerySettings.parameters(settings), userFunctions()::expand)
                         .statement()
@@ -147,8 +161,60 @@ public record QueryContext(
         return !readsTopics;
     }
 
+    public AccessCatalog accessCatalog() {
+        return new AccessCatalog(snapshot, tables().configuredUsers());
+    }
+
+    public QueryContext as(AccessContext other) {
+        return new QueryContext(
+                environment, snapshot, currentDatabase, settings, now, substitutes, nesting, readsTopics, other);
+    }
+
+    /** With the rights that a view's query has. A materialized view that names no definer has the server's. */
+    public QueryContext asDefinerOf(Table view) {
+        SqlSecurity.Rights usual = view.target().isPresent() ? SqlSecurity.Rights.NONE : SqlSecurity.Rights.INVOKER;
+        SqlSecurity security = view.security().orElse(new SqlSecurity(usual, null));
+        AccessContext own = switch (security.rights()) {
+            case INVOKER -> access;
+            case NONE -> access.asDefiner(Principal.SERVER);
+            case DEFINER -> access.asDefiner(accessCatalog().definer(Objects.requireNonNull(security.definer())));
+        };
+        return as(view.target().isPresent() ? own.forCopying() : own);
+    }
+
+    /** A policy's condition sees none of the query's settings and temporary tables, with which a user could bend it. */
+    public ReadGuard guard(TableName table) {
+        TableName policy = new TableName(table.database(), "The row policy on " + table.table());
+        return new ReadGuard(
+                table, access, subject -> withDefaultSettings().within(policy).as(AccessContext.of(subject)));
+    }
+
+    /**
+     * Refuses an INSERT into a table, or into those for which it stands, that the user may not make.
+     *
+     * @param columns none for all ordinary columns
+     */
+    public void requireInsert(TableName name, List<String> columns) {
+        Principal user = access.holder();
+        if (user.has(Grant.of(Privilege.INSERT))) {
+            return;
+        }
+        user.requireAny(Privilege.INSERT, name);
+        Table named = catalog().table(name);
+        List<String> written = !columns.isEmpty()
+                ? columns
+                : named.columns().stream()
+                        .filter(ColumnDeclaration::isOrdinary)
+                        .map(ColumnDeclaration::name)
+                        .toList();
+        Table first = named.target().flatMap(catalog()::find).orElse(named);
+        Stream.concat(Stream.of(named), storages().chain(first, snapshot).stream())
+                .forEach(table -> written.forEach(column -> user.require(Privilege.INSERT, table.name(), column)));
+    }
+
     public QueryContext readingTopics() {
-        return new QueryContext(environment, snapshot, currentDatabase, settings, now, substitutes, nesting, true);
+        return new QueryContext(
+                environment, snapshot, currentDatabase, settings, now, substitutes, nesting, true, access);
     }
 
     /** For a materialized view, which must not lose rows to the limits of the query that feeds it. */
@@ -161,7 +227,8 @@ public record QueryContext(
                 now,
                 Map.of(table, rows),
                 nesting,
-                false);
+                false,
+                access);
     }
 
     public QueryContext over(Snapshot other) {
@@ -170,7 +237,8 @@ public record QueryContext(
 
     /** Over a snapshot as it is given, which may show the catalog of any node. */
     public QueryContext asOtherNode(Snapshot theirs) {
-        return new QueryContext(environment, theirs, currentDatabase, settings, now, substitutes, nesting, readsTopics);
+        return new QueryContext(
+                environment, theirs, currentDatabase, settings, now, substitutes, nesting, readsTopics, access);
     }
 
     /** As if the tables were stored, each in place of any that has its name. */
@@ -187,12 +255,20 @@ public record QueryContext(
 
     public QueryContext withDefaultSettings() {
         return new QueryContext(
-                environment, snapshot, currentDatabase, QuerySettings.defaults(), now, substitutes, nesting, false);
+                environment,
+                snapshot,
+                currentDatabase,
+                QuerySettings.defaults(),
+                now,
+                substitutes,
+                nesting,
+                false,
+                access);
     }
 
     /** For stored text, whose names mean the same whichever database a session is in. */
     public QueryContext in(String database) {
-        return new QueryContext(environment, snapshot, database, settings, now, substitutes, nesting, false);
+        return new QueryContext(environment, snapshot, database, settings, now, substitutes, nesting, false, access);
     }
 
     /** For what computes a table's rows, whose aggregate states must have the layout of the table's columns. */
@@ -204,7 +280,15 @@ public record QueryContext(
     /** For the query of a view or a dictionary, which reads whole tables. */
     public QueryContext within(TableName name) {
         return new QueryContext(
-                environment, snapshot, name.requireDatabase(), settings, now, Map.of(), nesting.entering(name), false);
+                environment,
+                snapshot,
+                name.requireDatabase(),
+                settings,
+                now,
+                Map.of(),
+                nesting.entering(name),
+                false,
+                access);
     }
 
     public boolean hasRows(Relation relation) {
@@ -218,9 +302,24 @@ public record QueryContext(
     }
 
     @Override
-    public Dictionary dictionary(String name) {
-        return TimeZones.withinServers(
-                () -> tables().dictionaries().get(TableName.ofDotted(name).in(currentDatabase), this));
+    public UserIdentity identity() {
+        return access.session().identity();
+    }
+
+    @Override
+    public void requireAllowed(SettingsClause clause) {
+        access.holder().requireSettings(clause.texts());
+    }
+
+    @Override
+    public Dictionary dictionary(String given) {
+        TableName name = TableName.ofDotted(given).in(currentDatabase);
+        guard(name)
+                .requireLookup(catalog()
+                        .find(name)
+                        .filter(table -> table.is(Statement.ObjectKind.TABLE))
+                        .isPresent());
+        return TimeZones.withinServers(() -> tables().dictionaries().get(name, this));
     }
 
     @Override
@@ -233,7 +332,8 @@ public record QueryContext(
                 now,
                 substitutes,
                 nesting,
-                readsTopics);
+                readsTopics,
+                access);
     }
 
     @Override
@@ -255,9 +355,9 @@ public record QueryContext(
     public TableInput openMerge(TablePattern pattern) {
         List<Table> tables = MergeInput.matching(pattern, this);
         // In a materialized view it reads the stored rows of every table, the view's source included.
-        QueryContext stored =
-                new QueryContext(environment, snapshot, currentDatabase, settings, now, Map.of(), nesting, readsTopics);
-        return new MergeInput(MergeInput.commonColumns(tables, settings), tables, false, stored);
+        QueryContext stored = new QueryContext(
+                environment, snapshot, currentDatabase, settings, now, Map.of(), nesting, readsTopics, access);
+        return new MergeInput(MergeInput.commonColumns(tables, this), tables, false, stored);
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.exec.job.IngestBacklog;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.meta.access.AccessContext;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.parts.replica.PartStore;
@@ -52,6 +53,7 @@ public record QueryEnvironment(
         return context(snapshot, Database.DEFAULT, QuerySettings.defaults());
     }
 
+    /** It has the server's rights. A user's statement narrows them with {@link QueryContext#as}. */
     public QueryContext context(Snapshot snapshot, String database, Settings settings) {
         return new QueryContext(
                 this,
@@ -61,6 +63,7 @@ public record QueryEnvironment(
                 clock.instant(),
                 Map.of(),
                 ViewNesting.NONE,
-                false);
+                false,
+                AccessContext.SERVER);
     }
 }

@@ -12,6 +12,7 @@ import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.ZonedType;
+import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
@@ -30,13 +31,15 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table of the database {@code system}. Unless it is a log, its rows are made for each query, boxed as {@link Column} describes, and a column only if it is read. */
-public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, Settings, TableInput> rows) {
+public record SystemTable(String name, List<Field> fields, Function<Reading, TableInput> rows) {
+    /** What the rows may depend on. Most tables need not look at the user, since a {@code SystemTableRule} filters their rows. */
+    public record Reading(Snapshot snapshot, Settings settings, Principal user) {}
+
     /** How the table shows in SHOW CREATE and in the system tables themselves. */
     public Table asTable() {
         String engine = Arrays.stream(name.split("_", -1))
@@ -50,7 +53,7 @@ public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, 
 
     /** Only for a table that a {@link Builder} has built. */
     public List<Map<String, @Nullable Object>> namedRows(Snapshot snapshot) {
-        Block block = ((BlockInput) rows.apply(snapshot, QuerySettings.defaults()))
+        Block block = ((BlockInput) rows.apply(new Reading(snapshot, QuerySettings.defaults(), Principal.SERVER)))
                 .block(fields.stream().map(Field::name).toList());
         List<Map<String, @Nullable Object>> named = new ArrayList<>();
         for (int row = 0; row < block.rowCount(); row++) {
@@ -80,14 +83,14 @@ public record SystemTable(String name, List<Field> fields, BiFunction<Snapshot, 
         }
 
         public SystemTable build(String name, Function<Snapshot, Stream<T>> subjects) {
-            return build(name, (snapshot, settings) -> subjects.apply(snapshot));
+            return buildFor(name, reading -> subjects.apply(reading.snapshot()));
         }
 
-        /** For rows that depend on the settings of the query. */
-        public SystemTable build(String name, BiFunction<Snapshot, Settings, Stream<T>> subjects) {
+        /** For rows that depend on the settings or the user of the query. */
+        public SystemTable buildFor(String name, Function<Reading, Stream<T>> subjects) {
             List<Field> fields = fields();
-            return new SystemTable(name, fields, (snapshot, settings) -> {
-                List<T> rows = subjects.apply(snapshot, settings).toList();
+            return new SystemTable(name, fields, reading -> {
+                List<T> rows = subjects.apply(reading).toList();
                 Map<String, Column> computed = new HashMap<>();
                 return new BlockInput(
                         fields.stream().map(ColumnDeclaration::of).toList(),

@@ -4,6 +4,8 @@ import static dev.penstock.spi.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.exec.job.QueryJob;
+import dev.penstock.internal.meta.access.AccessContext;
+import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
@@ -17,7 +19,11 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.access.BarrierInput;
+import dev.penstock.internal.table.access.SystemTableRule;
+import dev.penstock.spi.Account;
 import dev.penstock.spi.TimeZones;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -28,12 +34,14 @@ import java.util.function.Supplier;
  * Opens whatever a query names as the analyzer's input: a table of any engine, a view, a dictionary or a system table.
  *
  * @param topics opens the table function {@code kafka}
+ * @param configuredUsers those of this node's config, whom a view may name as its definer
  */
 public record Tables(
         Storages storages,
         Dictionaries dictionaries,
         SystemTables systemTables,
-        BiFunction<KafkaTableFunction, QueryContext, TableInput> topics) {
+        BiFunction<KafkaTableFunction, QueryContext, TableInput> topics,
+        List<Account> configuredUsers) {
     /** The system tables that show a session its own temporary tables. */
     private static final Set<String> LISTS_OF_TEMPORARY_TABLES = Set.of("tables", "columns");
 
@@ -56,32 +64,44 @@ public record Tables(
                             external.get().fields(), external.get().rows())));
         }
         context.job().observer().uses(name);
-        if (name.requireDatabase().equals(Database.SYSTEM)
-                && context.catalog().find(name).isEmpty()) {
-            SystemTable table = systemTables.table(name);
-            return Storage.withoutFinal(
-                    name,
-                    isFinal,
-                    OwnQueriesInput.of(
-                            name,
-                            context.caller().user(),
-                            TimeZones.withinServers(
-                                    () -> table.rows().apply(shownIn(name, context), context.settings()))));
-        }
         if (InformationSchema.holds(name, context.catalog())) {
             return Storage.withoutFinal(
                     name,
                     isFinal,
                     new PlanInput(Analyzer.query(InformationSchema.view(name), context.withDefaultSettings())));
         }
+        boolean isDictionary = context.catalog()
+                .find(name)
+                .filter(table -> table.is(ObjectKind.DICTIONARY))
+                .isPresent();
+        return context.guard(name).open(isDictionary, () -> openUnguarded(name, isFinal, context));
+    }
+
+    private TableInput openUnguarded(TableName name, boolean isFinal, QueryContext context) {
+        if (name.requireDatabase().equals(Database.SYSTEM)
+                && context.catalog().find(name).isEmpty()) {
+            SystemTable table = systemTables.table(name);
+            return Storage.withoutFinal(
+                    name,
+                    isFinal,
+                    TimeZones.withinServers(() -> table.rows()
+                            .apply(new SystemTable.Reading(
+                                    shownIn(name, context),
+                                    context.settings(),
+                                    context.access().holder()))));
+        }
         Table table = context.catalog().table(name);
         Optional<TableName> target = table.target();
         if (target.isPresent()) {
-            return NarrowedInput.of(table.columns(), context.within(name).open(target.get(), isFinal));
+            // A materialized view gets a definer unasked, so it must not lift the reader's policies on its target.
+            AccessContext access = table.inner().isPresent()
+                    ? context.access().asDefiner(Principal.SERVER)
+                    : context.asDefinerOf(table).access().filteredLike(context.access());
+            return NarrowedInput.of(
+                    table.columns(), context.within(name).as(access).open(target.get(), isFinal));
         }
-        if (table.definition() instanceof PlainViewDefinition view) {
-            return new ConvertedInput(
-                    table.columns(), new PlanInput(Analyzer.view(view.query(), context.within(name), Map.of())));
+        if (table.definition() instanceof PlainViewDefinition) {
+            return new ConvertedInput(table.columns(), viewRows(table, Map.of(), context));
         }
         if (table.is(ObjectKind.DICTIONARY)) {
             Dictionary dictionary = TimeZones.withinServers(() -> dictionaries.get(name, context));
@@ -100,12 +120,20 @@ public record Tables(
     Optional<TableInput> openView(TableName name, Supplier<Map<String, Term>> parameters, QueryContext context) {
         return context.catalog()
                 .tableEvenIfDetached(name)
-                .filter(table -> table.definition() instanceof PlainViewDefinition)
-                .map(table ->
-                        (PlainViewDefinition) context.catalog().table(name).definition())
-                .map(view -> {
-                    context.job().observer().uses(name);
-                    return new PlanInput(Analyzer.view(view.query(), context.within(name), parameters.get()));
-                });
+                .filter(table -> table.definition() instanceof PlainViewDefinition
+                        && SystemTableRule.showsTable(context.access().holder(), name))
+                .map(table -> context.guard(name)
+                        .open(false, () -> viewRows(context.catalog().table(name), parameters.get(), context)));
+    }
+
+    /** A view that runs with other rights hides what its query leaves out, as a row policy does. */
+    private static TableInput viewRows(Table view, Map<String, Term> parameters, QueryContext context) {
+        context.job().observer().uses(view.name());
+        QueryContext own = context.within(view.name()).asDefinerOf(view);
+        TableInput rows = new PlanInput(Analyzer.view(view.query().orElseThrow(), own, parameters));
+        return own.access().equals(context.access())
+                        || context.access().holder().seesEverything()
+                ? rows
+                : new BarrierInput(rows, unused -> List.of());
     }
 }

@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.INFINITE_LOOP;
 import static dev.penstock.spi.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -72,6 +73,7 @@ public final class BufferStorage implements Storage {
 
     @Override
     public List<ColumnDeclaration> inferColumns(EngineClause clause, QueryContext context) {
+        context.access().holder().require(Privilege.SHOW_COLUMNS, destination(clause));
         return context.catalog().table(destination(clause)).columns().stream()
                 .map(column -> column.withTtl(null))
                 .toList();

@@ -59,7 +59,7 @@ public final class MergeStorage implements Storage {
 
     @Override
     public List<ColumnDeclaration> inferColumns(EngineClause clause, QueryContext context) {
-        return MergeInput.commonColumns(MergeInput.matching(pattern(clause, context), context), context.settings());
+        return MergeInput.commonColumns(MergeInput.matching(pattern(clause, context), context), context);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.penstock.internal.table.write;
 import static dev.penstock.spi.ErrorCode.THERE_IS_NO_COLUMN;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.error.DataException;
@@ -105,26 +106,34 @@ public final class MaterializedViews {
             Table view,
             Table target,
             Supplier<TableInput> newRows,
-            QueryContext context,
+            QueryContext caller,
             PlanDependencies dependencies) {
+        QueryContext context = caller.asDefinerOf(view);
         context.storages().of(target.engine()).checkViewTarget(target, context);
         Plan selected = view.definition() instanceof ViewDefinition definition
                 ? Analyzer.query(
                         definition.query(),
                         dependencies.watch(context.makingStatesFor(target)
                                 .in(view.name().requireDatabase())
-                                .substituting(view.source().orElseThrow(), newRows)))
+                                .substituting(
+                                        view.source().orElseThrow(),
+                                        () -> context.guard(view.source().orElseThrow())
+                                                .open(false, newRows))))
                 : passingOn(view, newRows.get());
         return matchedByName(view, selected, target, context, dependencies);
     }
 
     /** The stored columns of a refreshable view's target, computed from whole tables. */
-    public static Plan planRefresh(Table view, QueryContext context) {
+    public static Plan planRefresh(Table view, QueryContext caller) {
+        QueryContext context = caller.asDefinerOf(view);
         Table target = ViewPipeline.target(view, context);
         context.storages().of(target.engine()).checkViewTarget(target, context);
         if (!view.requireRefresh().appends()
                 && context.storages().mergeTree(target).isEmpty()) {
             throw PenstockException.unsupported("REFRESH without APPEND into a " + target.engineName() + " table");
+        }
+        if (!view.requireRefresh().appends() && view.inner().isEmpty()) {
+            context.access().holder().require(Privilege.DROP_TABLE, target.name());
         }
         PlanDependencies dependencies = new PlanDependencies();
         Plan selected = Analyzer.query(
@@ -153,6 +162,9 @@ public final class MaterializedViews {
                                         Suggestions.hint(output.name(), writable)));
             }
             given.put(output.name(), output.variable());
+        }
+        if (view.target().isPresent() && view.inner().isEmpty()) {
+            context.requireInsert(target.name(), List.copyOf(given.keySet()));
         }
         return new StoredColumnsPlanner(target, given, Map.of(), context, dependencies).plan(selected.relation());
     }

@@ -119,7 +119,10 @@ public record ViewPipeline(Table table, List<Branch> branches, PlanCache plans) 
     public Stream<StoreKey<?>> allKeys(Snapshot snapshot) {
         Catalog catalog = snapshot.catalog();
         Stream<StoreKey<?>> readers = tables().map(each -> StoreKey.readers(each.id(), snapshot.hostId()));
-        return Stream.of(tableKeys(catalog), views().flatMap(view -> keys(view, catalog)), readers)
+        // What a view with a definer takes depends on that user's privileges and row policies.
+        Stream<StoreKey<?>> access =
+                views().filter(view -> view.security().isPresent()).limit(1).map(view -> StoreKey.ACCESS_REVISION);
+        return Stream.of(tableKeys(catalog), views().flatMap(view -> keys(view, catalog)), readers, access)
                 .flatMap(keys -> keys);
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.parts.disk.LocalDisk;
 import dev.penstock.internal.table.query.SystemTable;
@@ -63,7 +64,8 @@ class SystemLogTest {
     private static long rowCount(SystemLog<Integer> log) {
         return log.table()
                 .rows()
-                .apply(Snapshot.empty(UUID.randomUUID()), QuerySettings.defaults())
+                .apply(new SystemTable.Reading(
+                        Snapshot.empty(UUID.randomUUID()), QuerySettings.defaults(), Principal.SERVER))
                 .rowCount()
                 .orElseThrow();
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.meta.access.AccessContext;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.simulation.FaultlessNode;
 import dev.penstock.internal.sql.analyze.Analyzer;
@@ -104,7 +105,8 @@ class PlanCacheTest {
                 now,
                 latest.substitutes(),
                 latest.nesting(),
-                latest.readsTopics());
+                latest.readsTopics(),
+                AccessContext.SERVER);
     }
 
     private Object run(String select, long... values) {

@@ -10,7 +10,11 @@ import static dev.penstock.internal.sql.function.FunctionDefinition.scalar;
 import static dev.penstock.internal.sql.function.ParameterType.ANY;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 
+import dev.penstock.internal.base.access.UserIdentity;
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.LegacyLayouts;
+import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
@@ -24,6 +28,7 @@ import dev.penstock.spi.ReleaseVersion;
 import dev.penstock.spi.ServerIdentity;
 import java.lang.management.ManagementFactory;
 import java.util.List;
+import java.util.function.Function;
 
 /** What a statement can ask about the server, about itself and about its expressions. */
 public final class ContextFunctions {
@@ -37,7 +42,11 @@ public final class ContextFunctions {
             scalar("currentUser", "user", "current_user")
                     .with(ANY_CASE)
                     .by(arguments ->
-                            Constant.of(arguments.environment().caller().user().name())),
+                            Constant.of(arguments.environment().identity().user())),
+            namesOfUser("currentRoles", UserIdentity::currentRoles),
+            namesOfUser("enabledRoles", UserIdentity::enabledRoles),
+            namesOfUser("defaultRoles", UserIdentity::defaultRoles),
+            namesOfUser("enabledProfiles", UserIdentity::profiles),
             scalar("queryID", "query_id", "initialQueryID", "initial_query_id")
                     .by(arguments ->
                             Constant.of(arguments.environment().caller().queryId())),
@@ -74,6 +83,15 @@ public final class ContextFunctions {
                     .by(arguments -> truth(true)));
 
     private ContextFunctions() {}
+
+    private static FunctionDefinition namesOfUser(String name, Function<UserIdentity, List<String>> names) {
+        return scalar(name)
+                .by(arguments -> new Constant(
+                        new ArrayType(SimpleType.STRING),
+                        names.apply(arguments.environment().identity()).stream()
+                                .map(Bytes::of)
+                                .toList()));
+    }
 
     private static FunctionDefinition.Builder inspecting(String name) {
         return scalar(name).takes(ANY).with(SEES_NULLS, SEES_LOW_CARDINALITY);

@@ -1,4 +1,4 @@
-package dev.penstock.server.access;
+package dev.penstock.spi;
 
 import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,14 +8,16 @@ import dev.penstock.PenstockException;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
+import org.jspecify.annotations.Nullable;
 
-/** The hash of a user's password, as the config file holds it. No error message or {@code toString} shows the hash. */
+/** The hash of a user's password, as the config file or the store holds it. No error message or {@code toString} shows the hash. */
 public final class PasswordHash {
     private static final int ITERATIONS = 600_000;
     private static final int SALT_BYTES = 16;
@@ -64,16 +66,68 @@ public final class PasswordHash {
         return new PasswordHash(PasswordHash::sha256, HEX.parseHex(hex), false);
     }
 
-    boolean isSlow() {
+    /** The text that {@link #parseStored} reads, for ClickHouse's hash of a password followed by its salt. */
+    public static String storedSha256(String hex, String salt) {
+        return "sha256:" + requireDigits(hex, 64) + ":" + salt;
+    }
+
+    public static String storedDoubleSha1(String hex) {
+        return "double-sha1:" + requireDigits(hex, 40);
+    }
+
+    private static String requireDigits(String hex, int count) {
+        if (hex.length() != count || !hex.chars().allMatch(HexFormat::isHexDigit)) {
+            throw new PenstockException(ErrorCode.BAD_ARGUMENTS, "The hash must be " + count + " hexadecimal digits");
+        }
+        return hex;
+    }
+
+    /** Reads the hash of a user of CREATE USER, which is empty if the user has no password. */
+    public static PasswordHash parseStored(String text) {
+        String[] parts = text.split(":", 3);
+        return switch (parts[0]) {
+            case "" -> NONE;
+            case "sha256" -> new PasswordHash(password -> sha256(password + parts[2]), HEX.parseHex(parts[1]), false);
+            case "double-sha1" ->
+                new PasswordHash(password -> sha1(sha1(password.getBytes(UTF_8))), HEX.parseHex(parts[1]), false);
+            default -> parse(text);
+        };
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof PasswordHash hash && MessageDigest.isEqual(expected, hash.expected);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(expected);
+    }
+
+    /** Does not show {@link #hashCode}, which is made from the hash. */
+    @Override
+    public String toString() {
+        return "PasswordHash";
+    }
+
+    public boolean isSlow() {
         return slow;
     }
 
     /** Compares in constant time. The empty password is refused without computing a slow hash. */
-    boolean matches(String password) {
+    public boolean matches(String password) {
         return !(slow && password.isEmpty()) && MessageDigest.isEqual(function.apply(password), expected);
     }
 
-    static byte[] sha256(String text) {
+    private static byte[] sha1(byte[] bytes) {
+        try {
+            return MessageDigest.getInstance("SHA-1").digest(bytes);
+        } catch (GeneralSecurityException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static byte[] sha256(String text) {
         return Hashing.sha256().hashString(text, UTF_8).asBytes();
     }
 
