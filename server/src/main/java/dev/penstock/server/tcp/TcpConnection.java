@@ -108,7 +108,7 @@ final class TcpConnection {
             Thread.currentThread().interrupt();
         } finally {
             socket.close();
-            lastStatement().ifPresent(TcpStatement::cancel);
+            lastStatement().ifPresent(TcpStatement::abort);
             lastStatement().ifPresent(TcpStatement::awaitEnd);
             session.expireAt(Instant.MIN);
             hasEnded = true;
@@ -234,7 +234,7 @@ final class TcpConnection {
     private void refuse(PenstockException error) throws IOException {
         lastStatement().ifPresent(last -> {
             last.endData(error);
-            last.cancel();
+            last.abort();
             last.awaitEnd();
         });
         deadlineNanos = after(LINGER);

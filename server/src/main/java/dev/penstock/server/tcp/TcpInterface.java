@@ -129,8 +129,8 @@ public final class TcpInterface implements AutoCloseable {
             ClientSocket socket = new ClientSocket(network, tls);
             TcpConnection connection = new TcpConnection(services, timeouts, socket);
             if (hasRoomFor(connection)) {
-                connections.add(connection);
                 threads.execute(connection::serve);
+                connections.add(connection);
                 isServed = true;
             } else if (tls.isEmpty()) {
                 // With TLS, this thread would have to wait for the client's handshake.

@@ -40,6 +40,7 @@ final class TcpStatement implements ClientConnection, BlockChannel {
     private final AtomicBoolean isSendingProgress = new AtomicBoolean();
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile boolean isCancelled;
+    private volatile boolean wasCancelAskedFor;
 
     TcpStatement(TcpServices services, Login login, QueryPacket query, Map<String, List<NativeBlock>> externalTables) {
         this.services = services;
@@ -57,21 +58,31 @@ final class TcpStatement implements ClientConnection, BlockChannel {
 
     /** Runs the statement and sends its answer, or closes the connection if that cannot be sent. */
     void answer() {
-        String id = query.id().isEmpty() ? UUID.randomUUID().toString() : query.id();
         try {
-            try {
-                run(RequestErrors.checkIdentifier("query_id", id));
+            Optional<PenstockException> failure = failureOfRun();
+            if (failure.isPresent()) {
+                reply.fail(
+                        failure.get(), wasCancelAskedFor && failure.get().errorCode() == ErrorCode.QUERY_WAS_CANCELLED);
+            } else {
                 reply.succeed();
-            } catch (PenstockException e) {
-                reply.fail(e, isCancelled && e.errorCode() == ErrorCode.QUERY_WAS_CANCELLED);
-            } catch (IOException | RuntimeException | Error e) {
-                reply.fail(RequestErrors.unexpected(id, e), false);
             }
         } catch (IOException e) {
             login.socket().close();
         } finally {
             data.breakOff(cancellation());
             ended.countDown();
+        }
+    }
+
+    private Optional<PenstockException> failureOfRun() {
+        String id = query.id().isEmpty() ? UUID.randomUUID().toString() : query.id();
+        try {
+            run(RequestErrors.checkIdentifier("query_id", id));
+            return Optional.empty();
+        } catch (PenstockException e) {
+            return Optional.of(e);
+        } catch (IOException | RuntimeException | Error e) {
+            return Optional.of(RequestErrors.unexpected(id, e));
         }
     }
 
@@ -107,7 +118,14 @@ final class TcpStatement implements ClientConnection, BlockChannel {
         data.put(block);
     }
 
+    /** Answers a Cancel packet. */
     void cancel() {
+        wasCancelAskedFor = true;
+        abort();
+    }
+
+    /** Ends the statement because its connection ends. */
+    void abort() {
         isCancelled = true;
         data.breakOff(cancellation());
     }
@@ -165,7 +183,7 @@ final class TcpStatement implements ClientConnection, BlockChannel {
                     isSendingProgress.set(false);
                 } catch (IOException e) {
                     login.socket().close();
-                    cancel();
+                    abort();
                 }
             });
         }

@@ -39,6 +39,9 @@ class CasesTest {
     private static final boolean IS_NATIVE =
             System.getProperty("cases.protocol", "http").equals("native");
 
+    /** Ends the label of a case that runs by the native protocol. */
+    private static final String NATIVE = ", native";
+
     /** These run by both protocols, since their results have values of many types. */
     private static final Set<String> ALSO_NATIVE =
             Set.of("sql/literals.cases", "sql/maps-tuples.cases", "sql/output-formats.cases");
@@ -65,19 +68,25 @@ class CasesTest {
             String name = ROOT.relativize(file).toString();
             for (Case one : Case.parse(Files.readString(file))) {
                 String label = name + ": " + one.name();
-                if (label.contains(SELECTION)) {
-                    Runnable test = () -> run(name, one, knownFailures.get(label), IS_NATIVE);
-                    tests.add(
-                            DynamicTest.dynamicTest(label, name.startsWith("pipelines") ? startNow(test) : test::run));
-                    if (!IS_NATIVE && ALSO_NATIVE.contains(name)) {
-                        tests.add(DynamicTest.dynamicTest(
-                                label + ", native", () -> run(name, one, knownFailures.get(label), true)));
-                    }
+                if (!label.contains(SELECTION)) {
+                    continue;
+                }
+                String knownFailure = knownFailures.get(label);
+                if (!IS_NATIVE) {
+                    tests.add(test(label, () -> run(name, one, knownFailure, new CaseRun(AWAIT_TIME))));
+                }
+                if (IS_NATIVE || ALSO_NATIVE.contains(name)) {
+                    String failure = knownFailures.getOrDefault(label + NATIVE, knownFailure);
+                    tests.add(test(label + NATIVE, () -> run(name, one, failure, new CaseRun(AWAIT_TIME).overTcp())));
                 }
             }
         }
         assertThat(tests).as("cases that match '%s'", SELECTION).isNotEmpty();
         return tests;
+    }
+
+    private static DynamicTest test(String label, Runnable test) {
+        return DynamicTest.dynamicTest(label, label.startsWith("pipelines") ? startNow(test) : test::run);
     }
 
     private static Executable startNow(Runnable test) {
@@ -92,8 +101,7 @@ class CasesTest {
     }
 
     /** A known failure is run too: it must still fail, with the text that the list gives, and then counts as skipped. */
-    private static void run(String file, Case one, String knownFailure, boolean isNative) {
-        CaseRun run = isNative ? new CaseRun(AWAIT_TIME).overTcp() : new CaseRun(AWAIT_TIME);
+    private static void run(String file, Case one, String knownFailure, CaseRun run) {
         if (knownFailure == null) {
             run.run(file, one);
             return;

@@ -114,6 +114,32 @@ class TcpConnectionTest {
     }
 
     @Test
+    void onlyACancelledResultEndsWithoutAnError() throws IOException {
+        String query = "SELECT max(number % 7) FROM numbers(1000000000000)";
+        try (NativeClient client = NativeClient.of(database)) {
+            assertThat(client.send(new NativePackets().query(query).cancel()).readText())
+                    .isEmpty();
+
+            client.send(new NativePackets().query(query).numbers(99));
+            assertFails(client::readResult, ErrorCode.QUERY_WAS_CANCELLED);
+            assertFails(client::readResult, ErrorCode.UNKNOWN_PACKET_FROM_CLIENT);
+        }
+    }
+
+    @Test
+    void theQueryLogNamesTheClient() throws IOException {
+        try (NativeClient client = NativeClient.of(database)) {
+            client.run("SELECT number FROM numbers(3)");
+            client.run("SYSTEM FLUSH LOGS");
+
+            assertThat(client.run("""
+                    SELECT interface, client_name, os_user, address, result_rows FROM system.query_log
+                    WHERE type = 'QueryFinish' AND current_database = currentDatabase() AND query LIKE '%numbers(3)'\
+                    """)).isEqualTo("1\ttests\ttester\t::ffff:127.0.0.1\t3");
+        }
+    }
+
+    @Test
     void anIdThatRunsOverTcpIsRefusedOverHttp() throws IOException {
         try (NativeClient client = NativeClient.of(database)) {
             client.send(new NativePackets()
