@@ -99,4 +99,29 @@ class TcpPortsTest {
             }
         }
     }
+
+    @Test
+    void aChangeOfRightsReachesAnOpenConnection() throws IOException {
+        try (PenstockServer server = PenstockServer.start(ServerConfig.defaults()
+                        .withHttpPort(0)
+                        .withTcpPorts(TcpPorts.NOT_GIVEN.withPlain("0"))
+                        .withDataDirectory(directory));
+                NativeClient admin = NativeClient.connect(
+                                server.tcpAddress(false).orElseThrow())
+                        .signIn("", "", "");
+                NativeClient analyst =
+                        NativeClient.connect(server.tcpAddress(false).orElseThrow())) {
+            admin.run("CREATE TABLE t (n UInt8) ENGINE = MergeTree ORDER BY n");
+            admin.run("CREATE USER analyst");
+            analyst.signIn("", "analyst", "");
+            TcpConnectionTest.assertFails(() -> analyst.run("SELECT count() FROM t"), ErrorCode.ACCESS_DENIED);
+
+            admin.run("GRANT SELECT ON t TO analyst");
+            assertThat(analyst.run("SELECT count() FROM t")).isEqualTo("0");
+            TcpConnectionTest.assertFails(() -> analyst.beginInsert("INSERT INTO t VALUES"), ErrorCode.ACCESS_DENIED);
+
+            admin.run("DROP USER analyst");
+            TcpConnectionTest.assertFails(() -> analyst.run("SELECT 1"), ErrorCode.ACCESS_DENIED);
+        }
+    }
 }
