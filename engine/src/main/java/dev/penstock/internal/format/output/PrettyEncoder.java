@@ -156,7 +156,7 @@ public final class PrettyEncoder implements Encoder {
         drawFooter(context.settings().get(FormatSettings.PRETTY_FOOTER)
                 && rows.size() >= context.settings().get(FormatSettings.PRETTY_FOOTER_ROWS));
         if (rows.size() < rowCount) {
-            sink.write("Showed " + rows.size() + " out of " + rowCount + " rows.\n");
+            sink.write((grid == Grid.SPACE ? "\n" : "") + "Showed " + rows.size() + " out of " + rowCount + " rows.\n");
         }
         sink.drain();
     }
@@ -207,7 +207,7 @@ public final class PrettyEncoder implements Encoder {
             drawRule("├─┼┤");
         }
         if (gap) {
-            int width = Arrays.stream(widths).sum() + 3 * widths.length + 1;
+            int width = Arrays.stream(widths).sum() + 3 * widths.length + (grid == Grid.SPACE ? -2 : 1);
             sink.write(margin("") + "─ ".repeat(width).substring(0, width) + "\n");
             drawBetween(false);
         }

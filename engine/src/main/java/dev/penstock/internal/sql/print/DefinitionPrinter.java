@@ -75,7 +75,7 @@ public final class DefinitionPrinter {
     public static String engine(EngineClause given, PrintStyle layout) {
         EngineClause engine = layout.hidesSecrets() ? SecretMasking.hide(given) : given;
         List<String> clauses = new ArrayList<>();
-        clauses.add(engine.name()
+        clauses.add(SqlQuoting.name(engine.name())
                 + (engine.arguments().isEmpty() ? "" : "(" + ExpressionPrinter.oneLine(engine.arguments()) + ")"));
         clause(clauses, "PARTITION BY ", engine.partitionBy());
         key(clauses, "PRIMARY KEY ", engine.primaryKey());

@@ -97,7 +97,11 @@ final class JsonExtractors {
         return switch (type.kind()) {
             case BOOL -> value -> integer(UINT8, value) instanceof Long number ? (Object) Math.min(number, 1) : UNFIT;
             case INTEGER -> value -> integer((IntegerType) type, value);
-            case WIDE_INTEGER, FIXED_STRING -> {
+            case WIDE_INTEGER -> {
+                Function<Bytes, Object> parser = parser(type);
+                yield value -> value.form() == Form.NULL ? UNFIT : parser.apply(wholePart(value));
+            }
+            case FIXED_STRING -> {
                 Function<Bytes, Object> parser = parser(type);
                 yield value -> value.form() == Form.NULL ? UNFIT : parser.apply(JsonWriter.RAW.unquoted(value));
             }
@@ -149,6 +153,13 @@ final class JsonExtractors {
             }
             case NULL, ARRAY, OBJECT -> UNFIT;
         };
+    }
+
+    /** The text of a value, without the fraction if it is a float. */
+    private static Bytes wholePart(JsonValue value) {
+        return value.form() == Form.DOUBLE && value.wideInteger() == null && Double.isFinite(value.floating())
+                ? Bytes.of(new BigDecimal(value.floating()).toBigInteger().toString())
+                : JsonWriter.RAW.unquoted(value);
     }
 
     static Object floating(JsonValue value) {
