@@ -58,7 +58,9 @@ record PartScanWriter(PartScan scan) {
                 .collect(joining(", "));
         // The option makes the row number an ordinary column. DuckDB 2.0 has an internal error if a condition on the
         // virtual one lies under a LIMIT, for which it reads some columns late.
-        String options = scan.files().get(firstFile).rows().isPresent() ? ", file_row_number = true" : "";
+        String options = scan.files().get(firstFile).rows().isPresent() || scan.sequence() != null
+                ? ", file_row_number = true"
+                : "";
         return "SELECT " + columns + " FROM read_parquet([" + paths + "], hive_partitioning = false" + options + ")";
     }
 

@@ -36,6 +36,24 @@ final class BitPacking {
         return Long.SIZE - Long.numberOfLeadingZeros(unsigned);
     }
 
+    /** For numbers of up to 31 bits. Four of up to 14 bits, as nearly all levels and indexes are, come from one word. */
+    static void read(BinaryInput source, int[] values, int from, int to, int paddedCount, int widthBits) {
+        long bit = (long) Byte.SIZE * source.skip((long) paddedCount / Byte.SIZE * widthBits);
+        byte[] bytes = source.bytes();
+        int mask = (1 << widthBits) - 1;
+        int i = from;
+        for (; i < to - 3 && 4 * widthBits <= Long.SIZE - Byte.SIZE; i += 4, bit += 4L * widthBits) {
+            long word = LittleEndianWords.get(bytes, (int) (bit >>> 3)) >>> (bit & 7);
+            values[i] = (int) word & mask;
+            values[i + 1] = (int) (word >>> widthBits) & mask;
+            values[i + 2] = (int) (word >>> (2 * widthBits)) & mask;
+            values[i + 3] = (int) (word >>> (3 * widthBits)) & mask;
+        }
+        for (; i < to; i++, bit += widthBits) {
+            values[i] = (int) (LittleEndianWords.get(bytes, (int) (bit >>> 3)) >>> (bit & 7)) & mask;
+        }
+    }
+
     static void read(BinaryInput source, long[] values, int from, int to, int paddedCount, int widthBits) {
         long bit = (long) Byte.SIZE * source.skip((long) paddedCount / Byte.SIZE * widthBits);
         byte[] bytes = source.bytes();

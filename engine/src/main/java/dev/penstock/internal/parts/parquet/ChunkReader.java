@@ -5,19 +5,33 @@ import static java.util.Objects.requireNonNull;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.format.binary.BinaryInput;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.util.function.Supplier;
 import org.apache.parquet.format.ColumnMetaData;
-import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.PageHeader;
-import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the pages of one column chunk of {@link ChunkWriter}. */
 final class ChunkReader {
-    private static final int LONGEST_HEADER_BYTES = 64;
+    /** The values of a page. If it has codes, they are rows of the column, which is the chunk's dictionary. */
+    @SuppressWarnings("ArrayRecordComponent")
+    record Values(Column column, int @Nullable [] codes) {
+        Column all() {
+            return codes == null ? column : column.take(codes);
+        }
+
+        Column take(int[] indexes) {
+            if (codes == null) {
+                return column.take(indexes);
+            }
+            int[] rows = new int[indexes.length];
+            for (int i = 0; i < rows.length; i++) {
+                rows[i] = codes[indexes[i]];
+            }
+            return column.take(rows);
+        }
+    }
 
     private final ParquetSchema.Leaf leaf;
     private final RandomAccessFile file;
@@ -30,9 +44,9 @@ final class ChunkReader {
         this.leaf = leaf;
         this.file = file;
         this.decompressor = decompressor;
-        this.position =
-                chunk.isSetDictionary_page_offset() ? chunk.getDictionary_page_offset() : chunk.getData_page_offset();
-        this.end = position + chunk.getTotal_compressed_size();
+        ChunkExtent extent = ChunkExtent.of(chunk);
+        this.position = extent.start();
+        this.end = extent.end();
     }
 
     boolean hasPage() {
@@ -40,63 +54,49 @@ final class ChunkReader {
     }
 
     ColumnAssembler.Page nextPage() throws IOException {
-        ByteArrayInputStream head =
-                new ByteArrayInputStream(read((int) Math.min(LONGEST_HEADER_BYTES, end - position)));
-        PageHeader header = Util.readPageHeader(head);
-        position -= head.available();
-        byte[] compressed = read(header.getCompressed_page_size());
-        int size = header.getUncompressed_page_size();
-        BinaryInput page = new BinaryInput();
-        page.reset(new byte[size + BitPacking.PADDING_BYTES], 0, size);
-        decompressor.decompressByteArray(page.bytes(), 0, size, compressed, 0, compressed.length);
-        if (!header.isSetDictionary_page_header()) {
-            return decode(header.getData_page_header(), page);
+        StoredPage page = StoredPage.at(file, position, end);
+        position = page.end();
+        BinaryInput bytes = page.load(file, decompressor);
+        if (page.isDictionary()) {
+            dictionary = dictionary(leaf, page, bytes);
+            return nextPage();
         }
-        dictionary = direct(page, header.getDictionary_page_header().getNum_values(), Encoding.PLAIN);
-        return nextPage();
-    }
-
-    private ColumnAssembler.Page decode(DataPageHeader header, BinaryInput page) {
-        long[] repetitions = levels(page, header.getNum_values(), leaf.depth());
-        long[] definitions = levels(page, header.getNum_values(), leaf.presence());
-        int present = header.getNum_values();
-        for (long definition : definitions) {
+        int count = page.data().getNum_values();
+        int[] repetitions = levels(bytes, count, leaf.depth());
+        int[] definitions = levels(bytes, count, leaf.presence());
+        int present = count;
+        for (int definition : definitions) {
             present -= definition < leaf.presence() ? 1 : 0;
         }
         return new ColumnAssembler.Page(
                 repetitions,
                 definitions,
-                header.getEncoding() == Encoding.RLE_DICTIONARY
-                        ? lookedUp(page, present)
-                        : direct(page, present, header.getEncoding()));
+                values(leaf, page, bytes, present, () -> requireNonNull(dictionary))
+                        .all());
     }
 
-    private static long[] levels(BinaryInput page, int count, int highest) {
+    static Column dictionary(ParquetSchema.Leaf leaf, StoredPage page, BinaryInput bytes) {
+        return direct(leaf, bytes, page.header().getDictionary_page_header().getNum_values(), Encoding.PLAIN);
+    }
+
+    private static int[] levels(BinaryInput bytes, int count, int highest) {
         if (highest == 0) {
-            return new long[0];
+            return new int[0];
         }
-        page.skip(Integer.BYTES);
-        return RunLengthEncoding.read(page, count, BitPacking.bitsFor(highest));
+        bytes.skip(Integer.BYTES);
+        return RunLengthEncoding.read(bytes, count, BitPacking.bitsFor(highest));
     }
 
-    private Column lookedUp(BinaryInput page, int count) {
-        long[] read = RunLengthEncoding.read(page, count, page.unsignedByte());
-        int[] indexes = new int[count];
-        for (int i = 0; i < count; i++) {
-            indexes[i] = (int) read[i];
-        }
-        return requireNonNull(dictionary).take(indexes);
+    /** Reads what follows a data page's levels. */
+    static Values values(
+            ParquetSchema.Leaf leaf, StoredPage page, BinaryInput bytes, int count, Supplier<Column> dictionary) {
+        Encoding encoding = page.data().getEncoding();
+        return encoding == Encoding.RLE_DICTIONARY
+                ? new Values(dictionary.get(), RunLengthEncoding.read(bytes, count, bytes.unsignedByte()))
+                : new Values(direct(leaf, bytes, count, encoding), null);
     }
 
-    private Column direct(BinaryInput page, int count, Encoding encoding) {
-        return leaf.storage().fromStored(PageEncodings.read(page, count, leaf.storage(), encoding));
-    }
-
-    private byte[] read(int length) throws IOException {
-        byte[] bytes = new byte[length];
-        file.seek(position);
-        file.readFully(bytes);
-        position += length;
-        return bytes;
+    private static Column direct(ParquetSchema.Leaf leaf, BinaryInput bytes, int count, Encoding encoding) {
+        return leaf.storage().fromStored(PageEncodings.read(bytes, count, leaf.storage(), encoding));
     }
 }

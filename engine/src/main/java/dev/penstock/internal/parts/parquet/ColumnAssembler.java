@@ -18,7 +18,7 @@ import java.util.List;
 final class ColumnAssembler {
     /** The levels are empty where the leaf has none. */
     @SuppressWarnings("ArrayRecordComponent")
-    record Page(long[] repetitions, long[] definitions, Column values) {}
+    record Page(int[] repetitions, int[] definitions, Column values) {}
 
     private final List<Page> pages;
     private int next;
@@ -64,8 +64,8 @@ final class ColumnAssembler {
         int element = 0;
         boolean isOpen = false;
         for (int i = 0; i < page.definitions().length; i++) {
-            long repetition = page.repetitions()[i];
-            long definition = page.definitions()[i];
+            int repetition = page.repetitions()[i];
+            int definition = page.definitions()[i];
             if (repetition <= depth && definition >= level) {
                 if (isOpen) {
                     arrays.endValueAt(element);
@@ -84,9 +84,9 @@ final class ColumnAssembler {
     private static Column withNulls(Page page, int depth, int level, Column present, NullableColumn target) {
         int copied = 0;
         int seen = 0;
-        long[] repetitions = page.repetitions();
+        int[] repetitions = page.repetitions();
         for (int i = 0; i < page.definitions().length; i++) {
-            long definition = page.definitions()[i];
+            int definition = page.definitions()[i];
             if (definition == level) {
                 target.values().addAll(present, copied, seen);
                 target.addNull();

@@ -46,13 +46,17 @@ public final class ParquetReader implements BlockSource {
         try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
             FileMetaData footer = footer(file);
             ParquetSchema layout = new ParquetSchema(fields);
-            return ParquetWriter.CREATOR.equals(footer.getCreated_by())
-                            && footer.getSchema().equals(layout.elements())
+            return hasLayout(footer, layout)
                     ? Optional.of(new ParquetReader(path, fields, layout, footer.getRow_groups()))
                     : Optional.empty();
         } catch (IOException e) {
             throw unreadable(path, e);
         }
+    }
+
+    static boolean hasLayout(FileMetaData footer, ParquetSchema layout) {
+        return ParquetWriter.CREATOR.equals(footer.getCreated_by())
+                && footer.getSchema().equals(layout.elements());
     }
 
     static FileMetaData footer(RandomAccessFile file) throws IOException {

@@ -42,10 +42,9 @@ final class ParquetSchema {
         return leaves;
     }
 
-    /** The index of the leaf of a column that is no container. */
+    /** The index of a column's first leaf. */
     int leafOf(int column) {
-        List<String> path = List.of(names.get(column));
-        return Iterables.indexOf(leaves, leaf -> leaf.path().equals(path));
+        return Iterables.indexOf(leaves, leaf -> leaf.path().get(0).equals(names.get(column)));
     }
 
     private void addAll(List<Field> fields, List<String> parent, int depth, int level) {

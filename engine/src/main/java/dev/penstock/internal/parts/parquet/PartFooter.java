@@ -32,6 +32,7 @@ public final class PartFooter {
     private final long[] firstRows;
 
     private final List<ColumnFacts> columns = new ArrayList<>();
+    private final Map<Integer, ListChunks> lists;
     private final IndexDirectory indexes;
     private final Map<String, ProjectionFile.Location> projections;
 
@@ -74,6 +75,7 @@ public final class PartFooter {
             }
             columns.add(facts);
         }
+        lists = ListChunks.allOf(footer, fields);
         indexes = IndexDirectory.of(footer);
         projections = ProjectionFile.locations(footer);
     }
@@ -130,6 +132,16 @@ public final class PartFooter {
         return firstRows[rowGroup];
     }
 
+    /** The row group that holds a row. */
+    int rowGroupOf(long row) {
+        int found = Arrays.binarySearch(firstRows, row);
+        return found >= 0 ? found : -found - 2;
+    }
+
+    Optional<ListChunks> listChunks(int column) {
+        return Optional.ofNullable(lists.get(column));
+    }
+
     public long rowCount(int rowGroup) {
         return firstRows[rowGroup + 1] - firstRows[rowGroup];
     }
@@ -175,6 +187,7 @@ public final class PartFooter {
     public long sizeBytes() {
         long objectBytes = 300;
         return indexes.sizeBytes()
+                + lists.values().stream().mapToLong(ListChunks::sizeBytes).sum()
                 + columns.stream()
                         .mapToLong(facts ->
                                 objectBytes + 2 * facts.bounds.sizeBytes() + (long) Long.BYTES * firstRows.length)

@@ -1,5 +1,6 @@
 package dev.penstock.internal.parts.parquet;
 
+import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import java.util.Arrays;
@@ -39,22 +40,51 @@ final class RunLengthEncoding {
         }
     }
 
-    static long[] read(BinaryInput source, int count, int widthBits) {
-        long[] values = new long[count];
+    static int[] read(BinaryInput source, int count, int widthBits) {
+        int[] values = new int[count];
         for (int at = 0; at < count; ) {
             long header = source.varint();
-            int length = (int) (header >>> 1) * ((header & 1) == 0 ? 1 : GROUP);
-            if (length <= 0) {
-                throw new IllegalStateException("A run has no values");
-            }
-            if ((header & 1) == 0) {
-                Arrays.fill(values, at, at + length, source.littleEndian(bytesFor(widthBits)));
-            } else {
+            int length = runLength(header);
+            if (isPacked(header)) {
                 BitPacking.read(source, values, at, Math.min(count, at + length), length, widthBits);
+            } else {
+                Arrays.fill(values, at, at + length, (int) source.littleEndian(bytesFor(widthBits)));
             }
             at += length;
         }
         return values;
+    }
+
+    /** Values of one bit, which stay packed. The lowest bit of a word comes first, and those after the count mean nothing. */
+    static long[] readBits(BinaryInput source, int count) {
+        long[] words = new long[count / Long.SIZE + 2];
+        for (int at = 0; at < count; ) {
+            long header = source.varint();
+            int end = at + runLength(header);
+            int packed = isPacked(header) ? source.skip((end - at) / Byte.SIZE) : -1;
+            long repeated = isPacked(header) ? 0 : -source.littleEndian(1);
+            for (int bit = at; bit < end; bit += Long.SIZE) {
+                long word =
+                        packed < 0 ? repeated : LittleEndianWords.get(source.bytes(), packed + (bit - at) / Byte.SIZE);
+                word &= -1L >>> Math.max(0, Long.SIZE - (end - bit));
+                words[bit / Long.SIZE] |= word << bit;
+                words[bit / Long.SIZE + 1] |= word >>> 1 >>> (Long.SIZE - 1 - bit % Long.SIZE);
+            }
+            at = end;
+        }
+        return words;
+    }
+
+    private static boolean isPacked(long header) {
+        return (header & 1) == 1;
+    }
+
+    private static int runLength(long header) {
+        int length = (int) (header >>> 1) * (isPacked(header) ? GROUP : 1);
+        if (length <= 0) {
+            throw new IllegalStateException("A run has no values");
+        }
+        return length;
     }
 
     private static int bytesFor(int bits) {

@@ -17,6 +17,7 @@ public final class Optimizer {
                 new SkipByConditionCache(environment),
                 new BoundLimitBy(environment::evaluate),
                 new CountDistinctWithBitmaps(),
+                new ReadListsInJava(),
                 new DropUnusedColumns());
         Plan result = plan;
         for (Rule rule : rules) {

@@ -112,7 +112,8 @@ record SkipByConditionCache(FunctionContext environment) implements Rule {
         }
         return new TableRead(
                 new PartScan(files, scan.fields(), scan.variables(), null),
-                read.report().narrowedBy("Query condition cache", parts, rowCount(files)));
+                read.report().narrowedBy("Query condition cache", parts, rowCount(files)),
+                read.lists());
     }
 
     private void examine(KnownFilter filter, PartScan scan, List<Relation> steps) {

@@ -3,8 +3,10 @@ package dev.penstock.internal.sql.plan;
 import com.google.common.collect.Maps;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.spi.RowsAndBytes;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +53,13 @@ public record ReadReport(
                 Stream.concat(steps.stream(), Stream.of(step)).toList(),
                 keptRows,
                 Map.copyOf(Maps.transformValues(columnBytes, bytes -> (long) ((double) bytes * keptRows / rows))));
+    }
+
+    /** The same read, in which the bytes of some columns count wherever another variable is used. */
+    public ReadReport readThrough(Variable other, Set<Variable> columns) {
+        Map<Variable, Long> bytes = new HashMap<>();
+        columnBytes.forEach((column, size) -> bytes.merge(columns.contains(column) ? other : column, size, Long::sum));
+        return new ReadReport(table, parts, allParts, steps, rows, bytes, countedRows);
     }
 
     public RowsAndBytes size(UsedVariables used) {

@@ -146,10 +146,14 @@ public sealed interface Relation {
     }
 
     /** Passes on the rows of its input, and says which parts of which table they come from. */
-    record TableRead(Relation input, ReadReport report) implements Unary {
+    record TableRead(Relation input, ReadReport report, StoredLists lists) implements Unary {
+        public TableRead(Relation input, ReadReport report) {
+            this(input, report, (scan, field) -> Optional.empty());
+        }
+
         @Override
         public Relation map(UnaryOperator<Relation> children, UnaryOperator<Term> terms) {
-            return new TableRead(children.apply(input), report);
+            return new TableRead(children.apply(input), report, lists);
         }
     }
 

@@ -11,6 +11,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.SchemaHistory;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.parts.parquet.ListColumnReader;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.plan.AggregateProjection;
 import dev.penstock.internal.sql.plan.Plan;
@@ -253,7 +254,12 @@ public final class PartsInput implements SequencedInput {
                         steps,
                         chosen.stream().mapToLong(RowGroups::rowCount).sum(),
                         columnBytes,
-                        new GranuleCounter(table, chosen, condition, context)));
+                        new GranuleCounter(table, chosen, condition, context)),
+                ListColumnReader.over(() -> chosen.stream()
+                        .collect(Collectors.toMap(
+                                groups -> context.parts().open(groups.part()),
+                                RowGroups::footer,
+                                (first, same) -> first))));
     }
 
     Relation rows(List<RowGroups> read) {
