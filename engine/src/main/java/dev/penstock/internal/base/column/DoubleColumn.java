@@ -31,6 +31,11 @@ public final class DoubleColumn implements Column {
         return new DoubleColumn(bits);
     }
 
+    /** The column behind this one, not a copy. */
+    public LongColumn bits() {
+        return bits;
+    }
+
     public void add(double value) {
         bits.add(Double.doubleToRawLongBits(value));
     }

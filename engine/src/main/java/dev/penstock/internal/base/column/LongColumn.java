@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.function.IntToLongFunction;
@@ -39,6 +40,15 @@ public final class LongColumn implements Column {
 
     public long getLong(int row) {
         return values[row];
+    }
+
+    /** A copy. */
+    public long[] toArray() {
+        return Arrays.copyOf(values, size);
+    }
+
+    public void copyTo(LongBuffer target) {
+        target.put(values, 0, size);
     }
 
     /** A copy. It wraps where it overflows. */
@@ -115,7 +125,7 @@ public final class LongColumn implements Column {
     @Override
     public void digest(MessageDigest digest) {
         ByteBuffer bytes = ByteBuffer.allocate(Long.BYTES * size);
-        bytes.asLongBuffer().put(values, 0, size);
+        copyTo(bytes.asLongBuffer());
         digest.update(bytes);
     }
 }

@@ -11,6 +11,7 @@ import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.column.TupleColumn;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,11 +43,9 @@ final class GroupNumbers {
         int first = 0;
         int prefix = 0;
         // Parts are sorted, so the leading columns often have one value in all rows.
-        for (; first < keys.size() && hasOneValue(keys.get(first).values()); first++) {
+        for (; first < keys.size() && hasOneValue(keys.get(first)); first++) {
             Key key = keys.get(first);
-            prefix = key.dictionary() == null
-                    ? value(prefix, key.values(), 0)
-                    : value(prefix, key.dictionary(), (int) ((LongColumn) key.values()).getLong(0));
+            prefix = value(prefix, Objects.requireNonNullElse(key.dictionary(), key.values()), 0);
         }
         Arrays.fill(numbers, prefix);
         keys.subList(first, keys.size()).forEach(key -> follow(key, numbers));
@@ -60,6 +59,12 @@ final class GroupNumbers {
 
     long sizeBytes() {
         return (long) Long.BYTES * slots.length;
+    }
+
+    private static boolean hasOneValue(Key key) {
+        return key.dictionary() == null
+                ? hasOneValue(key.values())
+                : key.dictionary().size() == 1;
     }
 
     private static boolean hasOneValue(Column key) {

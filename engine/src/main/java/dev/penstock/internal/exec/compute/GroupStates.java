@@ -38,10 +38,8 @@ final class GroupStates<S> {
             }
         }
         AggregateKernel.Rows<S> rows = kernel.read(values);
-        for (int from = 0, to = 1; from < taken.length; from = to++) {
-            while (to < taken.length && taken[to] == taken[from]) {
-                to++;
-            }
+        for (int from = 0, to; from < taken.length; from = to) {
+            to = Runs.end(taken, from);
             if (taken[from] >= 0) {
                 rows.addTo(states.get(taken[from]), from, to);
             }

@@ -94,11 +94,9 @@ final class PartialAggregation {
         int changedCount = 0;
         batch++;
         Arrays.fill(outcomes, ADDED);
-        for (int from = 0, to = 1; from < groups.length; from = to++) {
+        for (int from = 0, to; from < groups.length; from = to) {
+            to = Runs.end(groups, from);
             int number = groups[from];
-            while (to < groups.length && groups[to] == number) {
-                to++;
-            }
             if (number == GroupNumbers.UNKNOWN) {
                 Arrays.fill(outcomes, from, to, LEFT_OUT);
                 continue;

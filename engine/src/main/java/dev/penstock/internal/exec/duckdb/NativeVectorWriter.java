@@ -103,11 +103,7 @@ final class NativeVectorWriter {
                     data.putInt(start + row * Integer.BYTES, (int) column.getLong(row));
                 }
             }
-            default -> {
-                for (int row = 0; row < count; row++) {
-                    data.putLong(start + row * Long.BYTES, column.getLong(row) * factor);
-                }
-            }
+            default -> (factor == 1 ? column : column.times(factor)).copyTo(data.asLongBuffer());
         }
     }
 
@@ -138,6 +134,7 @@ final class NativeVectorWriter {
         if (bytes.length - column.start(count) < LONGEST_INLINE_STRING) {
             bytes = Arrays.copyOf(bytes, column.start(count) + LONGEST_INLINE_STRING);
         }
+        long[] words = new long[2 * count];
         for (int row = 0; row < count; row++) {
             int start = column.start(row);
             int length = column.end(row) - start;
@@ -147,9 +144,10 @@ final class NativeVectorWriter {
                     ? address + start
                     : LittleEndianWords.get(bytes, start + Integer.BYTES)
                             & lowBytes(Math.max(0, length - Integer.BYTES));
-            int at = (first + row) * STRING_BYTES;
-            data.putLong(at, head << Integer.SIZE | length).putLong(at + Long.BYTES, tail);
+            words[2 * row] = head << Integer.SIZE | length;
+            words[2 * row + 1] = tail;
         }
+        data.asLongBuffer().put(words);
     }
 
     private static long lowBytes(int count) {

@@ -6,6 +6,7 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 import org.duckdb.PenstockBindings.Vector;
@@ -31,10 +32,9 @@ record RepeatedStrings(Column dictionary, int[] codes) {
                 || NativeVectorReader.hasNulls(vector, first, end)) {
             return Optional.empty();
         }
-        long[] words = new long[2 * (end - first)];
-        vector.data((long) STRING_BYTES * end).asLongBuffer().get(2 * first, words);
+        ByteBuffer data = vector.data((long) STRING_BYTES * end).position(STRING_BYTES * first);
         int[] codes = new int[end - first];
-        int[] firstRows = encode(words, codes);
+        int[] firstRows = hasOneValue(data) ? new int[1] : encode(data, codes);
         if (firstRows.length == 0) {
             return Optional.empty();
         }
@@ -42,12 +42,16 @@ record RepeatedStrings(Column dictionary, int[] codes) {
         return Optional.of(new RepeatedStrings(NativeVectorReader.read(type, vector, end, firstRows), codes));
     }
 
-    /** Takes two words for each row, and fills the codes in. Returns the first row with each code, or none if they are too many. */
-    private static int[] encode(long[] words, int[] codes) {
-        // Parts are sorted, so all rows often have one value.
-        if (Arrays.equals(words, 0, words.length - 2, words, 2, words.length)) {
-            return new int[1];
-        }
+    /** Parts are sorted, so that is common. */
+    private static boolean hasOneValue(ByteBuffer data) {
+        int length = data.remaining() - STRING_BYTES;
+        return data.slice(data.position(), length).equals(data.slice(data.position() + STRING_BYTES, length));
+    }
+
+    /** Fills the codes in. Returns the first row with each code, or none if they are too many. */
+    private static int[] encode(ByteBuffer data, int[] codes) {
+        long[] words = new long[2 * codes.length];
+        data.asLongBuffer().get(words);
         int[] firstRows = new int[SPARE_VALUES + codes.length / ROWS_PER_VALUE + 1];
         // A slot has a code plus one, or 0 if it is free.
         short[] slots = new short[1 << SLOT_BITS];
@@ -76,8 +80,10 @@ record RepeatedStrings(Column dictionary, int[] codes) {
 
     LongColumn codeColumn() {
         long[] values = new long[codes.length];
-        for (int row = 0; row < values.length; row++) {
-            values[row] = codes[row];
+        if (dictionary.size() > 1) {
+            for (int row = 0; row < values.length; row++) {
+                values[row] = codes[row];
+            }
         }
         return new LongColumn(values);
     }

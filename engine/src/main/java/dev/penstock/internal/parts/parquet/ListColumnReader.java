@@ -7,7 +7,6 @@ import com.github.luben.zstd.ZstdDecompressCtx;
 import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
-import com.google.common.collect.Iterables;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.Column;
@@ -75,7 +74,7 @@ public final class ListColumnReader implements StoredLists.Reader {
         this.elementTypes = sources.get(0).chunks().elementTypes();
     }
 
-    /** @param footers those of the scanned files, and maybe of others */
+    /** The footers are those of the scanned files, and maybe of others. */
     public static StoredLists over(Supplier<Map<Path, PartFooter>> footers) {
         return (scan, field) -> {
             Map<Path, PartFooter> byPath = footers.get();
@@ -112,11 +111,10 @@ public final class ListColumnReader implements StoredLists.Reader {
 
     /** Takes the rows in the order of the files, so that it comes to each page once. */
     private Column read(LongColumn rows, BiFunction<ListPage, int[], Column> pick) {
-        long[] sorted = new long[rows.size()];
+        long[] sorted = rows.toArray();
         boolean ascends = true;
-        for (int i = 0; i < sorted.length; i++) {
-            sorted[i] = rows.getLong(i);
-            ascends &= i == 0 || sorted[i - 1] <= sorted[i];
+        for (int i = 1; i < sorted.length; i++) {
+            ascends &= sorted[i - 1] <= sorted[i];
         }
         if (ascends) {
             return readAscending(sorted, pick);
@@ -191,7 +189,7 @@ public final class ListColumnReader implements StoredLists.Reader {
             dictionaries.add(Suppliers.memoize(() ->
                     ChunkReader.dictionary(source.chunks().leaves().get(leaf), all.get(0), load(source, all.get(0)))));
         }
-        List<StoredPage> flat = Iterables.getLast(pages);
+        List<StoredPage> flat = pages.get(pages.size() - 1);
         long[] firstRows = new long[flat.size() + 1];
         firstRows[0] = firstRow;
         for (int page = 0; page < flat.size(); page++) {

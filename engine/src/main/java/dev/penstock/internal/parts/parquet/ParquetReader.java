@@ -22,7 +22,7 @@ import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
-/** Reads all the rows of a file of {@link ParquetWriter}, a page at a time. Queries, and other files, are left to DuckDB. */
+/** Reads all the rows of a file of {@link ParquetWriter}, a page at a time. Scans, and other files, are left to DuckDB. */
 public final class ParquetReader implements BlockSource {
     static final int TRAILER_BYTES = 8;
 

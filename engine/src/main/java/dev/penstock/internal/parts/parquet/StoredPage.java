@@ -1,7 +1,6 @@
 package dev.penstock.internal.parts.parquet;
 
 import com.github.luben.zstd.ZstdDecompressCtx;
-import com.google.common.collect.Iterables;
 import dev.penstock.internal.format.binary.BinaryInput;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -26,10 +25,10 @@ record StoredPage(PageHeader header, long start) {
 
     static List<StoredPage> allOf(RandomAccessFile file, ChunkExtent chunk) throws IOException {
         List<StoredPage> pages = new ArrayList<>();
-        for (long offset = chunk.start();
-                offset < chunk.end();
-                offset = Iterables.getLast(pages).end()) {
-            pages.add(at(file, offset, chunk.end()));
+        for (long offset = chunk.start(); offset < chunk.end(); ) {
+            StoredPage page = at(file, offset, chunk.end());
+            pages.add(page);
+            offset = page.end();
         }
         return pages;
     }

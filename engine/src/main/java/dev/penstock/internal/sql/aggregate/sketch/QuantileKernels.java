@@ -127,12 +127,14 @@ public final class QuantileKernels {
 
     /** Each value in 64 bits: a count of its units where that fits, and otherwise the bits of a Float64. */
     static long[] bits(Type type, Column column) {
-        long[] bits = new long[column.size()];
         if (column instanceof LongColumn longs) {
-            Arrays.setAll(bits, longs::getLong);
-        } else if (column instanceof DoubleColumn floats) {
-            Arrays.setAll(bits, row -> Double.doubleToRawLongBits(floats.getDouble(row)));
-        } else if (isHeldAsFloat(type)) {
+            return longs.toArray();
+        }
+        if (column instanceof DoubleColumn floats) {
+            return floats.bits().toArray();
+        }
+        long[] bits = new long[column.size()];
+        if (isHeldAsFloat(type)) {
             Arrays.setAll(
                     bits,
                     row -> Double.doubleToRawLongBits(
