@@ -42,7 +42,7 @@ public record Grants(List<Node> nodes) {
     }
 
     public Grants plus(Grants other) {
-        return combine(other, Sets::union);
+        return nodes.isEmpty() ? other : combine(other, Sets::union);
     }
 
     public Grants minus(Grants other) {

@@ -41,18 +41,26 @@ public final class Principal {
     /** The current roles, and all that were granted to those. */
     private final Map<UUID, AccessEntity> enabledRoles = new LinkedHashMap<>();
 
+    /** What the user may do without a grant, such as using the session's temporary tables. */
+    private final Grants ungranted;
+
     private final Grants privileges;
     private final Grants grantable;
     private final List<AccessEntity> policies;
     private final EffectiveProfile profile;
 
     Principal(AccessCatalog catalog, AccessEntity user, RoleSet<UUID> chosenRoles) {
+        this(catalog, user, chosenRoles, Grants.NONE);
+    }
+
+    private Principal(AccessCatalog catalog, AccessEntity user, RoleSet<UUID> chosenRoles, Grants ungranted) {
+        this.ungranted = ungranted;
         this.catalog = catalog;
         this.user = user;
         this.chosenRoles = chosenRoles;
         currentRoles().forEach(this::enable);
-        this.privileges = union(Granted::privileges);
-        this.grantable = union(Granted::grantable);
+        this.privileges = union(Granted::privileges, ungranted);
+        this.grantable = union(Granted::grantable, Grants.NONE);
         Set<UUID> ids = Sets.union(Set.of(user.id()), enabledRoles.keySet());
         this.policies = catalog.stored(EntityKind.ROW_POLICY)
                 .filter(policy -> policy.appliesTo().matches(ids)
@@ -74,19 +82,15 @@ public final class Principal {
         return Stream.concat(enabledRoles.values().stream(), Stream.of(user));
     }
 
-    private Grants union(Function<Granted, Grants> part) {
-        Grants union = rolesAndUser()
-                .map(entity -> part.apply(entity.granted()))
-                .reduce(Grants::plus)
-                .orElseThrow();
+    private Grants union(Function<Granted, Grants> part, Grants more) {
+        Grants union =
+                rolesAndUser().map(entity -> part.apply(entity.granted())).reduce(more, Grants::plus);
         return union.equals(Grants.ALL) ? union : union.map(ImpliedPrivileges::addTo);
     }
 
     /** The same user, who also has some further privileges. */
     public Principal plus(Grants more) {
-        return privileges.equals(Grants.ALL)
-                ? this
-                : new Principal(catalog, user.withGranted(user.granted().granting(more, false)), chosenRoles);
+        return privileges.equals(Grants.ALL) ? this : new Principal(catalog, user, chosenRoles, ungranted.plus(more));
     }
 
     public AccessCatalog catalog() {

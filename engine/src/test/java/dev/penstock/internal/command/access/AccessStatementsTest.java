@@ -98,6 +98,7 @@ class AccessStatementsTest {
 
         assertThat(ann.run("SELECT currentDatabase(), currentRoles(), enabledRoles(), count() FROM default.t"))
                 .isEqualTo("system\t['senior']\t['reader','senior']\t0");
+        assertThat(ann.run("SHOW GRANTS")).isEqualTo("GRANT senior TO ann");
         assertFails(ann, "SET ROLE reader", ErrorCode.SET_NON_GRANTED_ROLE);
         ann.run("SET ROLE NONE");
         assertFails(ann, "SELECT a FROM default.t", ErrorCode.ACCESS_DENIED);
