@@ -21,7 +21,7 @@ final class Queries extends Scenario {
     @Parameters(
             paramLabel = "SUITE",
             defaultValue = "dashboards",
-            description = "dashboards or markets. Default: ${DEFAULT-VALUE}")
+            description = "dashboards, markets or documents. Default: ${DEFAULT-VALUE}")
     private String name = "";
 
     @Override

@@ -7,7 +7,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Two answers agree if their text is the same. The only exceptions are what ClickHouse itself leaves open. */
+/** Two answers agree if their text is the same. The exceptions are what ClickHouse itself leaves open, and {@link #isNarrowed}. */
 final class Agreement {
     /** Their last digits depend on the mathematical library. */
     private static final Pattern TRANSCENDENTAL =
@@ -32,12 +32,18 @@ final class Agreement {
                 && IntStream.range(0, ours.size())
                         // The name that a server gives to UTC comes from its machine.
                         .filter(i -> !theirs.get(i).replace("Etc/UTC", "UTC").equals(ours.get(i)))
-                        .allMatch(i -> i > 0
-                                && (assumed.matches()
+                        .allMatch(i -> i == 0
+                                ? isNarrowed(theirs.get(i), ours.get(i))
+                                : (assumed.matches()
                                         ? penstock.apply(assumed.group(1))
                                                 .get(i)
                                                 .equals("\\N")
                                         : isAllowed(expression, theirs.get(i), ours.get(i))));
+    }
+
+    /** As the manual's list of differences says, a function of a Dynamic gives the one type that all its results have. */
+    private static boolean isNarrowed(String theirType, String ourType) {
+        return theirType.matches("Dynamic|Variant\\(.*") && ourType.matches("Nullable\\(.*|Dynamic");
     }
 
     /** The order of a union is not defined. */

@@ -33,7 +33,8 @@ import org.junit.jupiter.api.io.TempDir;
 /**
  * Compares random typed expressions with a real ClickHouse, whose HTTP address is {@code -Dclickhouse.url}. Only an
  * expression that both answer counts, and {@link Agreement} says how the answers may differ. {@code
- * -Ddifferential.seed}, {@code .count} and {@code .functions}, a pattern for names, choose them.
+ * -Ddifferential.seed}, {@code .count}, {@code .functions}, a pattern for names, and {@code .containing}, a pattern for a part of
+ * the call, choose them.
  */
 @EnabledIfSystemProperty(named = "clickhouse.url", matches = ".+")
 class DifferentialTest {
@@ -61,7 +62,10 @@ class DifferentialTest {
                 assertThat(ask(statement).statusCode()).as(statement).isEqualTo(200);
             }
             RandomExpressions expressions = new RandomExpressions(
-                    seed, Pattern.compile(System.getProperty("differential.functions", ".*")), typer::typeOf);
+                    seed,
+                    Pattern.compile(System.getProperty("differential.functions", ".*")),
+                    Pattern.compile(System.getProperty("differential.containing", "")),
+                    typer::typeOf);
             while (compared < count) {
                 assertThat(refused).as("refusals").isLessThan(100 * count);
                 compareBatch(engine, typer, expressions, Math.min(BATCH, count - compared));

@@ -30,14 +30,16 @@ final class RandomExpressions {
     private record Typed(String sql, Type type) {}
 
     private final Random seeds;
+    private final Pattern containing;
     private final Random random = new Random(0);
     private final List<FunctionDefinition> rows;
     private final List<Typed> columns;
     private final List<Typed> constants;
     private final Typed[] calls = new Typed[MOST_REUSED];
 
-    RandomExpressions(long seed, Pattern functions, Function<String, Type> typer) {
+    RandomExpressions(long seed, Pattern functions, Pattern containing, Function<String, Type> typer) {
         this.seeds = new Random(seed);
+        this.containing = containing;
         this.rows = BuiltInFunctions.TABLE.rows().stream()
                 .filter(row -> !row.has(Option.AGGREGATE)
                         && !UNREPEATABLE.matcher(row.name()).matches()
@@ -53,6 +55,13 @@ final class RandomExpressions {
     }
 
     String next() {
+        return Stream.generate(this::anyCall)
+                .filter(containing.asPredicate())
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private String anyCall() {
         random.setSeed(seeds.nextLong());
         FunctionDefinition row = pick(rows);
         Signature signature = row.signature();
@@ -91,7 +100,9 @@ final class RandomExpressions {
                     Collections.shuffle(shuffled, new Random(choices));
                     return shuffled.stream();
                 })
-                .filter(typed -> parameter.accepts().test(typed.type().bare()))
+                // No parameter names a Dynamic or a Variant, but most take one.
+                .filter(typed -> typed.type().isDynamic()
+                        || parameter.accepts().test(typed.type().bare()))
                 .findFirst()
                 .map(Typed::sql)
                 .orElse("NULL");

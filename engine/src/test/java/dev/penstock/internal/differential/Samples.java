@@ -58,6 +58,12 @@ final class Samples {
             grid | Array(Array(UInt8)) | [] | [[]] | [[1],[2,3]] | [[0]] | [[255],[]] | [[1],[1]]
             m | Map(String, Int32) | {} | {'a':1} | {'b':2,'a':-1} | {'':0} | {'a':1,'a':2} | {'x':7,'y':8}
             tup | Tuple(name String, n Int32) | ('',0) | ('a',1) | ('b',-2) | ('it\\'s',3) | ('a',0) | ('é',9)
+            doc | JSON(n Int32) | '{}' | '{"a":1,"b":"x","n":5}' | '{"a":-2.5,"c":[1,2]}' | '{"a":7,"d":{"a":true}}' | '{"b":"2024-02-29","n":-1}' | '{"a":0,"c":[{"a":1}]}'
+            dynum | Dynamic | NULL | toInt64(1) | toInt64(-300) | 2.5 | toUInt64(7) | toInt64(0)
+            dytext | Dynamic | 'a,b' | NULL | '' | 'Hello' | '12x' | 'é'
+            dyany | Dynamic | toInt64(3) | 'ab' | NULL | toDate('2024-02-29') | [toNullable(toInt64(1))] | true
+            vanum | Variant(Int32) | NULL | toInt32(1) | toInt32(-3) | toInt32(300) | toInt32(0) | NULL
+            vaany | Variant(Array(UInt8), String, UInt8) | 1 | 'ab' | NULL | [1,2] | '' | 0
             """.lines()
             .map(line -> List.of(line.split(" \\| ", -1)))
             .map(cells -> new Sample(cells.get(0), cells.get(1), cells.subList(2, cells.size())))

@@ -30,6 +30,20 @@ final class ControlEscapes {
         return escaped;
     }
 
+    /** Does not end the value. */
+    static void escape(byte[] bytes, int from, int to, BytesColumn output) {
+        int pending = from;
+        for (int at = from; at < to; at++) {
+            if (bytes[at] > 0 && bytes[at] <= ESCAPE) {
+                output.write(bytes, pending, at);
+                output.write(ESCAPE);
+                output.write((byte) ('0' + bytes[at]));
+                pending = at + 1;
+            }
+        }
+        output.write(bytes, pending, to);
+    }
+
     static byte[] unescape(byte[] bytes, int from, int to) {
         byte[] plain = new byte[to - from];
         int length = 0;

@@ -118,6 +118,27 @@ public final class DynamicValues {
         return new Bytes(text);
     }
 
+    /** As {@link #of}, for each row of a column that has no NULLs. The type is bare. */
+    public static BytesColumn allOf(Type type, Column values) {
+        Bytes header = header(type);
+        return BytesColumn.of(values.size(), (row, text) -> {
+            text.write(header);
+            writeContent(type, values, row, text);
+        });
+    }
+
+    /** Writes what follows the header, and does not end the value. */
+    static void writeContent(Type type, Column values, int row, BytesColumn text) {
+        if (values instanceof BytesColumn strings) {
+            ControlEscapes.escape(strings.data(), strings.start(row), strings.end(row), text);
+        } else if (values instanceof LongColumn numbers) {
+            text.writeAscii(Long.toString(numbers.getLong(row)));
+        } else {
+            byte[] content = content(type, requireNonNull(values.get(row))).array();
+            ControlEscapes.escape(content, 0, content.length, text);
+        }
+    }
+
     /** The type of a row that is not NULL. */
     public static Type typeAt(BytesColumn values, int row) {
         return type(values.data(), values.start(row));
@@ -147,15 +168,21 @@ public final class DynamicValues {
         if (column instanceof BytesColumn strings) {
             ControlEscapes.unescape(text, start, to, strings);
         } else if (column instanceof LongColumn numbers) {
-            boolean isNegative = text[start] == '-';
-            long number = 0;
-            for (int at = isNegative ? start + 1 : start; at < to; at++) {
-                number = 10 * number + text[at] - '0';
-            }
-            numbers.add(isNegative ? -number : number);
+            numbers.add(readLong(text, from, to));
         } else {
             column.append(boxed(type, new Bytes(ControlEscapes.unescape(text, start, to))));
         }
+    }
+
+    /** The content of a value whose type has a {@link LongColumn}. */
+    public static long readLong(byte[] text, int from, int to) {
+        int start = headerEnd(text, from);
+        boolean isNegative = text[start] == '-';
+        long number = 0;
+        for (int at = isNegative ? start + 1 : start; at < to; at++) {
+            number = 10 * number + text[at] - '0';
+        }
+        return isNegative ? -number : number;
     }
 
     /** A column of one row with the content of a value of the given type. */
@@ -207,7 +234,7 @@ public final class DynamicValues {
         return example instanceof BigInteger ? new BigInteger(content.toString()) : content;
     }
 
-    private static Type elementType(Type container, int index) {
+    static Type elementType(Type container, int index) {
         return (container instanceof TupleType tuple ? tuple.elements().get(index) : Types.element(container)).bare();
     }
 }

@@ -7,6 +7,7 @@ import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
 import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.type.JsonType;
+import dev.penstock.internal.base.type.Type;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.List;
@@ -103,17 +104,40 @@ public final class JsonBuckets {
         return paths;
     }
 
+    /** The declared type of one of a document's paths, or else the type of its value. */
+    public static Type typeAt(JsonType type, String path, Bytes value) {
+        Type declared = type.typedPaths().get(path);
+        return declared == null ? DynamicValues.typeOf(value) : declared;
+    }
+
+    /** Where in a range of a bucket a further path belongs. */
+    static int placeOf(String path, byte[] bucket, int from, int to) {
+        int at = from;
+        while (at < to && pathAt(bucket, at).compareTo(path) < 0) {
+            at = valueEnd(bucket, at + 1, to);
+        }
+        return at;
+    }
+
     static void collect(byte[] bucket, int from, int to, Map<String, Bytes> paths) {
         for (int at = from; at < to; ) {
-            int separator = at;
-            while (bucket[separator] != BEFORE_VALUE) {
-                separator++;
-            }
-            int end = valueEnd(bucket, separator, to);
-            paths.put(
-                    InvalidUtf8Escapes.toText(new Bytes(ControlEscapes.unescape(bucket, at + 1, separator))),
-                    new Bytes(Arrays.copyOfRange(bucket, separator + 1, end)));
+            int start = pathEnd(bucket, at) + 1;
+            int end = valueEnd(bucket, start, to);
+            paths.put(pathAt(bucket, at), new Bytes(Arrays.copyOfRange(bucket, start, end)));
             at = end;
         }
+    }
+
+    private static String pathAt(byte[] bucket, int marker) {
+        return InvalidUtf8Escapes.toText(
+                new Bytes(ControlEscapes.unescape(bucket, marker + 1, pathEnd(bucket, marker))));
+    }
+
+    private static int pathEnd(byte[] bucket, int marker) {
+        int at = marker;
+        while (bucket[at] != BEFORE_VALUE) {
+            at++;
+        }
+        return at;
     }
 }

@@ -60,6 +60,8 @@ public final class FormatSettings {
             flag("output_format_binary_write_json_as_string", false);
     public static final Setting<Boolean> NATIVE_WRITE_JSON_AS_STRING =
             flag("output_format_native_write_json_as_string", false);
+    public static final Setting<Boolean> NATIVE_FLATTENED =
+            flag("output_format_native_use_flattened_dynamic_and_json_serialization", false);
     public static final Setting<Boolean> JSON_EMPTY_AS_DEFAULT = flag("input_format_json_empty_as_default", false);
     public static final Setting<Boolean> JSON_VARIABLE_COLUMNS =
             flag("input_format_json_compact_allow_variable_number_of_columns", false);

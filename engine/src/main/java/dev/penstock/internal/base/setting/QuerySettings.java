@@ -39,6 +39,8 @@ public final class QuerySettings {
     public static final Setting<Boolean> USE_QUERY_CONDITION_CACHE =
             TABLE.add(Setting.flag("use_query_condition_cache", true));
     public static final Setting<Boolean> USE_PROJECTIONS = TABLE.add(Setting.flag("optimize_use_projections", true));
+    public static final Setting<Boolean> ORDER_BY_DYNAMIC =
+            TABLE.add(Setting.flag("allow_suspicious_types_in_order_by", false));
     public static final Setting<Boolean> USE_SKIP_INDEXES = TABLE.add(Setting.flag("use_skip_indexes", true));
     public static final Setting<Boolean> JOIN_USE_NULLS = TABLE.add(Setting.flag("join_use_nulls", false));
     public static final Setting<Boolean> GROUP_BY_USE_NULLS = TABLE.add(Setting.flag("group_by_use_nulls", false));

@@ -7,7 +7,7 @@ import dev.penstock.PenstockException;
 /**
  * Holds a value of any type, or NULL. Each value is stored as text that names its type.
  *
- * @param maxTypes only part of the name, since any number of types can be stored
+ * @param maxTypes the most types that a Native block lists. Any number can be stored
  */
 public record DynamicType(int maxTypes) implements Type {
     public static final DynamicType DYNAMIC = new DynamicType(32);

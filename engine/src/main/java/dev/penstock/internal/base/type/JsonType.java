@@ -14,10 +14,10 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
- * A document: a set of dotted paths, each with a value. The paths are spread over a fixed number of buckets, and each
- * bucket is a column of its own in a part. So a query for one path reads one bucket, and new keys never add columns.
+ * A document: a set of dotted paths, each with a value. The paths are spread over a fixed number of buckets, so new
+ * keys never add columns. A part may move its frequent paths from there to columns of their own.
  *
- * @param maxPaths only part of the name, as is {@code maxTypes}
+ * @param maxPaths the most untyped paths that a part or a Native block gives a column. Any number can be stored
  * @param typedPaths the paths whose values are converted to a type
  * @param skippedPaths are left out, with all below them
  * @param skippedPatterns regular expressions. A path that contains a match is left out
@@ -26,7 +26,7 @@ public record JsonType(
         int maxPaths, int maxTypes, Map<String, Type> typedPaths, Set<String> skippedPaths, Set<String> skippedPatterns)
         implements Type {
     /** Stored parts depend on this number. */
-    public static final int BUCKETS = 64;
+    public static final int BUCKETS = 16;
 
     public static final TupleType LAYOUT = new TupleType(Collections.nCopies(BUCKETS, SimpleType.STRING));
 

@@ -125,6 +125,7 @@ final class Mutation {
                                 .mergeTree(projectionChanges.withoutCleared(reindexed.orElse(after), part))
                                 .orElseThrow(),
                         context);
+                writer.expectPathsOf(List.of(part));
                 replacements.put(part, files.add(writer.rewrite(rows, part.partition())));
             }
         }

@@ -12,6 +12,7 @@ import dev.penstock.internal.exec.job.DiskHeadroom;
 import dev.penstock.internal.parts.disk.Disk;
 import dev.penstock.internal.parts.parquet.ParquetReader;
 import dev.penstock.internal.parts.parquet.ParquetWriter;
+import dev.penstock.internal.sql.plan.BlockSource;
 import dev.penstock.spi.ErrorCode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -94,7 +95,7 @@ final class LogFiles {
         }
     }
 
-    private ParquetReader open(LogFile file) {
+    private BlockSource open(LogFile file) {
         return ParquetReader.of(path(file), fields).orElseThrow();
     }
 
@@ -140,7 +141,7 @@ final class LogFiles {
         List<Column> columns =
                 fields.stream().map(field -> Column.of(field.type())).toList();
         for (LogFile input : inputs) {
-            try (ParquetReader reader = open(input)) {
+            try (BlockSource reader = open(input)) {
                 for (Optional<Block> page = reader.next(); page.isPresent(); page = reader.next()) {
                     if (columns.stream().mapToLong(Column::sizeBytes).sum() > ParquetWriter.PAGE_BYTES) {
                         writer.write(new Block(columns, columns.get(0).size()));

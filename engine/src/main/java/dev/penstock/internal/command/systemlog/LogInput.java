@@ -1,5 +1,6 @@
 package dev.penstock.internal.command.systemlog;
 
+import dev.penstock.internal.base.dynamic.Shredding;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.plan.ReadReport;
@@ -25,7 +26,8 @@ final class LogInput implements TableInput {
         this.name = name;
         this.fields = fields;
         this.files = log.live().stream()
-                .map(file -> new Relation.ScannedFile(log.path(file), file.rowCount(), Optional.empty()))
+                .map(file ->
+                        new Relation.ScannedFile(log.path(file), file.rowCount(), Optional.empty(), Shredding.NONE))
                 .toList();
     }
 

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.exec.compute.JavaAggregation;
+import dev.penstock.internal.exec.shred.PathPushdown;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.ReadReport;
 import dev.penstock.internal.sql.plan.Relation;
@@ -83,7 +84,7 @@ final class RelationWriter {
                                         TermWriter.name(variables.get(i)),
                                         SqlTypes.of(variables.get(i).type()),
                                         i)))
-                + from(plan.relation());
+                + from(PathPushdown.apply(plan.relation(), variables));
         return bounded(subqueries.isEmpty() ? query : "WITH " + String.join(", ", subqueries) + " " + query);
     }
 
@@ -99,14 +100,16 @@ final class RelationWriter {
 
     /** An uncorrelated subquery goes into WITH, because its text may be repeated and a block can be scanned only once. */
     String subquery(Subplan subplan) {
-        used.add(subplan.relation(), Relations.columns(subplan.relation()).toList());
+        List<Variable> outputs = Relations.columns(subplan.relation()).toList();
+        used.add(subplan.relation(), outputs);
+        Relation relation = PathPushdown.apply(subplan.relation(), outputs);
         if (!subplan.outerVariables().isEmpty()) {
             correlatedDepth++;
-            String correlated = write(subplan.relation());
+            String correlated = write(relation);
             correlatedDepth--;
             return "(" + correlated + ")";
         }
-        String sql = write(subplan.relation());
+        String sql = write(relation);
         String name = "subquery" + subqueries.size();
         subqueries.add(name + " AS MATERIALIZED (" + sql + ")");
         return "(FROM " + name + ")";

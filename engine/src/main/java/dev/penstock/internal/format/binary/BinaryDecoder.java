@@ -24,11 +24,12 @@ public abstract class BinaryDecoder extends IncrementalDecoder {
         this(fields, settings, limit, false);
     }
 
-    /** @param takesStates whether the format holds aggregate states */
-    protected BinaryDecoder(List<InputField> fields, Settings settings, BufferedInputLimit limit, boolean takesStates) {
+    /** @param takesAnyType whether the format holds aggregate states, Dynamic and Variant */
+    protected BinaryDecoder(
+            List<InputField> fields, Settings settings, BufferedInputLimit limit, boolean takesAnyType) {
         super(fields, settings, limit);
         data = new BinaryInput(input, limit);
-        rowSlots = new RowSlots(rows, settings, takesStates);
+        rowSlots = new RowSlots(rows, settings, takesAnyType);
     }
 
     /** Reads one row, or something else such as a header. There is a byte to read, unless something is due. */

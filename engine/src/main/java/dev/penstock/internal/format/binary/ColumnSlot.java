@@ -1,7 +1,5 @@
 package dev.penstock.internal.format.binary;
 
-import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
-
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.Bits128Column;
@@ -11,8 +9,6 @@ import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.column.TupleColumn;
-import dev.penstock.internal.base.setting.Setting;
-import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.TupleType;
@@ -38,51 +34,36 @@ public final class ColumnSlot {
         this(name, declared, false);
     }
 
-    /** @param takesStates whether the format holds aggregate states */
-    public ColumnSlot(String name, Type declared, boolean takesStates) {
+    /** @param takesAnyType whether the format holds aggregate states, Dynamic and Variant */
+    public ColumnSlot(String name, Type declared, boolean takesAnyType) {
         this.name = name;
         this.declared = declared;
         type = declared.bare();
-        if (type instanceof AggregateFunctionType && !takesStates) {
-            throw PenstockException.unsupported("A value of " + type + " in a format other than RowBinary and Native");
+        if ((type instanceof AggregateFunctionType || type.isDynamic()) && !takesAnyType) {
+            throw PenstockException.unsupported(
+                    "A value of " + type + " in a binary format other than RowBinary and Native");
         }
-        if (type.isDynamic()) {
-            throw new PenstockException(
-                    NOT_IMPLEMENTED,
-                    "A value of " + type
-                            + " in a binary format is not supported. Choose one type, as in doc.path.:Int64, or convert it with CAST");
-        }
-        tupleElements = tupleElements(name, type, takesStates);
+        tupleElements = tupleElements(name, type, takesAnyType);
         column = Column.of(declared);
         values = column;
+        bind(column);
     }
 
-    private static List<ColumnSlot> tupleElements(String name, Type type, boolean takesStates) {
+    private static List<ColumnSlot> tupleElements(String name, Type type, boolean takesAnyType) {
         if (type instanceof TupleType tuple) {
-            return of(tuple.fields(), takesStates);
+            return of(tuple.fields(), takesAnyType);
         }
-        return type.isArrayOrMap() ? List.of(new ColumnSlot(name, Types.element(type), takesStates)) : List.of();
+        return type.isArrayOrMap() ? List.of(new ColumnSlot(name, Types.element(type), takesAnyType)) : List.of();
     }
 
     public static List<ColumnSlot> of(List<Field> fields) {
         return of(fields, false);
     }
 
-    public static List<ColumnSlot> of(List<Field> fields, boolean takesStates) {
+    public static List<ColumnSlot> of(List<Field> fields, boolean takesAnyType) {
         return fields.stream()
-                .map(field -> new ColumnSlot(field.name(), field.type(), takesStates))
+                .map(field -> new ColumnSlot(field.name(), field.type(), takesAnyType))
                 .toList();
-    }
-
-    /** Refuses slots that hold JSON at any depth, unless a setting says that it travels as text. Returns the slots. */
-    public static List<ColumnSlot> requireJsonAsString(
-            List<ColumnSlot> slots, Settings settings, Setting<Boolean> asString) {
-        if (!settings.get(asString) && slots.stream().anyMatch(slot -> Types.hasDynamicValues(slot.type))) {
-            throw new PenstockException(
-                    NOT_IMPLEMENTED,
-                    "The binary form of the JSON type is not supported. Set " + asString.name() + " = 1");
-        }
-        return slots;
     }
 
     public static void bind(List<ColumnSlot> slots, IntFunction<Column> columns) {

@@ -24,11 +24,11 @@ public final class RowSlots {
     private final List<ColumnSlot> slots;
     private @Nullable Column firstBound;
 
-    RowSlots(RowBuffer rows, Settings settings, boolean takesStates) {
+    RowSlots(RowBuffer rows, Settings settings, boolean takesAnyType) {
         this.rows = rows;
         this.settings = settings;
         slots = rows.fields().stream()
-                .map(field -> new ColumnSlot(field.name(), field.type(), takesStates))
+                .map(field -> new ColumnSlot(field.name(), field.type(), takesAnyType))
                 .toList();
     }
 

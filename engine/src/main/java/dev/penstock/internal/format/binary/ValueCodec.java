@@ -40,6 +40,12 @@ public record ValueCodec(Function<BinaryInput, Object> reader, BiConsumer<Object
     }
 
     public static boolean readFlag(BinaryInput input) {
-        return atMost(input.unsignedByte(), 1) == 1;
+        int flag = input.unsignedByte();
+        if (flag > 1) {
+            throw new DataException(
+                    INCORRECT_DATA,
+                    "A flag is " + flag + ", and not 0 or 1. Check that the data was written for this type");
+        }
+        return flag == 1;
     }
 }

@@ -38,7 +38,7 @@ public final class ValueCodecs {
         return nested(type.bare(), WORD, leaf -> leaf == STRING ? terminated(Long.BYTES) : scalar(leaf));
     }
 
-    private static ValueCodec nested(Type type, ValueCodec length, Function<Type, ValueCodec> scalars) {
+    static ValueCodec nested(Type type, ValueCodec length, Function<Type, ValueCodec> scalars) {
         Function<Type, Element> element = each -> new Element(nested(each.bare(), length, scalars), each.isNullable());
         if (type instanceof TupleType tuple) {
             return fields(tuple.elements().stream().map(element).toList());
@@ -56,8 +56,12 @@ public final class ValueCodecs {
         if (!ValueOrder.supports(type)) {
             throw PenstockException.unsupported("An aggregate state over " + type + " in a binary format");
         }
+        return fixedWidth(type, new Settings(FormatSettings.TABLE));
+    }
+
+    static ValueCodec fixedWidth(Type type, Settings settings) {
         ColumnSlot slot = new ColumnSlot("value", type);
-        BinaryReader reader = FixedWidthValues.reader(slot, new Settings(FormatSettings.TABLE));
+        BinaryReader reader = FixedWidthValues.reader(slot, settings);
         BinaryWriter writer = FixedWidthValues.writer(slot);
         return new ValueCodec(
                 input -> {

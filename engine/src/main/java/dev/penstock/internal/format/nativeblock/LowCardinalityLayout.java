@@ -1,11 +1,8 @@
 package dev.penstock.internal.format.nativeblock;
 
-import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.LowCardinalityType;
 import dev.penstock.internal.base.type.SimpleAggregateType;
-import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.base.type.Types;
 
 /**
  * How Native lays out LowCardinality. A column starts with a version for each dictionary in it, however deeply nested.
@@ -25,18 +22,5 @@ final class LowCardinalityLayout {
 
     static boolean isUsedBy(Type type) {
         return (type instanceof SimpleAggregateType simple ? simple.inner() : type) instanceof LowCardinalityType;
-    }
-
-    static int countIn(Type type) {
-        if (type.bare() instanceof TupleType tuple) {
-            return tuple.elements().stream()
-                    .mapToInt(LowCardinalityLayout::countIn)
-                    .sum();
-        }
-        if (type.bare().isArrayOrMap()) {
-            return countIn(Types.element(type.bare()));
-        }
-        // JSON that travels as text announces that with the same version, in the same place.
-        return isUsedBy(type) || type.bare() instanceof JsonType ? 1 : 0;
     }
 }

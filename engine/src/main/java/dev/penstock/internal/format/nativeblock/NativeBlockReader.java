@@ -5,6 +5,8 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import com.google.common.io.ByteStreams;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
@@ -37,13 +39,13 @@ public final class NativeBlockReader {
     }
 
     private final InputStream stream;
-    private final Function<String, Type> types;
+    private final NativeColumns nativeColumns;
     private final BinaryOutput block = new BinaryOutput();
     private final BinaryInput input = new BinaryInput(this::pull);
 
     private NativeBlockReader(InputStream stream, Function<String, Type> types) {
         this.stream = stream;
-        this.types = types;
+        this.nativeColumns = new NativeColumns(types, new Settings(FormatSettings.TABLE), bytes -> {});
     }
 
     /** After any exception, the stream's position is unknown. */
@@ -93,9 +95,11 @@ public final class NativeBlockReader {
                         INCORRECT_DATA,
                         "It has a custom serialization, which revision " + revision + " does not allow");
             }
-            Type type = NativeDecoder.parseType(typeName, types);
+            NativeColumn column = nativeColumns.of(nativeColumns.type(typeName));
             return copy(data -> {
-                NativeDecoder.skipColumn(type, data, rows);
+                // A column may be located again, and its names count only once.
+                nativeColumns.beginBlock();
+                column.locateWhole(data, rows);
                 return new NativeBlock.Heading(name, typeName);
             });
         } catch (PenstockException e) {

@@ -1,53 +1,155 @@
 package dev.penstock.internal.format.nativeblock;
 
 import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
+import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 import static dev.penstock.spi.ErrorCode.TYPE_MISMATCH;
 
-import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.dynamic.DynamicValues;
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.AggregateFunctionType;
+import dev.penstock.internal.base.type.DynamicType;
+import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.LegacyLayouts;
+import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.base.type.VariantType;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
 import dev.penstock.internal.format.binary.BinaryStateFormat;
 import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.DynamicCodecs;
 import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.binary.RowSlots;
 import dev.penstock.internal.format.binary.ValueCodec;
+import dev.penstock.internal.format.text.DocumentBuilder;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
-/** Creates the {@link NativeColumn} that knows the Native layout of each type. */
+/** Creates the {@link NativeColumn} that knows the Native layout of each type, and keeps the limits that span columns. */
 final class NativeColumns {
-    private NativeColumns() {}
+    /** Each takes some hundred bytes in memory, and as few as ten in the block. */
+    private static final int MOST_LISTED_NAMES = 200_000;
 
-    /** @param repeats is told the bytes of each key that is taken from a dictionary, which no length of the data bounds */
-    static NativeColumn of(Type type, IntConsumer repeats) {
+    private static final int LONGEST_TYPE_NAME_BYTES = 1 << 20;
+
+    private final Function<String, Type> types;
+    private final DynamicCodecs codecs;
+    private final IntConsumer repeats;
+    private final BinaryInput shared = new BinaryInput();
+    private int listedNames;
+    private int depth;
+
+    /** @param repeats is told the bytes that a value takes from a dictionary or a prefix, which no length of the data bounds */
+    NativeColumns(Function<String, Type> types, Settings settings, IntConsumer repeats) {
+        this.types = types;
+        this.codecs = new DynamicCodecs(settings, false);
+        this.repeats = repeats;
+    }
+
+    void beginBlock() {
+        listedNames = 0;
+    }
+
+    Type type(String name) {
+        if (name.length() > LONGEST_TYPE_NAME_BYTES) {
+            throw new DataException(INCORRECT_DATA, "The name of its type is longer than the limit of 1 MiB");
+        }
+        return types.apply(name);
+    }
+
+    NativeColumn of(Type type) {
+        NativeColumn column = layout(type);
+        return type.bare().isDynamic() ? column : new Plain(type, column);
+    }
+
+    BoxedValues boxed(Type type) {
+        return new BoxedValues(type, of(type));
+    }
+
+    /** Reads the list of a Dynamic's types or of a document's paths. */
+    List<String> readNames(BinaryInput data, Function<Bytes, String> decoder) {
+        List<String> names = new ArrayList<>();
+        for (int left = data.require(data.varint()); left > 0; left--) {
+            if (++listedNames > MOST_LISTED_NAMES) {
+                throw new DataException(
+                        LIMIT_EXCEEDED,
+                        "A block lists more than the limit of %d paths and types. Send fewer rows in each block"
+                                .formatted(MOST_LISTED_NAMES));
+            }
+            int from = data.skip(data.varint());
+            names.add(decoder.apply(new Bytes(Arrays.copyOfRange(data.bytes(), from, data.position()))));
+        }
+        return names;
+    }
+
+    /** A prefix may name types that have such prefixes themselves, so this limits their depth. */
+    void readPrefixes(Collection<BoxedValues> inner, BinaryInput data) {
+        try {
+            if (++depth > DynamicCodecs.MAXIMUM_DEPTH) {
+                throw DynamicCodecs.tooDeep();
+            }
+            inner.forEach(values -> values.column().readPrefix(data));
+        } finally {
+            depth--;
+        }
+    }
+
+    /** The stored form of a Dynamic that comes inside a string. */
+    Bytes readShared(Bytes encoded) {
+        shared.reset(encoded.array(), 0, encoded.length());
+        Bytes value = (Bytes) codecs.of(DynamicType.DYNAMIC).read(shared);
+        if (shared.remaining() > 0) {
+            throw new DataException(
+                    INCORRECT_DATA, "A value of a Dynamic is shorter than its declared length. Check the format");
+        }
+        return value;
+    }
+
+    DocumentBuilder newDocument(JsonType type) {
+        return codecs.newDocument(type);
+    }
+
+    void countRepeated(int bytes) {
+        repeats.accept(bytes);
+    }
+
+    static DataException unknownVersion(Object type, long version) {
+        return new DataException(
+                INCORRECT_DATA, "A column of %s has the unknown version %d. Check the format".formatted(type, version));
+    }
+
+    private NativeColumn layout(Type type) {
         if (LowCardinalityLayout.isUsedBy(type)) {
             return new Dictionary(new Scalars(type.bare()), type.isNullable(), repeats);
         }
         if (type.isNullable()) {
-            return new Nullables(new Numbers(), of(type.bare(), repeats));
+            return new Nullables(new UnsignedNumbers(), layout(type.bare()));
         }
         if (type instanceof AggregateFunctionType state) {
             return new States(state, BinaryStateFormat.of(state, true), new ArrayList<>());
         }
+        if (type.bare().isDynamic()) {
+            return new VariantColumn(type.bare(), this);
+        }
+        if (type.bare() instanceof JsonType json) {
+            return new JsonColumn(json, this, new Scalars(json));
+        }
         if (type.bare() instanceof TupleType tuple) {
-            return new Tuples(
-                    tuple,
-                    tuple.elements().stream()
-                            .map(element -> of(element, repeats))
-                            .toList());
+            return new Tuples(tuple, tuple.elements().stream().map(this::of).toList());
         }
         return type.bare().isArrayOrMap()
-                ? new Lists(type.bare(), new Numbers(), of(Types.element(type.bare()), repeats))
+                ? new Lists(type.bare(), new UnsignedNumbers(), of(Types.element(type.bare())))
                 : new Scalars(type.bare());
     }
 
@@ -57,28 +159,34 @@ final class NativeColumns {
                 "A value of type %s cannot become one of %s. Cast it before it is sent".formatted(sent, target.type()));
     }
 
-    private static IntConsumer nullReader(ColumnSlot target, RowSlots destination) {
+    static IntConsumer nullReader(ColumnSlot target, RowSlots destination) {
         BinaryReader reader = destination.nullValue(target);
         BinaryInput nothing = new BinaryInput();
         return index -> reader.read(nothing);
     }
 
-    /** Unsigned numbers of one width, back to back. */
-    private static final class Numbers {
-        private final BinaryInput number = new BinaryInput();
-        private byte[] bytes = Bytes.EMPTY.array();
-        private int from;
-        private int width;
-
-        void locate(BinaryInput data, int count, int width) {
-            this.width = width;
-            bytes = data.bytes();
-            from = data.skip((long) count * width);
+    /** A column of one type, whose values keep that type if their target is a Dynamic, or a Variant that has it. */
+    private record Plain(Type type, NativeColumn values) implements NativeColumn {
+        @Override
+        public void readPrefix(BinaryInput data) {
+            values.readPrefix(data);
         }
 
-        long get(int index) {
-            number.reset(bytes, from + index * width, bytes.length);
-            return number.littleEndian(width);
+        @Override
+        public void locate(BinaryInput data, int count) {
+            values.locate(data, count);
+        }
+
+        @Override
+        public IntConsumer reader(ColumnSlot target, RowSlots destination) {
+            // As in a CAST, a Variant finds the type of a string from its text.
+            if (!target.type().isDynamic()
+                    || (target.type() instanceof VariantType && type.bare() == SimpleType.STRING)) {
+                return values.reader(target, destination);
+            }
+            BoxedValues boxed = new BoxedValues(type, values);
+            Consumer<Bytes> converter = NativeConversions.fromDynamic(target, destination);
+            return index -> converter.accept(DynamicValues.of(type, boxed.get(index, destination)));
         }
     }
 
@@ -93,9 +201,6 @@ final class NativeColumns {
         private int[] starts = new int[1];
 
         Scalars(Type type) {
-            if (type.isDynamic()) {
-                throw PenstockException.unsupported("A value of " + type + " in a binary format");
-            }
             this.type = type;
             width = type.kind() == TypeKind.STRING || type.kind() == TypeKind.JSON ? 0 : FixedWidthValues.width(type);
         }
@@ -154,7 +259,11 @@ final class NativeColumns {
         }
     }
 
-    private record Nullables(Numbers flags, NativeColumn values) implements NativeColumn {
+    private record Nullables(UnsignedNumbers flags, NativeColumn values) implements NativeColumn {
+        @Override
+        public void readPrefix(BinaryInput data) {
+            values.readPrefix(data);
+        }
 
         @Override
         public void locate(BinaryInput data, int count) {
@@ -171,6 +280,11 @@ final class NativeColumns {
     }
 
     private record Tuples(Type type, List<NativeColumn> elements) implements NativeColumn {
+        @Override
+        public void readPrefix(BinaryInput data) {
+            elements.forEach(element -> element.readPrefix(data));
+        }
+
         @Override
         public void locate(BinaryInput data, int count) {
             elements.forEach(element -> element.locate(data, count));
@@ -193,7 +307,11 @@ final class NativeColumns {
     }
 
     /** Arrays, or maps as arrays of pairs. */
-    private record Lists(Type type, Numbers ends, NativeColumn elements) implements NativeColumn {
+    private record Lists(Type type, UnsignedNumbers ends, NativeColumn elements) implements NativeColumn {
+        @Override
+        public void readPrefix(BinaryInput data) {
+            elements.readPrefix(data);
+        }
 
         @Override
         public void locate(BinaryInput data, int count) {
@@ -225,7 +343,7 @@ final class NativeColumns {
     }
 
     private static final class Dictionary implements NativeColumn {
-        private final Numbers indexes = new Numbers();
+        private final UnsignedNumbers indexes = new UnsignedNumbers();
         private final Scalars keys;
         private final boolean nullable;
         private final IntConsumer repeats;
@@ -235,6 +353,14 @@ final class NativeColumns {
             this.keys = keys;
             this.nullable = nullable;
             this.repeats = repeats;
+        }
+
+        @Override
+        public void readPrefix(BinaryInput data) {
+            long version = data.littleEndianLong();
+            if (version != LowCardinalityLayout.VERSION) {
+                throw unknownVersion("LowCardinality", version);
+            }
         }
 
         @Override

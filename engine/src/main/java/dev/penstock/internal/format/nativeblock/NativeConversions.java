@@ -1,9 +1,13 @@
 package dev.penstock.internal.format.nativeblock;
 
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.dynamic.DynamicValues;
+import dev.penstock.internal.base.type.DynamicType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.base.type.VariantType;
 import dev.penstock.internal.format.binary.BinaryReader;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.binary.ConversionViaText;
@@ -11,6 +15,7 @@ import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.binary.NumberAppender;
 import dev.penstock.internal.format.binary.RowSlots;
 import java.math.BigDecimal;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 
 /**
@@ -31,6 +36,37 @@ final class NativeConversions {
         return input -> {
             source.column().truncate(0);
             reader.read(input);
+            transfer.accept(0);
+        };
+    }
+
+    /** Takes the stored form of a Dynamic or a Variant. */
+    static Consumer<Bytes> fromDynamic(ColumnSlot target, RowSlots destination) {
+        IntConsumer absent = NativeColumns.nullReader(target, destination);
+        Consumer<Object> other = fromBoxed(DynamicType.DYNAMIC, target, destination);
+        return value -> {
+            if (value.length() == 0) {
+                absent.accept(0);
+            } else if (target.type() instanceof VariantType variant
+                    ? variant.memberFor(DynamicValues.typeOf(value)).isPresent()
+                    : target.type() instanceof DynamicType) {
+                target.values().append(value);
+            } else {
+                other.accept(value);
+            }
+        };
+    }
+
+    /** Takes values that are boxed as {@link Column} describes. Another type is reached through their text. */
+    static Consumer<Object> fromBoxed(Type sent, ColumnSlot target, RowSlots destination) {
+        if (sent.equals(target.type())) {
+            return value -> target.values().append(value);
+        }
+        ColumnSlot source = new ColumnSlot(target.name(), sent, true);
+        IntConsumer transfer = ConversionViaText.of(source, target, destination.settings(), false);
+        return value -> {
+            source.column().truncate(0);
+            source.column().append(value);
             transfer.accept(0);
         };
     }

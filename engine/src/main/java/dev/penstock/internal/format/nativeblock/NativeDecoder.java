@@ -5,9 +5,7 @@ import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
-import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.DecoderContext;
-import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
@@ -20,21 +18,19 @@ import dev.penstock.internal.format.text.NameIndex;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.stream.Collectors;
 
 /** Reads Native. One step finds the columns of a block, and each further step takes one row from them. */
 public final class NativeDecoder extends BinaryDecoder {
     static final BufferedInputLimit BLOCK = new BufferedInputLimit("block", 256, "Send fewer rows in each block");
-    private static final int LONGEST_TYPE_NAME_BYTES = 1 << 20;
 
-    /** What the keys of dictionaries may expand to in one message, or in one row of a stream. */
+    /** What the keys of dictionaries and the names in prefixes may expand to in one message, or in one row of a stream. */
     private static final int REPEATED_MEBIBYTES = 128;
 
-    private record IncomingColumn(String name, String typeName, int dictionaries, NativeColumn values) {}
+    private record IncomingColumn(String name, String typeName, NativeColumn values) {}
 
-    private final ExpressionReader types;
+    private final NativeColumns nativeColumns;
     private final FieldPositions layout;
 
     /** Those of the last block, which the next one is likely to have too. */
@@ -47,7 +43,7 @@ public final class NativeDecoder extends BinaryDecoder {
 
     public NativeDecoder(DecoderContext context) {
         super(context.fields(), context.settings(), BLOCK, true);
-        types = context.expressions();
+        nativeColumns = new NativeColumns(context.expressions()::type, settings, this::countRepeated);
         layout = new FieldPositions(rows, settings);
     }
 
@@ -80,6 +76,7 @@ public final class NativeDecoder extends BinaryDecoder {
     private void readBlock(BinaryInput data) {
         int width = FieldPositions.checkWidth(data.require(data.varint()));
         int count = data.require(data.varint());
+        nativeColumns.beginBlock();
         List<IncomingColumn> found = new ArrayList<>();
         for (int position = 0; position < width; position++) {
             found.add(readColumn(data, position, count));
@@ -104,44 +101,12 @@ public final class NativeDecoder extends BinaryDecoder {
                             && known.name().equals(name)
                             && known.typeName().equals(typeName)
                     ? known
-                    : describe(name, typeName);
-            readVersions(data, count == 0 ? 0 : column.dictionaries());
-            column.values().locate(data, count);
+                    : new IncomingColumn(name, typeName, nativeColumns.of(nativeColumns.type(typeName)));
+            column.values().locateWhole(data, count);
             return column;
         } catch (PenstockException e) {
             throw blame(name, e);
         }
-    }
-
-    private static void readVersions(BinaryInput data, int count) {
-        for (int left = count; left > 0; left--) {
-            if (data.littleEndianLong() != LowCardinalityLayout.VERSION) {
-                throw new DataException(
-                        INCORRECT_DATA,
-                        "The version of a LowCardinality or JSON column is not 1. Check the format, and send JSON as strings");
-            }
-        }
-    }
-
-    /** Moves past all that follows a column's name and type. */
-    static void skipColumn(Type type, BinaryInput data, int count) {
-        if (count > 0) {
-            readVersions(data, LowCardinalityLayout.countIn(type));
-            NativeColumns.of(type, bytes -> {}).locate(data, count);
-        }
-    }
-
-    static Type parseType(String typeName, Function<String, Type> types) {
-        if (typeName.length() > LONGEST_TYPE_NAME_BYTES) {
-            throw new DataException(INCORRECT_DATA, "The name of its type is longer than the limit of 1 MiB");
-        }
-        return types.apply(typeName);
-    }
-
-    private IncomingColumn describe(String name, String typeName) {
-        Type type = parseType(typeName, types::type);
-        return new IncomingColumn(
-                name, typeName, LowCardinalityLayout.countIn(type), NativeColumns.of(type, this::countRepeated));
     }
 
     private BinaryReader rowReader(List<IncomingColumn> found) {
@@ -189,7 +154,7 @@ public final class NativeDecoder extends BinaryDecoder {
         if (repeatedBytes > REPEATED_MEBIBYTES << 20) {
             throw new DataException(
                     LIMIT_EXCEEDED,
-                    "The LowCardinality values of the %s take more than the limit of %d MiB. Write smaller ones"
+                    "The LowCardinality, Dynamic and JSON values of the %s take more than the limit of %d MiB. Write smaller ones"
                             .formatted(message ? "message" : "row", REPEATED_MEBIBYTES));
         }
     }

@@ -9,7 +9,6 @@ import static dev.penstock.spi.ErrorCode.UNKNOWN_FORMAT;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
-import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.TypeKind;
@@ -24,7 +23,6 @@ import dev.penstock.internal.format.avro.AvroConfluentDecoder;
 import dev.penstock.internal.format.avro.AvroFileDecoder;
 import dev.penstock.internal.format.avro.AvroFileEncoder;
 import dev.penstock.internal.format.avro.AvroWriters;
-import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.confluent.JsonConfluentDecoder;
 import dev.penstock.internal.format.delimited.CustomSeparatedDecoder;
 import dev.penstock.internal.format.delimited.DelimitedDecoder;
@@ -176,13 +174,7 @@ public final class Formats {
                 names(header, "RowBinary"),
                 BINARY,
                 in -> new RowBinaryDecoder(in, header, false),
-                out -> new RowBinaryEncoder(
-                        ColumnSlot.requireJsonAsString(
-                                ColumnSlot.of(out.fields(), true),
-                                out.settings(),
-                                FormatSettings.BINARY_WRITE_JSON_AS_STRING),
-                        header,
-                        out.output()));
+                out -> new RowBinaryEncoder(out, header));
         addOutput(names(header, "LineAsString"), TABS, out -> DelimitedEncoders.tsv(out, header, true));
     }
 

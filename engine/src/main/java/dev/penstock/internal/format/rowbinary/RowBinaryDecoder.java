@@ -7,6 +7,8 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.type.AggregateFunctionType;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.ExpressionReader;
 import dev.penstock.internal.format.HeaderRows;
@@ -15,6 +17,7 @@ import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
 import dev.penstock.internal.format.binary.BinaryStateFormat;
 import dev.penstock.internal.format.binary.ColumnSlot;
+import dev.penstock.internal.format.binary.DynamicCodecs;
 import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.binary.ReaderSequence;
 import dev.penstock.internal.format.binary.ValueCodec;
@@ -39,6 +42,7 @@ public final class RowBinaryDecoder extends BinaryDecoder {
     private final HeaderRows header;
     private final boolean flagged;
     private final FieldPositions layout;
+    private final DynamicCodecs codecs;
     private final List<BinaryReader> readers;
 
     /** One for each position of a row. */
@@ -55,11 +59,10 @@ public final class RowBinaryDecoder extends BinaryDecoder {
         this.header = header;
         this.flagged = flagged;
         layout = new FieldPositions(rows, settings);
-        readers =
-                ColumnSlot.requireJsonAsString(rowSlots.slots(), settings, FormatSettings.BINARY_READ_JSON_AS_STRING)
-                        .stream()
-                        .map(slot -> flagged ? unlessFlagged(rowSlots.defaultValue(slot), reader(slot)) : reader(slot))
-                        .toList();
+        codecs = new DynamicCodecs(settings, settings.get(FormatSettings.BINARY_READ_JSON_AS_STRING));
+        readers = rowSlots.slots().stream()
+                .map(slot -> flagged ? unlessFlagged(rowSlots.defaultValue(slot), reader(slot)) : reader(slot))
+                .toList();
         skippers = rowSlots.slots().stream().map(this::columnSkipper).toList();
         row = rowReader();
     }
@@ -173,12 +176,16 @@ public final class RowBinaryDecoder extends BinaryDecoder {
                 BinaryReader element = reader(slot.element());
                 yield data -> slot.readArray(data.varint(), element, data);
             }
-            case AGGREGATE_FUNCTION -> {
-                ValueCodec codec = BinaryStateFormat.of(slot.type(), false);
+            case AGGREGATE_FUNCTION, JSON, DYNAMIC, VARIANT -> {
+                ValueCodec codec = codec(slot.type());
                 yield data -> slot.values().append(codec.read(data));
             }
             default -> FixedWidthValues.reader(slot, rowSlots);
         };
+    }
+
+    private ValueCodec codec(Type type) {
+        return type instanceof AggregateFunctionType ? BinaryStateFormat.of(type, false) : codecs.of(type);
     }
 
     private BinaryReader columnSkipper(ColumnSlot slot) {
@@ -186,14 +193,15 @@ public final class RowBinaryDecoder extends BinaryDecoder {
     }
 
     /** Passes over a value, whether or not its column could hold it. */
-    private static BinaryReader skipper(ColumnSlot slot) {
+    private BinaryReader skipper(ColumnSlot slot) {
+        BinaryReader string = data -> data.skip(data.varint());
         BinaryReader present = switch (slot.type().kind()) {
-            case STRING, JSON -> data -> data.skip(data.varint());
-            case AGGREGATE_FUNCTION -> BinaryStateFormat.of(slot.type(), false)::read;
+            case STRING -> string;
+            case JSON -> settings.get(FormatSettings.BINARY_READ_JSON_AS_STRING) ? string : codec(slot.type())::read;
+            case AGGREGATE_FUNCTION, DYNAMIC, VARIANT -> codec(slot.type())::read;
             case TUPLE -> {
-                List<BinaryReader> parts = slot.tupleElements().stream()
-                        .map(RowBinaryDecoder::skipper)
-                        .toList();
+                List<BinaryReader> parts =
+                        slot.tupleElements().stream().map(this::skipper).toList();
                 yield data -> parts.forEach(part -> part.read(data));
             }
             case ARRAY, MAP -> {

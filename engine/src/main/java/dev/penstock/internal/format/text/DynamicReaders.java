@@ -63,6 +63,9 @@ public final class DynamicReaders {
 
     private static Optional<Object> spelledValue(Type type, Bytes text, JsonSyntax syntax, UntypedConverter converter) {
         String spelling = text.toString();
+        if (type instanceof VariantType && spelling.equalsIgnoreCase("null")) {
+            return Optional.of(DynamicValues.NULL);
+        }
         boolean mayBeDocument = type instanceof VariantType variant
                 && variant.members().stream().anyMatch(JsonType.class::isInstance);
         if (!(spelling.startsWith("[")

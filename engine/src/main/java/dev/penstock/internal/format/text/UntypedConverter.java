@@ -1,14 +1,13 @@
 package dev.penstock.internal.format.text;
 
 import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
+import static java.util.Objects.requireNonNull;
 
-import com.google.re2j.Pattern;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
 import dev.penstock.internal.base.dynamic.DynamicValues;
-import dev.penstock.internal.base.dynamic.JsonBuckets;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.Settings;
@@ -27,9 +26,6 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +42,7 @@ final class UntypedConverter {
     private final JsonPrinters printers;
     private final Map<Type, ValueParser> quotedParsers = new ConcurrentHashMap<>();
     private final Map<Type, ValueParser> unquotedParsers = new ConcurrentHashMap<>();
-    private final Map<String, Pattern> patterns = new ConcurrentHashMap<>();
+    private final SkippedPaths skipped = new SkippedPaths();
 
     UntypedConverter(ParseRules reading) {
         Settings settings = reading.settings();
@@ -179,16 +175,13 @@ final class UntypedConverter {
 
     private List<Bytes> document(JsonType type, UntypedValue value) {
         require(Form.OBJECT, type, value);
-        SortedMap<String, Bytes> paths = new TreeMap<>();
-        flatten(type, "", value, paths, MOST_PATH_CHARACTERS);
-        if (!type.typedPaths().isEmpty()) {
-            paths.values().removeIf(DynamicValues.NULL::equals);
-        }
-        return JsonBuckets.of(paths);
+        DocumentBuilder document = new DocumentBuilder(type, skipped, skipsDuplicates);
+        flatten(type, "", value, document, MOST_PATH_CHARACTERS);
+        return document.build();
     }
 
     /** Returns how many characters are left for further paths. */
-    private int flatten(JsonType type, String prefix, UntypedValue object, Map<String, Bytes> paths, int allowed) {
+    private int flatten(JsonType type, String prefix, UntypedValue object, DocumentBuilder document, int allowed) {
         int left = allowed;
         for (int i = 0; i < object.keys().size(); i++) {
             String path = prefix + object.keys().get(i);
@@ -201,50 +194,29 @@ final class UntypedConverter {
                         "The paths of a document may have " + MOST_PATH_CHARACTERS
                                 + " characters together. Keep it in a String");
             }
-            if (child.form() == Form.NULL || (declared == null && isSkipped(type, path))) {
+            if (child.form() == Form.NULL || (declared == null && skipped.contains(type, path))) {
                 continue;
             }
             if (child.form() == Form.OBJECT && declared == null) {
-                left = flatten(type, path + ".", child, paths, left);
-            } else if (paths.putIfAbsent(path, stored(type, path, declared, child)) != null && !skipsDuplicates) {
-                throw new DataException(
-                        INCORRECT_DATA,
-                        "The path %s is in the document twice. Set %s = 1 to keep its first value"
-                                .formatted(Ascii.excerpt(path), FormatSettings.JSON_SKIP_DUPLICATED_PATHS.name()));
+                left = flatten(type, path + ".", child, document, left);
+            } else if (declared == null) {
+                document.put(path, (Bytes) requireNonNull(stored(type, path, null, child)));
+            } else {
+                document.addTyped(path, declared, stored(type, path, declared, child));
             }
         }
         return left;
     }
 
-    private Bytes stored(JsonType type, String path, @Nullable Type declared, UntypedValue value) {
+    /** A Dynamic, unless the path has a declared type. */
+    private @Nullable Object stored(JsonType type, String path, @Nullable Type declared, UntypedValue value) {
         try {
-            if (declared == null) {
-                return inferred(value, value.isScalar() ? type : type.nested(), true);
-            }
-            Object converted = convert(declared, value);
-            return Objects.equals(converted, DefaultValues.of(declared))
-                    ? DynamicValues.NULL
-                    : DynamicValues.of(declared, converted);
+            return declared == null
+                    ? inferred(value, value.isScalar() ? type : type.nested(), true)
+                    : convert(declared, value);
         } catch (DataException e) {
             throw new DataException(INCORRECT_DATA, e.getMessage()).within("Path " + Ascii.excerpt(path));
         }
-    }
-
-    private boolean isSkipped(JsonType type, String path) {
-        for (String skipped : type.skippedPaths()) {
-            if (path.startsWith(skipped)
-                    && (path.length() == skipped.length() || path.charAt(skipped.length()) == '.')) {
-                return true;
-            }
-        }
-        for (String pattern : type.skippedPatterns()) {
-            if (patterns.computeIfAbsent(pattern, Pattern::compile)
-                    .matcher(path)
-                    .find()) {
-                return true;
-            }
-        }
-        return false;
     }
 
     private void require(Form form, Type type, UntypedValue value) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DictionaryCodes;
+import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -39,7 +40,9 @@ final class ChunkDictionary {
     void begin(Column column) {
         codes = storage.isBits()
                 ? null
-                : DictionaryCodes.of(column, Math.min(MAXIMUM_VALUES, column.size() / FEWEST_REPEATS))
+                : DictionaryCodes.of(
+                                column instanceof DoubleColumn ? storage.toStored(column) : column,
+                                Math.min(MAXIMUM_VALUES, column.size() / FEWEST_REPEATS))
                         .orElse(null);
         firstRows = codes == null ? new int[0] : codes.firstRows();
         indexesOfCodes = new int[firstRows.length];
@@ -76,7 +79,9 @@ final class ChunkDictionary {
     }
 
     private int indexOf(Object value) {
-        return indexes.computeIfAbsent(value, unused -> {
+        // Equal floats can differ in their bits, as nans do.
+        Object key = value instanceof Double number ? (Object) Double.doubleToRawLongBits(number) : value;
+        return indexes.computeIfAbsent(key, unused -> {
             values.append(value);
             return values.size() - 1;
         });

@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.CORRUPTED_DATA;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.dynamic.Shredding;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.plan.BlockSource;
 import java.io.BufferedInputStream;
@@ -42,13 +43,18 @@ public final class ParquetReader implements BlockSource {
     }
 
     /** Nothing unless that writer wrote just these fields. Nothing is held open before the first block is asked for. */
-    public static Optional<ParquetReader> of(Path path, List<Field> fields) {
+    public static Optional<BlockSource> of(Path path, List<Field> fields) {
         try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
             FileMetaData footer = footer(file);
-            ParquetSchema layout = new ParquetSchema(fields);
-            return hasLayout(footer, layout)
-                    ? Optional.of(new ParquetReader(path, fields, layout, footer.getRow_groups()))
-                    : Optional.empty();
+            Shredding shredding = ShreddingMetadata.of(footer);
+            List<Field> stored = shredding.fileFields(fields);
+            ParquetSchema layout = new ParquetSchema(stored);
+            if (!hasLayout(footer, layout)) {
+                return Optional.empty();
+            }
+            BlockSource reader = new ParquetReader(path, stored, layout, footer.getRow_groups());
+            return Optional.of(
+                    shredding.paths().isEmpty() ? reader : new AssembledBlocks(reader, fields.size(), shredding));
         } catch (IOException e) {
             throw unreadable(path, e);
         }

@@ -10,8 +10,11 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.concurrent.Workers;
+import dev.penstock.internal.base.dynamic.ShreddedPath;
+import dev.penstock.internal.base.dynamic.Shredding;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.JsonType;
 import java.io.BufferedOutputStream;
 import java.io.DataOutputStream;
 import java.io.FileOutputStream;
@@ -23,6 +26,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -34,6 +38,7 @@ import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.TypeDefinedOrder;
 import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one Parquet file, which it does not sync. The pages of all leaves end at the same rows, so {@link ParquetReader}
@@ -56,19 +61,25 @@ public final class ParquetWriter implements AutoCloseable {
     static final byte[] MAGIC = "PAR1".getBytes(US_ASCII);
 
     private final Path path;
-    private final ParquetSchema layout;
+    private final List<Field> fields;
     private final CountingOutputStream file;
     private final Supplier<Workers> workers;
 
     /** Those that no thread is using. There are as many as threads have ever encoded at once. */
     private final Deque<ChunkWriter.Workspace> workspaces = new ConcurrentLinkedDeque<>();
 
-    private final List<ChunkWriter> chunks;
     private final List<RowGroup> groups = new ArrayList<>();
     private final RowGroupIndexer indexer;
     private final IndexDirectory indexes = new IndexDirectory();
     private final int mostGroupRows;
     private int groupRows;
+
+    /** The first block may add the fields of shredded paths to these two. */
+    private ParquetSchema layout;
+
+    private List<ChunkWriter> chunks;
+    private @Nullable Map<ShreddedPath, Double> expectedPaths;
+    private @Nullable JsonShredder shredder;
 
     public ParquetWriter(Path path, List<Field> fields) {
         this(path, fields, RowGroupIndexer.NONE, () -> Workers.NONE);
@@ -90,6 +101,7 @@ public final class ParquetWriter implements AutoCloseable {
         this.workers = workers;
         this.indexer = indexer;
         this.path = path;
+        this.fields = fields;
         this.layout = new ParquetSchema(fields);
         try {
             file = new CountingOutputStream(new BufferedOutputStream(new FileOutputStream(path.toFile()), 64 << 10));
@@ -110,14 +122,40 @@ public final class ParquetWriter implements AutoCloseable {
         Native.load();
     }
 
+    /**
+     * Gives the frequent paths of JSON columns their own columns. Call it before the first block.
+     *
+     * @param expected the share of the rows that have a path, as far as it is known
+     */
+    public void shredJson(Map<ShreddedPath, Double> expected) {
+        expectedPaths = expected;
+    }
+
+    /** Of a finished file. */
+    public Shredding shredding() {
+        return shredder == null ? Shredding.NONE : shredder.shredding();
+    }
+
+    private Block shredded(Block block, int[] rows) {
+        if (shredder == null
+                && expectedPaths != null
+                && fields.stream().anyMatch(field -> field.type() instanceof JsonType)) {
+            shredder = new JsonShredder(fields, expectedPaths, block, rows);
+            layout = new ParquetSchema(shredder.shredding().fileFields(fields));
+            chunks = layout.leaves().stream().map(ChunkWriter::new).toList();
+        }
+        return shredder == null ? block : shredder.shred(block, workersFor(rows));
+    }
+
     public void write(Block block) {
         write(block, IntStream.range(0, block.rowCount()).toArray());
     }
 
     /** Adds some rows of a block, in the given order. */
-    public void write(Block block, int[] rows) {
+    public void write(Block given, int[] rows) {
+        Block block = shredded(given, rows);
         List<ColumnShredder.LeafPath> strands = ColumnShredder.LeafPath.allOf(block);
-        indexer.begin(block);
+        indexer.begin(given);
         long[] rowBytes = new long[block.rowCount()];
         strands.forEach(strand -> strand.addVaryingBytes(rowBytes));
         workersFor(rows).forEach(chunks.size(), i -> chunks.get(i).begin(strands.get(i)));
@@ -206,8 +244,9 @@ public final class ParquetWriter implements AutoCloseable {
                 endGroup();
             }
             long rowCount = groups.stream().mapToLong(RowGroup::getNum_rows).sum();
+            FileMetaData footer = indexes.addTo(new FileMetaData(2, layout.elements(), rowCount, groups));
             writeFooter(
-                    indexes.addTo(new FileMetaData(2, layout.elements(), rowCount, groups))
+                    ShreddingMetadata.addTo(footer, shredding())
                             .setCreated_by(CREATOR)
                             .setColumn_orders(
                                     Collections.nCopies(chunks.size(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder()))),

@@ -9,6 +9,8 @@ import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.ValueOrder;
 import dev.penstock.internal.base.column.ValueRange;
+import dev.penstock.internal.base.dynamic.ShreddedPath;
+import dev.penstock.internal.base.dynamic.Shredding;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
@@ -33,6 +35,11 @@ public final class PartFooter {
 
     private final List<ColumnFacts> columns = new ArrayList<>();
     private final Map<Integer, ListChunks> lists;
+    private final Shredding shredding;
+
+    /** For each shredded path, the number of values in its column. */
+    private final long[] pathValues;
+
     private final IndexDirectory indexes;
     private final Map<String, ProjectionFile.Location> projections;
 
@@ -60,22 +67,28 @@ public final class PartFooter {
         }
         // Other writers shorten strings, and leave nan out of their statistics.
         boolean isOurs = ParquetWriter.CREATOR.equals(footer.getCreated_by());
-        for (SchemaNode node : SchemaNode.of(footer.getSchema()).children()) {
+        shredding = ShreddingMetadata.of(footer);
+        List<SchemaNode> nodes = SchemaNode.of(footer.getSchema()).children();
+        int fieldCount = nodes.size() - shredding.paths().size();
+        for (SchemaNode node : nodes.subList(0, fieldCount)) {
             ColumnFacts facts = new ColumnFacts(groups.size());
-            for (SchemaNode leaf : node.leaves()) {
-                for (int group = 0; group < groups.size(); group++) {
-                    facts.compressedBytes[group] +=
-                            chunk(groups.get(group), leaf).getTotal_compressed_size();
-                    facts.uncompressedBytes += chunk(groups.get(group), leaf).getTotal_uncompressed_size();
-                }
-            }
+            addSizes(facts, groups, node);
             Type type = fields.get(columns.size()).type().bare();
             if (isOurs && ValueOrder.supports(type)) {
                 addStatistics(facts, type, groups, node);
             }
             columns.add(facts);
         }
-        lists = ListChunks.allOf(footer, fields);
+        lists = ListChunks.allOf(footer, shredding.fileFields(fields));
+        pathValues = new long[shredding.paths().size()];
+        for (int i = 0; i < pathValues.length; i++) {
+            SchemaNode leaf = nodes.get(fieldCount + i);
+            addSizes(columns.get(shredding.paths().get(i).column()), groups, leaf);
+            pathValues[i] = groups.stream()
+                    .mapToLong(group -> group.getNum_rows()
+                            - chunk(group, leaf).getStatistics().getNull_count())
+                    .sum();
+        }
         indexes = IndexDirectory.of(footer);
         projections = ProjectionFile.locations(footer);
     }
@@ -91,6 +104,15 @@ public final class PartFooter {
 
     private static ColumnMetaData chunk(RowGroup group, SchemaNode leaf) {
         return group.getColumns().get(leaf.column()).getMeta_data();
+    }
+
+    private static void addSizes(ColumnFacts facts, List<RowGroup> groups, SchemaNode node) {
+        for (SchemaNode leaf : node.leaves()) {
+            for (int group = 0; group < groups.size(); group++) {
+                facts.compressedBytes[group] += chunk(groups.get(group), leaf).getTotal_compressed_size();
+                facts.uncompressedBytes += chunk(groups.get(group), leaf).getTotal_uncompressed_size();
+            }
+        }
     }
 
     private static void addStatistics(ColumnFacts facts, Type type, List<RowGroup> groups, SchemaNode leaf) {
@@ -179,6 +201,15 @@ public final class PartFooter {
         return Optional.ofNullable(projections.get(key));
     }
 
+    public Shredding shredding() {
+        return shredding;
+    }
+
+    /** The number of values in the column of one of the shredded paths. */
+    public long valueCount(ShreddedPath path) {
+        return pathValues[shredding.paths().indexOf(path)];
+    }
+
     public IndexDirectory indexes() {
         return indexes;
     }
@@ -188,6 +219,7 @@ public final class PartFooter {
         long objectBytes = 300;
         return indexes.sizeBytes()
                 + lists.values().stream().mapToLong(ListChunks::sizeBytes).sum()
+                + objectBytes * pathValues.length
                 + columns.stream()
                         .mapToLong(facts ->
                                 objectBytes + 2 * facts.bounds.sizeBytes() + (long) Long.BYTES * firstRows.length)

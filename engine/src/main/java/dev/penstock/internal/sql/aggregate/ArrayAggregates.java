@@ -10,10 +10,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
-import dev.penstock.internal.base.column.InvalidUtf8Escapes;
-import dev.penstock.internal.base.dynamic.JsonBuckets;
 import dev.penstock.internal.base.type.ArrayType;
-import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
@@ -48,7 +45,8 @@ final class ArrayAggregates {
                     .with(ANY_CASE)
                     .parameters(1)
                     .by(call -> call.named("groupArrayArray").bind()),
-            aggregate("distinctJSONPaths").by(ArrayAggregates::distinctPaths),
+            aggregate("distinctJSONPaths").by(JsonAggregates::paths),
+            aggregate("distinctJSONPathsAndTypes").by(JsonAggregates::pathsAndTypes),
             aggregate("singleValueOrNull").by(ArrayAggregates::onlyValue),
             aggregate("groupConcat", "group_concat", "string_agg")
                     .with(ANY_CASE)
@@ -110,30 +108,6 @@ final class ArrayAggregates {
             results.append(new ArrayList<>(common));
         }
         return results;
-    }
-
-    private static Aggregator distinctPaths(AggregateCall call) {
-        if (!(call.type(0).bare() instanceof JsonType type)) {
-            throw call.takesOnly(ILLEGAL_TYPE_OF_ARGUMENT, "JSON");
-        }
-        ColumnKernel kernel = input -> {
-            Column paths = input.newResult();
-            for (int row = 0; row < input.rowCount(); row++) {
-                paths.append(JsonBuckets.allPaths(type, input.column(0), row).keySet().stream()
-                        .map(InvalidUtf8Escapes::fromText)
-                        .toList());
-            }
-            return paths;
-        };
-        UnaryOperator<Term> distinct = paths -> ListTerms.sorted(ListTerms.distinct(paths));
-        // Many documents have the same paths, so only the different lists are kept.
-        return Aggregator.of(
-                (rows, arguments) -> {
-                    Term paths = Terms.kernel(new ArrayType(SimpleType.STRING), kernel, arguments.get(0));
-                    return distinct.apply(Terms.sql(paths.type(), "flatten({0})", rows.collectDistinct(paths)));
-                },
-                (rows, state) -> distinct.apply(ListTerms.concatenated(rows, state)),
-                state -> state);
     }
 
     /** The state keeps up to two different values. */

@@ -9,6 +9,7 @@ import static dev.penstock.spi.ErrorCode.INVALID_WITH_FILL_EXPRESSION;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 
 import com.google.common.math.LongMath;
+import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.analyze.step.BlockOrder;
 import dev.penstock.internal.sql.analyze.step.Constants;
@@ -79,7 +80,9 @@ final class OrderAndLimitAnalyzer {
     }
 
     private void addKey(Variable column, Ordering ordering) {
-        Types.requireOrder(column.type(), ILLEGAL_COLUMN);
+        if (!(column.type().isDynamic() && surroundings.context().settings().get(QuerySettings.ORDER_BY_DYNAMIC))) {
+            Types.requireOrder(column.type(), ILLEGAL_COLUMN);
+        }
         SortKey key = new SortKey(column, ordering.descending(), ordering.nullsFirst());
         WithFill fill = ordering.fill();
         if (fill != null) {

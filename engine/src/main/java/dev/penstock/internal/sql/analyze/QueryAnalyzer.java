@@ -5,14 +5,13 @@ import static dev.penstock.spi.ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.base.type.Supertypes;
-import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.analyze.step.BlockOrder;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation.IntersectOrExcept;
 import dev.penstock.internal.sql.plan.Relation.Project;
 import dev.penstock.internal.sql.plan.Relation.UnionAll;
+import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Query.Select;
 import dev.penstock.internal.sql.syntax.Query.SetOperation;
@@ -63,19 +62,19 @@ final class QueryAnalyzer {
         if (branches.stream().anyMatch(branch -> branch.outputs().size() != names.size())) {
             throw unevenBranches(operation);
         }
-        List<Type> types = IntStream.range(0, names.size())
-                .mapToObj(i -> Supertypes.of(branches.stream()
-                        .map(branch -> branch.variables().get(i).type())
-                        .toList()))
+        List<List<Term>> columns = IntStream.range(0, names.size())
+                .mapToObj(i -> Casts.withCommonType(
+                        branches.stream()
+                                .map(branch -> branch.variables().get(i))
+                                .toList(),
+                        unused -> true))
+                .map(terms -> Casts.each(Casts.commonType(terms), terms))
                 .toList();
-        List<Plan> converted = branches.stream()
-                .map(branch -> Plan.of(
-                        branch.relation(),
+        List<Plan> converted = IntStream.range(0, branches.size())
+                .mapToObj(i -> Plan.of(
+                        branches.get(i).relation(),
                         names,
-                        IntStream.range(0, names.size())
-                                .mapToObj(i -> Casts.to(
-                                        types.get(i), branch.variables().get(i)))
-                                .toList()))
+                        columns.stream().map(terms -> terms.get(i)).toList()))
                 .toList();
         List<Project> inputs =
                 converted.stream().map(branch -> (Project) branch.relation()).toList();

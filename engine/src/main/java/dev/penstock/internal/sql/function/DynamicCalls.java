@@ -3,6 +3,7 @@ package dev.penstock.internal.sql.function;
 import static dev.penstock.internal.base.type.FloatType.FLOAT64;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static dev.penstock.internal.base.type.IntegerType.UINT8;
 import static dev.penstock.internal.base.type.SimpleType.STRING;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT;
 
@@ -22,12 +23,14 @@ import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.base.type.VariantType;
 import dev.penstock.internal.format.text.JsonPrinters;
 import dev.penstock.internal.format.text.ValuePrinter;
-import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.plan.KernelCalls;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Argument;
 import dev.penstock.internal.sql.plan.Term.Call;
 import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Term.Subplan;
+import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -48,9 +51,12 @@ final class DynamicCalls {
     /** These functions take a Dynamic as it is. */
     private static final Pattern TAKES_DYNAMIC =
             Pattern.compile("CAST|if|multiIf|array|tuple|map|materialize|identity|ignore|toTypeName|toNullable"
-                    + "|assumeNotNull|isConstant|isNullable|toString|arrayWithConstant|arrayPush(Back|Front)"
-                    + "|(dynamic|variant)(Type|Element)"
+                    + "|assumeNotNull|isConstant|toString|arrayWithConstant|arrayPush(Back|Front)"
+                    + "|(dynamic|variant)(Type|Element)|isDynamicElementInSharedData"
                     + "|to(U?Int\\d+|Float\\d+|Decimal\\d+|Bool|UUID|IPv[46]|Date|Date32|DateTime|DateTime64)");
+
+    /** For a Variant, ClickHouse hashes the bytes that it has in memory, and not the value. */
+    private static final Pattern HASHES_LAYOUT = Pattern.compile("(?!int).*Hash.*|halfMD5|farmFingerprint64|xxh3.*");
 
     /** The branches of a Dynamic. A value of a narrower type takes the branch that {@link #widened} gives. */
     private static final List<Type> BRANCHES = Stream.concat(
@@ -74,7 +80,10 @@ final class DynamicCalls {
                             .<Type>map(ArrayType::new))
             .toList();
 
-    /** The branches multiply with each such argument. */
+    /**
+     * The branches multiply with each such argument. The elements of a branch's array count too, or arithmetic on an
+     * Array(Dynamic) would branch without end.
+     */
     private static final int MOST_ARGUMENTS = 2;
 
     private static final int NULL_BRANCH = -1;
@@ -110,6 +119,7 @@ final class DynamicCalls {
         Term body = switch (name) {
             case "isNull" -> isNull(shared.get(0));
             case "isNotNull" -> BasicTerms.not(isNull(shared.get(0)));
+            case "isNullable" -> new Constant(UINT8, 1L);
             case "coalesce", "ifNull" -> coalesce(shared);
             case "toJSONString" -> json(shared.get(0));
             case "concat" ->
@@ -118,14 +128,18 @@ final class DynamicCalls {
                         shared.stream()
                                 .map(term -> term.type().isDynamic() ? cast(STRING.nullable(), term) : term)
                                 .toList());
-            default -> dispatch(shared);
+            default -> name.matches("to.*OrDefault|toInterval.*") ? withoutNulls(shared) : dispatch(shared);
         };
         // Only toJSONString has a kernel of its own here that reads settings, which rules learn from the call's name.
         return Optional.of(Call.of(name.equals("toJSONString") ? name : "", body.type(), shared, body));
     }
 
     private static Term isNull(Term value) {
-        return Terms.condition("{0} = ''", value);
+        return DynamicKernel.call(
+                UINT8,
+                value,
+                input -> LongColumn.of(input.rowCount(), row -> input.strings(0).length(row) == 0 ? 1 : 0),
+                plain -> new Constant(UINT8, 0L));
     }
 
     private Term json(Term value) {
@@ -146,11 +160,24 @@ final class DynamicCalls {
                 arguments.stream().map(argument -> cast(type, argument)).toList());
     }
 
+    /** These conversions give their default for NULL, as a CAST does. */
+    private Term withoutNulls(List<Term> arguments) {
+        Term result = dispatch(arguments);
+        Type type = result.type().bare();
+        Term fallback = name.endsWith("OrDefault")
+                ? callWith(arguments, arguments.get(0), Constant.defaultOf(STRING.nullable()))
+                : Constant.defaultOf(type);
+        return type.isDynamic() ? result : BasicTerms.coalesce(type, result, fallback);
+    }
+
     private Term dispatch(List<Term> arguments) {
         List<Term> dynamic =
                 arguments.stream().filter(term -> term.type().isDynamic()).toList();
         Term value = dynamic.get(0);
-        if (dynamic.size() > MOST_ARGUMENTS || name.matches("(?i)(global)?(not)?in|and|or|xor|nullIf")) {
+        if (functions.branchDepth() + dynamic.size() > MOST_ARGUMENTS
+                || name.matches("(?i)(global)?(not)?in|and|or|xor|nullIf")
+                || (value.type() instanceof VariantType
+                        && HASHES_LAYOUT.matcher(name).matches())) {
             throw new PenstockException(ILLEGAL_TYPE_OF_ARGUMENT, refusal("these arguments of " + value.type()));
         }
         List<Type> types = value.type() instanceof VariantType variant
@@ -170,11 +197,16 @@ final class DynamicCalls {
         if (branches.isEmpty()) {
             throw refusals.get(0);
         }
-        Type type = resultType(branches.values());
+        Type type = resultType(branches.values(), value.type());
         branches.put(
-                NULL_BRANCH, name.contains("DistinctFrom") ? callWith(arguments, value, Constant.NULL) : Constant.NULL);
+                NULL_BRANCH,
+                name.contains("DistinctFrom") ? callWith(arguments, value, Constant.NULL) : Constant.defaultOf(type));
         List<Term> operands = new ArrayList<>(List.of(
-                Terms.kernel(INT64, input -> branchNumbers(input.strings(0), branchOf), value),
+                DynamicKernel.call(
+                        INT64,
+                        value,
+                        input -> branchNumbers(input.strings(0), branchOf),
+                        plain -> Constant.of(branchNumber(plain.type(), branchOf))),
                 Terms.failure(
                         type,
                         ILLEGAL_TYPE_OF_ARGUMENT,
@@ -203,23 +235,32 @@ final class DynamicCalls {
     private Term callWith(List<Term> arguments, Term replaced, Term replacement) {
         List<Term> changed = new ArrayList<>(arguments);
         changed.set(arguments.indexOf(replaced), replacement);
-        return functions.call(name, lambda, changed);
+        return functions.inBranch().call(name, lambda, changed);
     }
 
     /** The value as the type of a branch, and NULL or empty in the rows of other branches. */
     private Term narrowed(Term value, ToIntFunction<Type> branchOf, int branch, Type type) {
-        ColumnKernel kernel = input -> {
-            BytesColumn values = input.strings(0);
-            LongColumn numbers = branchNumbers(values, branchOf);
-            return BytesColumn.of(input.rowCount(), (row, kept) -> {
-                if (numbers.getLong(row) == branch) {
-                    kept.write(values, row);
-                }
-            });
-        };
-        Term own = cast(type.nullable(), Terms.kernel(value.type(), kernel, value));
+        Type result = type.nullable();
+        KernelCall unwrap = Terms.find(KernelCall.class, List.of(cast(result, Variable.fresh(value.type()))))
+                .get(0);
+        Term own = DynamicKernel.call(
+                result,
+                value,
+                input -> KernelCalls.compute(
+                        unwrap, List.of(kept(input.strings(0), branchOf, branch)), input.rowCount()),
+                plain ->
+                        branchOf.applyAsInt(plain.type()) == branch ? cast(result, plain) : Constant.defaultOf(result));
         // A function that gives an array refuses a computed argument that may be NULL.
         return new Argument(own.type(), own);
+    }
+
+    private static BytesColumn kept(BytesColumn values, ToIntFunction<Type> branchOf, int branch) {
+        LongColumn numbers = branchNumbers(values, branchOf);
+        return BytesColumn.of(values.size(), (row, kept) -> {
+            if (numbers.getLong(row) == branch) {
+                kept.write(values, row);
+            }
+        });
     }
 
     private static LongColumn branchNumbers(BytesColumn values, ToIntFunction<Type> branchOf) {
@@ -230,11 +271,16 @@ final class DynamicCalls {
             Type type = values.length(row) == 0 ? null : DynamicValues.typeAt(values, row);
             if (type != null && !type.equals(last)) {
                 last = type;
-                branch = branchOf.applyAsInt(type) < 0 ? NO_BRANCH : branchOf.applyAsInt(type);
+                branch = branchNumber(type, branchOf);
             }
             numbers[row] = type == null ? NULL_BRANCH : branch;
         }
         return new LongColumn(numbers);
+    }
+
+    private static int branchNumber(Type type, ToIntFunction<Type> branchOf) {
+        int branch = branchOf.applyAsInt(type);
+        return branch < 0 ? NO_BRANCH : branch;
     }
 
     private static Type widened(Type type) {
@@ -251,14 +297,17 @@ final class DynamicCalls {
         };
     }
 
-    /** The one type of all the branches, able to hold NULL, or else Dynamic. */
-    private static Type resultType(Collection<Term> branches) {
+    /** The one type of all the branches, able to hold NULL, or else Dynamic. For a Variant, NULL may give an empty array. */
+    private static Type resultType(Collection<Term> branches, Type argument) {
         List<Type> types = branches.stream()
                 .map(branch -> branch.type().bare())
                 .filter(type -> type != SimpleType.NOTHING)
                 .distinct()
                 .toList();
-        return types.size() == 1 && !types.get(0).isArrayOrMap() ? types.get(0).nullable() : DynamicType.DYNAMIC;
+        return types.size() == 1
+                        && (argument instanceof VariantType || !types.get(0).isArrayOrMap())
+                ? types.get(0).nullable()
+                : DynamicType.DYNAMIC;
     }
 
     private Term cast(Type type, Term term) {

@@ -30,9 +30,25 @@ public final class ScalarCalls {
     private final FunctionTable table;
     private final FunctionContext environment;
 
+    /** The number of calls on a Dynamic or a Variant in whose branches these calls are bound. */
+    private final int branchDepth;
+
     public ScalarCalls(FunctionTable table, FunctionContext environment) {
+        this(table, environment, 0);
+    }
+
+    private ScalarCalls(FunctionTable table, FunctionContext environment, int branchDepth) {
         this.table = table;
         this.environment = environment;
+        this.branchDepth = branchDepth;
+    }
+
+    int branchDepth() {
+        return branchDepth;
+    }
+
+    ScalarCalls inBranch() {
+        return new ScalarCalls(table, environment, branchDepth + 1);
     }
 
     public FunctionContext environment() {

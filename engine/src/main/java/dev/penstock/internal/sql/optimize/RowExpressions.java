@@ -4,6 +4,7 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.json.DynamicSubcolumns;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.plan.RowExpression;
 import dev.penstock.internal.sql.plan.RowExpression.Apply;
@@ -99,7 +100,7 @@ public final class RowExpressions {
     /** A lambda is not among a call's arguments, so two calls of a higher-order function could not be told apart. */
     private static boolean isDeterminedByArguments(Call call) {
         List<FunctionDefinition> rows = BuiltInFunctions.TABLE.find(call.name());
-        return !rows.isEmpty()
+        return (!rows.isEmpty() || call.name().equals(DynamicSubcolumns.FUNCTION))
                 && rows.stream().noneMatch(row -> row.has(FunctionDefinition.Option.NONDETERMINISTIC))
                 && !call.traits().isVolatile()
                 && !call.traits().hasSubquery()

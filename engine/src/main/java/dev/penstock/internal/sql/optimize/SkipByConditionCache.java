@@ -184,7 +184,7 @@ record SkipByConditionCache(FunctionContext environment) implements Rule {
     }
 
     private static ScannedFile withRows(ScannedFile file, List<RowRange> rows) {
-        return new ScannedFile(file.path(), file.fileRows(), Optional.of(rows));
+        return new ScannedFile(file.path(), file.fileRows(), Optional.of(rows), file.shredding());
     }
 
     private static long rowCount(List<ScannedFile> files) {

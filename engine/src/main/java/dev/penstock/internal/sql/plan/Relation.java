@@ -1,6 +1,7 @@
 package dev.penstock.internal.sql.plan;
 
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.dynamic.Shredding;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.plan.Term.Variable;
@@ -95,7 +96,7 @@ public sealed interface Relation {
     record RowRange(long first, long end) {}
 
     /** A file, or some ranges of it. There is at least one range then, and they ascend. */
-    record ScannedFile(Path path, long fileRows, Optional<List<RowRange>> rows) {
+    record ScannedFile(Path path, long fileRows, Optional<List<RowRange>> rows, Shredding shredding) {
         public List<RowRange> ranges() {
             return rows.orElse(List.of(new RowRange(0, fileRows)));
         }

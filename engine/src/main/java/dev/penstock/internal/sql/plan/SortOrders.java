@@ -1,7 +1,10 @@
 package dev.penstock.internal.sql.plan;
 
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.TupleColumn;
+import dev.penstock.internal.base.dynamic.DynamicOrder;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
@@ -16,6 +19,9 @@ public final class SortOrders {
 
     /** A term that DuckDB orders as ClickHouse orders the given one. A UUID goes by its second half first. */
     public static Term key(Term term) {
+        if (term.type().isDynamic()) {
+            return Terms.kernel(SimpleType.STRING.nullable(), SortOrders::dynamicKeys, term);
+        }
         return term.type().bare() == SimpleType.UUID
                 ? Terms.kernel(
                         term.type().withoutLowCardinality(),
@@ -41,6 +47,15 @@ public final class SortOrders {
             return term;
         }
         return Terms.kernel(IntegerType.INT64, input -> packed(fields, (TupleColumn) input.column(0)), term);
+    }
+
+    private static Column dynamicKeys(KernelInput input) {
+        BytesColumn values = input.strings(0);
+        Column keys = input.newNullableResult();
+        for (int row = 0; row < values.size(); row++) {
+            keys.append(values.length(row) == 0 ? null : DynamicOrder.key(values.get(row)));
+        }
+        return keys;
     }
 
     private static Optional<IntegerType> storage(Type type) {

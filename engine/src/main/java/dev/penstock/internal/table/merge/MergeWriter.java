@@ -67,6 +67,7 @@ final class MergeWriter {
     }
 
     NewPart write(List<Part> inputs, MergeOptions options) {
+        writer.expectPathsOf(inputs);
         List<PartId> copies = new ArrayList<>();
         try {
             return merged(inputs.stream().map(part -> readable(part, copies)).toList(), options);
@@ -185,7 +186,7 @@ final class MergeWriter {
 
     /** Nothing is opened before the first block is asked for, so a feed that is never returned needs no closing. */
     private BlockSource read(Part part) {
-        Optional<ParquetReader> direct = part.schemaVersion()
+        Optional<BlockSource> direct = part.schemaVersion()
                         == tree.table().schemas().version()
                 ? ParquetReader.of(context.parts().open(part), tree.table().storedFields())
                 : Optional.empty();

@@ -3,6 +3,7 @@ package dev.penstock.internal.table.projection;
 import com.google.common.primitives.Ints;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.concurrent.Workers;
+import dev.penstock.internal.base.dynamic.Shredding;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.exec.duckdb.ResultCursor;
@@ -35,12 +36,12 @@ public record ProjectionBuilder(MergeTree tree, QueryContext context, Supplier<W
     private static final int ROW_GROUPS = 512;
 
     /** Takes a finished file that nobody else knows of. Returns the id that the file has afterwards. */
-    public PartId addTo(PartId part, long rowCount) {
+    public PartId addTo(PartId part, long rowCount, Shredding shredding) {
         if (rowCount < LEAST_ROWS || tree.projections().isEmpty()) {
             return part;
         }
         PartStore files = context.parts();
-        ScannedFile rows = new ScannedFile(files.location(part), rowCount, Optional.empty());
+        ScannedFile rows = new ScannedFile(files.location(part), rowCount, Optional.empty(), shredding);
         PartSchema schema = PartSchema.of(tree.table(), tree.table().schemas().version());
         List<PartId> temporary = new ArrayList<>();
         Map<String, Path> built = new TreeMap<>();

@@ -339,7 +339,10 @@ public final class PartsInput implements SequencedInput {
     private List<ScannedFile> files(List<RowGroups> run) {
         return run.stream()
                 .map(groups -> new ScannedFile(
-                        context.parts().open(groups.part()), groups.part().rowCount(), groups.rows()))
+                        context.parts().open(groups.part()),
+                        groups.part().rowCount(),
+                        groups.rows(),
+                        groups.footer().shredding()))
                 .toList();
     }
 

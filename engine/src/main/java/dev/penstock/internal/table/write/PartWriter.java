@@ -2,16 +2,21 @@ package dev.penstock.internal.table.write;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.concurrent.Workers;
+import dev.penstock.internal.base.dynamic.ShreddedPath;
+import dev.penstock.internal.base.dynamic.Shredding;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.exec.duckdb.ResultCursor;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.parts.parquet.ParquetWriter;
+import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.table.definition.MergeTree;
+import dev.penstock.internal.table.definition.PartSchema;
 import dev.penstock.internal.table.index.PartIndexer;
 import dev.penstock.internal.table.projection.ProjectionBuilder;
 import dev.penstock.internal.table.prune.PartBounds;
@@ -20,12 +25,14 @@ import dev.penstock.internal.table.query.PlanCache;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.SequencedInput;
 import dev.penstock.spi.PartId;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Writes rows of one table as sorted Parquet files, for inserts and for merges. */
@@ -38,6 +45,7 @@ public final class PartWriter {
     private final Supplier<Workers> workers;
     private final boolean buildsProjections;
     private final LongAdder rowsWritten = new LongAdder();
+    private final Map<ShreddedPath, Double> expectedPaths = new HashMap<>();
 
     /** For stored rows, whose rewriting gives way to consumers that are behind. */
     public PartWriter(MergeTree tree, QueryContext context) {
@@ -113,6 +121,32 @@ public final class PartWriter {
         return write(partition, output -> output.add(order.of(rows, false)));
     }
 
+    /** Says that the next files are made from these parts of the table, whose frequent paths of JSON they should keep. */
+    public void expectPathsOf(List<Part> sources) {
+        List<Field> fields = tree.table().storedFields();
+        expectedPaths.clear();
+        if (fields.stream().noneMatch(field -> field.type() instanceof JsonType)) {
+            return;
+        }
+        double rowCount = sources.stream().mapToLong(Part::rowCount).sum();
+        Function<Part, PartSchema> schemas = PartSchema.byPart(tree.table());
+        for (Part part : sources) {
+            PartSchema schema = schemas.apply(part);
+            PartFooter footer = context.parts().footer(part, schema.fields());
+            Map<Integer, List<ShreddedPath>> paths = footer.shredding().byColumn();
+            for (int column = 0; column < fields.size(); column++) {
+                int position =
+                        schema.positions().getOrDefault(fields.get(column).name(), -1);
+                for (ShreddedPath each : paths.getOrDefault(position, List.of())) {
+                    expectedPaths.merge(
+                            new ShreddedPath(column, each.path(), each.type()),
+                            footer.valueCount(each) / rowCount,
+                            Double::sum);
+                }
+            }
+        }
+    }
+
     /** The rows must be added in the order of the key. */
     public NewPart write(Part.Partition partition, Consumer<Output> rows) {
         PartStore files = context.parts();
@@ -126,14 +160,17 @@ public final class PartWriter {
         try {
             long rowCount;
             List<Part.Bounds> bounds;
+            Shredding shredding;
             try (ParquetWriter file =
                     new ParquetWriter(files.create(id), tree.table().storedFields(), indexer, workers)) {
+                file.shredJson(expectedPaths);
                 rows.accept(new Output(file));
                 rowCount = file.finish();
                 bounds = PartBounds.of(tree, file);
+                shredding = file.shredding();
             }
             if (buildsProjections) {
-                id = new ProjectionBuilder(tree, context, workers).addTo(id, rowCount);
+                id = new ProjectionBuilder(tree, context, workers).addTo(id, rowCount, shredding);
             }
             return new NewPart(id, tree.table().schemas().version(), partition, rowCount, files.measure(id), bounds);
         } catch (RuntimeException | Error e) {

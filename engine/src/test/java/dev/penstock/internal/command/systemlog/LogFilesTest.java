@@ -8,6 +8,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.parts.disk.LocalDisk;
 import dev.penstock.internal.parts.parquet.ParquetReader;
+import dev.penstock.internal.sql.plan.BlockSource;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -110,8 +111,7 @@ class LogFilesTest {
     private static List<Object> rows(LogFiles files) {
         List<Object> rows = new ArrayList<>();
         for (LogFile file : files.live()) {
-            try (ParquetReader reader =
-                    ParquetReader.of(files.path(file), FIELDS).orElseThrow()) {
+            try (BlockSource reader = ParquetReader.of(files.path(file), FIELDS).orElseThrow()) {
                 Stream.generate(reader::next)
                         .takeWhile(Optional::isPresent)
                         .map(Optional::orElseThrow)

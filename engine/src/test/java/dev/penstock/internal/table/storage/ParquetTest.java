@@ -6,12 +6,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.dynamic.Shredding;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.parts.parquet.ParquetReader;
 import dev.penstock.internal.parts.parquet.ParquetWriter;
 import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.plan.BlockSource;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Term;
@@ -188,7 +190,7 @@ class ParquetTest {
         }
 
         assertThat(readBack(path, fields).equals(rows(block))).isTrue();
-        try (ParquetReader reader = ParquetReader.of(path, fields).orElseThrow()) {
+        try (BlockSource reader = ParquetReader.of(path, fields).orElseThrow()) {
             assertThat(reader.next().orElseThrow().sizeBytes()).isLessThan(3L * ParquetWriter.PAGE_BYTES);
         }
     }
@@ -246,7 +248,7 @@ class ParquetTest {
         outputs.forEach(output -> byIndex.put(byIndex.size(), output.variable()));
         return new Plan(
                 new Relation.PartScan(
-                        List.of(new Relation.ScannedFile(path, Long.MAX_VALUE, Optional.empty())),
+                        List.of(new Relation.ScannedFile(path, Long.MAX_VALUE, Optional.empty(), Shredding.NONE)),
                         fields,
                         byIndex,
                         null),
@@ -255,7 +257,7 @@ class ParquetTest {
 
     private static List<List<Object>> readBack(Path path, List<Field> fields) {
         List<List<Object>> rows = new ArrayList<>();
-        try (ParquetReader reader = ParquetReader.of(path, fields).orElseThrow()) {
+        try (BlockSource reader = ParquetReader.of(path, fields).orElseThrow()) {
             for (Optional<Block> page = reader.next(); page.isPresent(); page = reader.next()) {
                 rows.addAll(rows(page.get()));
             }

@@ -15,9 +15,11 @@ import dev.penstock.internal.base.dynamic.DynamicValues;
 import dev.penstock.internal.base.dynamic.JsonBuckets;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.DynamicType;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.base.type.VariantType;
 import dev.penstock.internal.format.Encoder;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
@@ -31,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -44,6 +47,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class StoredValuesTest {
     private static final int COLUMNS = 14;
     private static final int ROWS_PER_INSERT = 20;
+    private static final int SHREDDED_ROWS = 1000;
 
     static LongStream seeds() {
         return LongStream.rangeClosed(1, Long.getLong("values.seeds", 16));
@@ -128,6 +132,46 @@ class StoredValuesTest {
                         .as(query)
                         .isEqualTo(encode(fields, rows, "TabSeparated"));
             }
+        }
+    }
+
+    /** The parts are large enough to give the paths columns of their own. */
+    @ParameterizedTest(name = "seed {0}")
+    @MethodSource("seeds")
+    void anyValueSurvivesInBinaryFormatsAndShreddedPaths(long seed, @TempDir Path directory) throws IOException {
+        RandomValues random = new RandomValues(seed);
+        List<Type> types = Stream.of(0, 0, 0, 0, 2).map(random::type).toList();
+        Type member = types.get(4).bare();
+        List<Field> fields = List.of(
+                new Field("id", UINT64),
+                new Field("doc", JsonType.JSON),
+                new Field("d", DynamicType.DYNAMIC),
+                new Field("v", new VariantType(List.of(member, new ArrayType(member)))));
+        IntFunction<Bytes> value = i -> DynamicValues.of(types.get(i), random.value(types.get(i)));
+        List<List<Object>> rows = IntStream.range(0, 2 * SHREDDED_ROWS)
+                .mapToObj(row -> {
+                    SortedMap<String, Bytes> paths = new TreeMap<>(Map.of("mixed", value.apply(row % types.size())));
+                    IntStream.range(0, types.size()).forEach(i -> paths.put("p" + i, value.apply(i)));
+                    paths.values().removeIf(DynamicValues.NULL::equals);
+                    return List.<Object>of(
+                            (long) row, JsonBuckets.of(paths), value.apply(row % types.size()), value.apply(4));
+                })
+                .toList();
+        try (TestEngine engine = new TestEngine(directory)) {
+            engine.run("CREATE TABLE t (id UInt64, doc JSON, d Dynamic, v "
+                    + fields.get(3).type() + ") ENGINE = MergeTree ORDER BY id");
+            for (int first = 0; first < rows.size(); first += SHREDDED_ROWS) {
+                String format = first == 0 ? "RowBinary" : "Native";
+                engine.run(("INSERT INTO t FORMAT " + format + "\n"
+                                + encode(fields, rows.subList(first, first + SHREDDED_ROWS), format))
+                        .getBytes(ISO_8859_1));
+            }
+            engine.run("OPTIMIZE TABLE t FINAL");
+            engine.restart();
+            assertThat(new String(
+                            engine.run("SELECT * FROM t ORDER BY id FORMAT RowBinary".getBytes(UTF_8)), ISO_8859_1))
+                    .as(types.toString())
+                    .isEqualTo(encode(fields, rows, "RowBinary"));
         }
     }
 

@@ -13,6 +13,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.DecimalType;
+import dev.penstock.internal.base.type.DynamicType;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.IntegerType;
@@ -23,13 +24,18 @@ import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.base.type.VariantType;
 import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.sql.aggregate.LegacyStates;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Converts a term to a type, as CAST does. A {@link Constant} always gives a constant. */
@@ -86,8 +92,31 @@ public final class Casts {
 
     /** The supertype of some terms. A UInt64 literal counts as an Int64 where only that gives them one. */
     public static Type commonType(List<? extends Term> terms) {
-        List<Type> types = terms.stream().map(Term::type).toList();
-        return Supertypes.find(types)
+        return findCommonType(terms)
+                .orElseGet(() -> Supertypes.of(terms.stream().map(Term::type).toList()));
+    }
+
+    /** If the terms at some positions have no common type, it makes them one Variant of their types. The others stay. */
+    public static List<Term> withCommonType(List<? extends Term> terms, IntPredicate positions) {
+        List<Term> result = new ArrayList<>(terms);
+        List<Term> chosen = IntStream.range(0, terms.size())
+                .filter(positions)
+                .mapToObj(result::get)
+                .toList();
+        if (findCommonType(chosen).isEmpty()) {
+            Type variant = new VariantType(
+                    chosen.stream().map(term -> term.type().bare()).toList());
+            // A cast straight to the Variant would look for another type in a string's text.
+            IntStream.range(0, terms.size())
+                    .filter(positions)
+                    .forEach(i -> result.set(
+                            i, Terms.retypedKeepingConstant(to(DynamicType.DYNAMIC, terms.get(i)), variant)));
+        }
+        return result;
+    }
+
+    private static Optional<Type> findCommonType(List<? extends Term> terms) {
+        return Supertypes.find(terms.stream().map(Term::type).toList())
                 .or(() -> Supertypes.find(terms.stream()
                         .map(term -> term instanceof Constant constant
                                         && constant.type() == UINT64
@@ -95,8 +124,7 @@ public final class Casts {
                                         && value >= 0
                                 ? INT64
                                 : term.type())
-                        .toList()))
-                .orElseGet(() -> Supertypes.of(types));
+                        .toList()));
     }
 
     /** The integer or Decimal that a bare Bool, Enum, IPv4, interval, date or time counts. Numbers stay as they are. */

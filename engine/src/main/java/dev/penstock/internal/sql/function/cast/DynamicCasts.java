@@ -2,13 +2,13 @@ package dev.penstock.internal.sql.function.cast;
 
 import static dev.penstock.spi.ErrorCode.CANNOT_CONVERT_TYPE;
 import static dev.penstock.spi.ErrorCode.TYPE_MISMATCH;
-import static java.util.Objects.requireNonNull;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DefaultValues;
+import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.dynamic.DynamicValues;
 import dev.penstock.internal.base.error.DataException;
@@ -29,8 +29,7 @@ import dev.penstock.internal.format.text.ValueParser;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
 import dev.penstock.internal.sql.function.BasicTerms;
-import dev.penstock.internal.sql.function.KernelTerms;
-import dev.penstock.internal.sql.plan.ColumnKernel;
+import dev.penstock.internal.sql.function.DynamicKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
@@ -58,9 +57,10 @@ public final class DynamicCasts {
         Term value = Terms.retypedKeepingConstant(term, source);
         Term wrapped;
         if (target instanceof VariantType variant
-                && source == SimpleType.STRING
+                && (source == SimpleType.STRING
+                        || (source.isText() && variant.memberFor(source).isEmpty()))
                 && variant.members().size() > 1) {
-            wrapped = TextCasts.parse(target, value);
+            wrapped = TextCasts.parse(target, Casts.to(SimpleType.STRING, value));
         } else if (target instanceof VariantType variant
                 && variant.memberFor(source).isEmpty()) {
             throw new PenstockException(
@@ -69,64 +69,46 @@ public final class DynamicCasts {
         } else {
             // This refuses a type that cannot be held before any row is read.
             DynamicValues.header(source);
-            wrapped = new Conversion(target, boxed -> DynamicValues.of(source, boxed)).of(value);
+            wrapped = DynamicKernel.wrapped(target, value);
         }
         return term.type().isNullable() ? orDefault(target, wrapped) : wrapped;
     }
 
     /** Converts each value of a Dynamic or a Variant as a CAST from its own type does. NULL gives the target's default. */
     static Term unwrap(Type target, Term term) {
-        if (target.bare() == SimpleType.STRING) {
-            return KernelTerms.fusing(target, printing(target), term);
-        }
-        Object fallback = DefaultValues.of(target);
-        ColumnKernel kernel = input -> {
-            BytesColumn values = input.strings(0);
-            Column results = Column.of(target);
-            for (int row = 0; row < input.rowCount(); row++) {
-                Type type = values.length(row) == 0 ? null : DynamicValues.typeAt(values, row);
-                if (type == null) {
-                    results.append(fallback);
-                } else if (type.equals(target.bare())
-                        || (type == IntegerType.INT64 && target.bare() == IntegerType.UINT64)) {
-                    DynamicValues.read(
-                            type, values.data(), values.start(row), values.end(row), NullableColumn.valuesOf(results));
-                } else {
-                    results.append(converted(target, type, values.get(row)));
-                }
-            }
-            return results;
-        };
-        return KernelTerms.fusing(target, kernel, term);
+        return DynamicKernel.call(
+                target, term, input -> unwrapAll(target, input.strings(0)), plain -> Casts.to(target, plain));
     }
 
-    private static ColumnKernel printing(Type target) {
+    private static Column unwrapAll(Type target, BytesColumn values) {
+        Type bare = target.bare();
+        Object fallback = DefaultValues.of(target);
+        Column results = Column.of(target);
+        Column present = NullableColumn.valuesOf(results);
         ValuePrinter printer = DynamicPrinters.of("", ValuePrinters::plain);
-        return input -> {
-            BytesColumn values = input.strings(0);
-            Column results = Column.of(target);
-            BytesColumn texts = (BytesColumn) NullableColumn.valuesOf(results);
-            for (int row = 0; row < input.rowCount(); row++) {
-                Type type = values.length(row) == 0 ? null : DynamicValues.typeAt(values, row);
-                if (type == null) {
-                    results.append(DefaultValues.of(target));
-                } else if (type == SimpleType.STRING) {
-                    DynamicValues.read(type, values.data(), values.start(row), values.end(row), texts);
-                } else {
-                    printer.print(values, row, texts);
-                    texts.endValue();
-                }
+        for (int row = 0; row < values.size(); row++) {
+            Type type = values.length(row) == 0 ? null : DynamicValues.typeAt(values, row);
+            if (type == null) {
+                results.append(fallback);
+            } else if (type.equals(bare) || (type == IntegerType.INT64 && bare == IntegerType.UINT64)) {
+                DynamicValues.read(type, values.data(), values.start(row), values.end(row), present);
+            } else if (type == IntegerType.INT64 && bare == FloatType.FLOAT64) {
+                // A path of numbers often has both types, since JSON spells 2.0 as 2.
+                ((DoubleColumn) present)
+                        .add((double) DynamicValues.readLong(values.data(), values.start(row), values.end(row)));
+            } else if (bare == SimpleType.STRING && !type.isText()) {
+                printer.print(values, row, (BytesColumn) present);
+                ((BytesColumn) present).endValue();
+            } else {
+                results.append(converted(target, type, values.get(row)));
             }
-            return results;
-        };
+        }
+        return results;
     }
 
     /** The type comes from a row, so a conversion that does not exist is that row's fault. */
     private static @Nullable Object converted(Type target, Type type, Bytes value) {
         Object content = DynamicValues.unpack(type, value).get(0);
-        if (type == IntegerType.INT64 && target.bare() == FloatType.FLOAT64) {
-            return ((Long) requireNonNull(content)).doubleValue();
-        }
         try {
             return ((Constant) Casts.to(target, new Constant(type, content))).value();
         } catch (PenstockException e) {

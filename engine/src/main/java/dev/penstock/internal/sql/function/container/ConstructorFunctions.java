@@ -95,8 +95,9 @@ public final class ConstructorFunctions {
     }
 
     private static Term array(Arguments arguments) {
-        ArrayType type = new ArrayType(Casts.commonType(arguments.all()));
-        return list(type, Casts.each(type.element(), arguments.all()));
+        List<Term> elements = Casts.withCommonType(arguments.all(), i -> true);
+        ArrayType type = new ArrayType(Casts.commonType(elements));
+        return list(type, Casts.each(type.element(), elements));
     }
 
     private static Term tuple(TupleType type, List<Term> elements) {
@@ -107,18 +108,20 @@ public final class ConstructorFunctions {
         if (arguments.count() % 2 != 0) {
             throw new PenstockException(NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function map needs a value after each key");
         }
-        MapType type = new MapType(everyOther(arguments, 0), everyOther(arguments, 1));
+        List<Term> terms =
+                Casts.withCommonType(Casts.withCommonType(arguments.all(), i -> i % 2 == 0), i -> i % 2 == 1);
+        MapType type = new MapType(everyOther(terms, 0), everyOther(terms, 1));
         List<Term> entries = IntStream.range(0, arguments.count() / 2)
-                .mapToObj(i -> List.of(
-                        Casts.to(type.key(), arguments.get(2 * i)), Casts.to(type.value(), arguments.get(2 * i + 1))))
+                .mapToObj(i ->
+                        List.of(Casts.to(type.key(), terms.get(2 * i)), Casts.to(type.value(), terms.get(2 * i + 1))))
                 .map(pair -> tuple(type.entry(), pair))
                 .toList();
         return list(type, entries);
     }
 
-    private static Type everyOther(Arguments arguments, int first) {
-        return Casts.commonType(IntStream.range(0, arguments.count() / 2)
-                .mapToObj(i -> arguments.get(2 * i + first))
+    private static Type everyOther(List<Term> terms, int first) {
+        return Casts.commonType(IntStream.range(0, terms.size() / 2)
+                .mapToObj(i -> terms.get(2 * i + first))
                 .toList());
     }
 

@@ -21,6 +21,7 @@ import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.LowCardinalityType;
 import dev.penstock.internal.base.type.MapType;
+import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.VariantType;
 import dev.penstock.internal.format.text.DynamicPrinters;
@@ -64,6 +65,8 @@ final class DynamicFunctions {
                             arguments,
                             Bytes.of("None"),
                             type -> Bytes.of(type.toString()))),
+            // No type counts as shared data, since all are stored alike.
+            scalar("isDynamicElementInSharedData").takes(DYNAMIC).by(arguments -> Constant.defaultOf(SimpleType.BOOL)),
             scalar("variantType").takes(VARIANT).by(DynamicFunctions::variantType),
             scalar("dynamicElement").takes(DYNAMIC, TEXT).by(DynamicFunctions::element),
             scalar("variantElement")
@@ -76,7 +79,7 @@ final class DynamicFunctions {
             paths("JSONAllValues", STRINGS, true, (type, path, value) -> PLAIN.printBoxed(STRING, value)),
             paths("JSONDynamicPaths", STRINGS, false, DynamicFunctions::name),
             paths("JSONDynamicPathsWithTypes", TYPES_BY_PATH, false, DynamicFunctions::nameAndType),
-            // All untyped paths are stored alike, so none counts as shared data.
+            // A document does not tell which of its paths a part left in buckets, so none counts as shared data.
             scalar("JSONSharedDataPaths").takes(JSON).by(arguments -> Constant.defaultOf(STRINGS)),
             scalar("JSONSharedDataPathsWithTypes").takes(JSON).by(arguments -> Constant.defaultOf(TYPES_BY_PATH)),
             scalar("empty")
@@ -149,9 +152,8 @@ final class DynamicFunctions {
     }
 
     private static Object nameAndType(JsonType type, String path, Bytes value) {
-        Type declared = type.typedPaths().get(path);
         return List.of(
                 name(type, path, value),
-                Bytes.of((declared == null ? DynamicValues.typeOf(value) : declared).toString()));
+                Bytes.of(JsonBuckets.typeAt(type, path, value).toString()));
     }
 }

@@ -15,43 +15,46 @@ import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.VariantType;
-import dev.penstock.internal.format.text.Ascii;
+import dev.penstock.internal.sql.function.DynamicKernel;
 import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.cast.DynamicCasts;
 import dev.penstock.internal.sql.plan.ColumnKernel;
-import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Call;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
+import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** The parts of a JSON, a Dynamic and a Variant: {@code doc.a.b}, {@code doc.^a}, {@code doc.a.:Int64}, {@code v.String}. */
 public final class DynamicSubcolumns {
+    /** The name of a subcolumn's call. */
+    public static final String FUNCTION = "getSubcolumn";
+
     private DynamicSubcolumns() {}
 
     /** The value at a path: of the path's declared type, or else a Dynamic. It reads one bucket of the document. */
     public static Term path(Term document, String path) {
         JsonType type = (JsonType) document.type().bare();
-        int index = JsonBuckets.bucketOf(path);
-        // Given the name of a struct's field, DuckDB reads only that column of a part.
-        Term bucket = document instanceof Constant constant && constant.value() != null
-                ? Casts.element(Terms.retypedKeepingConstant(document, JsonType.LAYOUT), index)
-                : Terms.sql(STRING, "struct_extract({0}, '" + JsonType.LAYOUT.elementName(index) + "')", document);
-        Bytes marker = JsonBuckets.marker(path);
-        ColumnKernel kernel = Kernels.bytesToSlice((data, from, to) -> {
-            int found = Ascii.indexOf(data, from, to, marker);
-            int start = found + marker.length();
-            return found < 0 ? Kernels.slice(from, from) : Kernels.slice(start, JsonBuckets.valueEnd(data, start, to));
-        });
-        Term value = KernelTerms.of(
-                type.dynamic(), kernel, document.type().isNullable() ? DynamicCasts.orDefault(STRING, bucket) : bucket);
+        boolean isNullable = document.type().isNullable();
+        PathKernel kernel = new PathKernel(path);
+        Term bucket = kernel.bucketOf(document);
+        Term value = kernel.call(type.dynamic(), isNullable ? DynamicCasts.orDefault(STRING, bucket) : bucket);
         Type declared = type.typedPaths().get(path);
-        return declared == null
-                ? value
-                : Casts.to(document.type().isNullable() ? declared.nullable() : declared, value);
+        return named(
+                declared == null ? value : Casts.to(isNullable ? declared.nullable() : declared, value),
+                document,
+                path);
+    }
+
+    /** Rules tell subcolumns apart by their calls, since they cannot look into a kernel. */
+    private static Term named(Term subcolumn, Term whole, String name) {
+        return subcolumn instanceof Constant
+                ? subcolumn
+                : new Call(FUNCTION, subcolumn.type(), List.of(whole, Constant.of(name)), subcolumn);
     }
 
     /** The object at a path, which is empty where the path has no object. */
@@ -64,7 +67,10 @@ public final class DynamicSubcolumns {
             }
             return objects;
         };
-        return KernelTerms.of(document.type().isNullable() ? type.nullable() : type, kernel, document);
+        return named(
+                KernelTerms.of(document.type().isNullable() ? type.nullable() : type, kernel, document),
+                document,
+                "^" + path);
     }
 
     /** The value at a path, or else the object there, as {@code tupleElement} gives it. */
@@ -91,7 +97,7 @@ public final class DynamicSubcolumns {
         return inner;
     }
 
-    /** The values that have a type. Other rows are NULL, or empty if the type cannot be NULL. */
+    /** The values that have a type. Other rows are NULL, or the default if the type is a container. */
     public static Optional<Term> element(Term value, Type wanted) {
         if (wanted.isDynamic()
                 || (value.type() instanceof VariantType variant
@@ -101,7 +107,7 @@ public final class DynamicSubcolumns {
         // Plain JSON stands for objects with any limits, since those of an array's objects follow from its depth.
         boolean isAnyObjects = value.type() instanceof DynamicType && wanted.equals(new ArrayType(JsonType.JSON));
         Type type = isAnyObjects ? new ArrayType(objectsIn((DynamicType) value.type())) : wanted.bare();
-        Type result = type.nullable();
+        Type result = type.isContainer() ? type : type.nullable();
         Object absent = DefaultValues.of(result);
         ColumnKernel kernel = input -> {
             BytesColumn values = input.strings(0);
@@ -117,7 +123,12 @@ public final class DynamicSubcolumns {
             }
             return results;
         };
-        return Optional.of(KernelTerms.fusing(result, kernel, value));
+        Term values = DynamicKernel.call(
+                result,
+                value,
+                kernel,
+                plain -> plain.type().equals(type) ? Terms.retyped(plain, result) : Constant.defaultOf(result));
+        return Optional.of(named(values, value, wanted.toString()));
     }
 
     /** Each level of arrays has half the types and a quarter of the paths of the level around it. */

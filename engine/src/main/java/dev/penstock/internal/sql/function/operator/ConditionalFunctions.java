@@ -38,7 +38,7 @@ public final class ConditionalFunctions {
             scalar("if")
                     .takes(CONDITION, ANY, ANY)
                     .with(ANY_CASE, SEES_NULLS, DROPS_LOW_CARDINALITY)
-                    .by(arguments -> choose(arguments.all())),
+                    .by(arguments -> choose(Casts.withCommonType(arguments.all(), i -> i > 0))),
             scalar("multiIf")
                     .takes(CONDITION, ANY, ANY)
                     .repeated(ANY)
@@ -111,7 +111,7 @@ public final class ConditionalFunctions {
                 throw arguments.illegalTypes();
             }
         }
-        return choose(arguments.all());
+        return choose(Casts.withCommonType(arguments.all(), i -> i % 2 == 1 || i == arguments.count() - 1));
     }
 
     private static Term match(Arguments arguments) {
