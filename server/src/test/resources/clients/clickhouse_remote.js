@@ -72,6 +72,17 @@ async function roundTrip() {
   }
 }
 
+/** These are compared as text, since the bytes of a document depend on which of its paths have columns. */
+async function dynamicValues() {
+  const table = 'TABLE loose (id UInt8, j JSON(id UInt32), d Dynamic, v Variant(String, Array(UInt8))) ENGINE = MergeTree ORDER BY id';
+  await penstock(`CREATE ${table}`);
+  clickHouse(`CREATE ${table}`);
+  clickHouse(`INSERT INTO loose VALUES (1, '{"id": 1, "a": {"b": [1, 2]}, "s": "x"}', 42, [7]), (2, '{"s": 1.5}', 'x', 'y'), (3, '{}', NULL, NULL)`);
+  clickHouse(`INSERT INTO FUNCTION ${remote('loose')} SELECT * FROM loose`);
+  const rows = (source) => clickHouse(`SELECT *, dynamicType(d), JSONAllPathsWithTypes(j) FROM (SELECT * FROM ${source} ORDER BY id LIMIT 9)`);
+  assert.equal(rows(remote('loose')), rows('loose'));
+}
+
 async function sparseColumns() {
   const table = 'TABLE sparse (n UInt64, rare UInt64, s String) ENGINE = MergeTree ORDER BY n';
   await penstock(`CREATE ${table}`);
@@ -110,7 +121,7 @@ async function cancel() {
 
 (async () => {
   try {
-    for (const check of [roundTrip, sparseColumns, queries, errors, cancel]) await check();
+    for (const check of [roundTrip, dynamicValues, sparseColumns, queries, errors, cancel]) await check();
     console.log('All checks passed');
   } finally {
     session.close();
