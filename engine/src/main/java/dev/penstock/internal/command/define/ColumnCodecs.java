@@ -7,6 +7,7 @@ import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
@@ -15,6 +16,7 @@ import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.Set;
 
 /** Codecs are kept as hints, since Parquet chooses its own encodings. They are spelled as ClickHouse shows them. */
 final class ColumnCodecs {
@@ -59,6 +61,8 @@ final class ColumnCodecs {
             case DATE -> 2;
             case DATE32, DATE_TIME, IPV4 -> 4;
             case DATE_TIME64 -> 8;
+            case DECIMAL, FIXED_STRING ->
+                Set.of(1, 2, 4, 8).contains(FixedWidthValues.width(type)) ? FixedWidthValues.width(type) : -1;
             case FLOAT -> type == FLOAT32 ? 4 : 8;
             default -> -1;
         };

@@ -82,6 +82,11 @@ record OuterScope(
 
     /** With what a SELECT adds in its WITH and its SETTINGS. */
     OuterScope enterSelect(Select select) {
+        return enterSelect(select, Map.of());
+    }
+
+    /** The same, where only so many rows are read of some of its WITH queries. */
+    OuterScope enterSelect(Select select, Map<String, Long> wantedRows) {
         Map<String, Expression> named = new HashMap<>(expressions);
         for (Expression expression : select.namedExpressions()) {
             if (expression instanceof Aliased aliased) {
@@ -103,23 +108,27 @@ record OuterScope(
                         "Setting " + cut.name() + " anywhere but at the end of a SELECT or an INSERT");
             }
         }
-        return new OuterScope(inner, budget, queries, named, outer, parameters).withQueries(select.namedQueries());
+        return new OuterScope(inner, budget, queries, named, outer, parameters)
+                .withQueries(select.namedQueries(), wantedRows);
     }
 
     /**
      * Adds the queries of one WITH. Each can read the others, except those that are reading it, which would make a
      * cycle.
      */
-    private OuterScope withQueries(List<NamedQuery> siblings) {
+    private OuterScope withQueries(List<NamedQuery> siblings, Map<String, Long> wantedRows) {
         budget.spendOnText(queries.size() + siblings.size());
         Map<String, Supplier<Plan>> more = new HashMap<>(queries);
         for (NamedQuery query : siblings) {
             more.put(query.name(), () -> {
-                OuterScope inside = withQueries(siblings.stream()
-                        .filter(other -> !other.name().equals(query.name()))
-                        .toList());
+                OuterScope inside = withQueries(
+                        siblings.stream()
+                                .filter(other -> !other.name().equals(query.name()))
+                                .toList(),
+                        Map.of());
                 return query.isRecursive()
-                        ? new RecursiveQuery(query, inside.uncorrelated()).plan()
+                        ? new RecursiveQuery(query, inside.uncorrelated())
+                                .plan(wantedRows.getOrDefault(query.name(), Long.MAX_VALUE))
                         : QueryAnalyzer.renamed(QueryAnalyzer.analyze(query.query(), inside), query.columns());
             });
         }

@@ -18,13 +18,17 @@ import dev.penstock.internal.sql.plan.Relation.Limit;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Subplan;
 import dev.penstock.internal.sql.plan.Terms;
+import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Query.NamedQuery;
 import dev.penstock.internal.sql.syntax.Query.SetOperation;
 import dev.penstock.internal.sql.syntax.Query.SetOperator;
 import dev.penstock.spi.SqlQuoting;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 
@@ -43,7 +47,25 @@ final class RecursiveQuery {
         this.surroundings = surroundings;
     }
 
-    Plan plan() {
+    /** The LIMIT of a SELECT that only passes on the first rows of one source, by that source's name. */
+    static Map<String, Long> wantedRows(Query.Select select) {
+        boolean onlyPassesOn = !select.distinct()
+                && select.expressions().count() == select.items().size()
+                && select.items().stream()
+                        .allMatch(item -> item instanceof Expression.Identifier
+                                || (item instanceof Expression.Asterisk all && all.isPlain()))
+                && select.limit().offset() == null;
+        return onlyPassesOn
+                        && select.from() instanceof FromSource.NamedSource source
+                        && select.limit().count() instanceof Expression.Literal limit
+                        && limit.value() instanceof BigInteger count
+                        && count.bitLength() < Long.SIZE
+                ? Map.of(source.name().table(), count.longValue())
+                : Map.of();
+    }
+
+    /** It stops after the step that gives the wanted number of rows. */
+    Plan plan(long wantedRows) {
         if (!(named.query() instanceof SetOperation union)) {
             return planned(named.query());
         }
@@ -60,6 +82,9 @@ final class RecursiveQuery {
         List<List<Object>> last = rows(start, fields);
         for (int steps = 0; !last.isEmpty(); steps++) {
             all.addAll(last);
+            if (all.size() >= wantedRows) {
+                break;
+            }
             if (steps == MAXIMUM_STEPS || all.size() > MAXIMUM_ROWS) {
                 throw new PenstockException(
                         TOO_DEEP_RECURSION,

@@ -72,7 +72,7 @@ final class SelectAnalyzer {
         int outerReads = around.outer().read().size();
         this.aliases = new Aliases(select.expressions());
         this.select = select;
-        this.surroundings = around.enterSelect(select);
+        this.surroundings = around.enterSelect(select, RecursiveQuery.wantedRows(select));
         this.settings = surroundings.context().settings();
         this.from = new FromAnalyzer(surroundings, aliases).open(select.from());
         this.resolver = new ExpressionResolver(surroundings, from.columns(), aliases);
