@@ -59,7 +59,7 @@ class SessionObjectsTest {
     }
 
     @Test
-    void temporaryTablesAreBoundedAndInNoSystemTable() {
+    void temporaryTablesAreBoundedAndListedOnlyToTheirSession() {
         try (TestEngine engine = new TestEngine(directory)) {
             for (int i = 0; i < 100; i++) {
                 engine.run("CREATE TEMPORARY TABLE scratch" + i + " (n UInt8)");
@@ -67,8 +67,10 @@ class SessionObjectsTest {
 
             assertThatThrownBy(() -> engine.run("CREATE TEMPORARY TABLE more (n UInt8)"))
                     .hasMessageContaining("100 temporary tables");
-            assertThat(engine.run("SELECT count() FROM system.tables WHERE name LIKE 'scratch%'"))
-                    .isEqualTo("0");
+            String listed = "SELECT count() FROM system.tables WHERE name LIKE 'scratch%'";
+            assertThat(engine.run(listed)).isEqualTo("100");
+            engine.run("CREATE USER other IDENTIFIED BY 'a long password'", "GRANT SELECT, SHOW ON *.* TO other");
+            assertThat(engine.signIn("other").run(listed)).isEqualTo("0");
             assertThat(engine.run("SHOW DATABASES")).isEqualTo("default\nsystem");
         }
     }
