@@ -25,8 +25,11 @@ import java.util.regex.Pattern;
 
 /** Finds the {@link Storage} of a table by its engine's name. */
 public final class Storages {
-    private static final Pattern KNOWN_TO_CLICKHOUSE = Pattern.compile(
-            "GraphiteMergeTree|Dictionary|File|URL|S3|S3Queue|MySQL|PostgreSQL|RabbitMQ|NATS|TimeSeries");
+    private static final Pattern KNOWN_TO_CLICKHOUSE =
+            Pattern.compile("GraphiteMergeTree|Alias|Arrow\\w+|Azure(BlobStorage|Queue)|COSN"
+                    + "|DeltaLake\\w*|Dictionary|EmbeddedRocksDB|Executable(Pool)?|File(Log)?|GCS|GenerateRandom|HDFS|Hive|Hudi|Iceberg\\w*"
+                    + "|[JO]DBC|Loop|(Materialized)?PostgreSQL|MongoDB|MySQL|NATS|OSS|Paimon\\w*|RabbitMQ|Redis|S3(Queue)?|SQLite"
+                    + "|Fuzz\\w+|QueryRunner|Remote(Secure)?|TimeSeries|URL|YTsaurus");
 
     private final Map<String, Storage> byEngine = new LinkedHashMap<>();
 
