@@ -14,6 +14,7 @@ import picocli.CommandLine.Parameters;
             Queries.class,
             Freshness.class,
             Scale.class,
+            Rebuild.class,
             Soak.class,
             Idle.class,
             Lookups.class,

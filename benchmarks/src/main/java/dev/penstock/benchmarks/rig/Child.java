@@ -90,6 +90,11 @@ public final class Child implements AutoCloseable {
         return Path.of("/proc", String.valueOf(process.pid()), file);
     }
 
+    /** As SIGKILL does. */
+    public void kill() throws InterruptedException {
+        process.destroyForcibly().waitFor();
+    }
+
     @Override
     public void close() {
         process.destroy();

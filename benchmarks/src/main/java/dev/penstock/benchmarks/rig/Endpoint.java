@@ -10,6 +10,8 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 
 /** The HTTP interface of a Penstock or a ClickHouse. */
@@ -36,6 +38,19 @@ public class Endpoint {
     /** Returns the result as TabSeparated. */
     public String run(String statement) throws IOException, InterruptedException {
         return send(HttpRequest.newBuilder(url).POST(HttpRequest.BodyPublishers.ofString(statement)), statement);
+    }
+
+    /** Runs a statement on a thread of its own. */
+    public CompletableFuture<String> start(String statement) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        return run(statement);
+                    } catch (IOException | InterruptedException e) {
+                        throw new CompletionException(e);
+                    }
+                },
+                task -> new Thread(task).start());
     }
 
     public long count(String query) throws IOException, InterruptedException {

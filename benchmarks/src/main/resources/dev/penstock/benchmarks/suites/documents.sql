@@ -4,8 +4,11 @@
 CREATE TABLE logs (at DateTime, doc JSON(level LowCardinality(String), http.status UInt16, http.seconds Float64, trace String))
 ENGINE = MergeTree ORDER BY at;
 
--- batches: 20
-INSERT INTO logs SELECT toDateTime(1772409600 + intDiv(number, 50)), concat(
+-- Making the text takes far longer than storing it, so 250,000 documents are stored 20 times. A repeat lies too far away for
+-- either server to compress it.
+CREATE TABLE sample AS logs;
+
+INSERT INTO sample SELECT toDateTime(1772409600 + intDiv(number, 50)), concat(
   '{"level":"', ['debug', 'info', 'info', 'warn', 'error'][1 + intHash32(number + 7919003) % 5],
   '","trace":"', hex(intHash64(number)),
   '","service":"service-', toString(intHash32(number + 2 * 7919003) % 40),
@@ -20,7 +23,12 @@ INSERT INTO logs SELECT toDateTime(1772409600 + intDiv(number, 50)), concat(
     if(i % 5 < 2, toString(intHash32(number * 40 + i) % 1000),
       concat('"v', toString(intHash32(number * 40 + i) % if(i % 5 < 4, 20, 1000000000)), '"'))), range(40))),
   '}')
-FROM numbers({batch} * 250000, 250000);
+FROM numbers(250000);
+
+-- batches: 20
+INSERT INTO logs SELECT at + {batch} * 5000, doc FROM sample;
+
+DROP TABLE sample SYNC;
 
 -- query: declared: group by a word
 SELECT doc.level AS level, count() FROM logs GROUP BY level ORDER BY level;

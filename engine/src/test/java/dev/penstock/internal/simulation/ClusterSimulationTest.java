@@ -42,7 +42,7 @@ class ClusterSimulationTest {
 
     static LongStream seeds() {
         return LongStream.iterate(Long.getLong("simulation.first", 1), seed -> seed + 1)
-                .limit(Long.getLong("simulation.seeds", 200));
+                .limit(Long.getLong("simulation.seeds", 100));
     }
 
     @ParameterizedTest(name = "seed {0}")

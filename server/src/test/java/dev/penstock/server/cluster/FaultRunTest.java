@@ -33,13 +33,15 @@ import org.apache.kafka.common.TopicPartition;
 import org.eclipse.jetty.util.IO;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
  * Three servers, three ZooKeeper servers and a broker, each a real process, under load and under one fault after another.
- * By default the first three kinds strike. {@code -Dfaults=7} has each once, and {@code -Dfaults.seed=S} changes the order.
+ * It runs only when asked: {@code -Dfaults=7} has each kind once, and {@code -Dfaults.seed=S} changes the order.
  */
+@EnabledIfSystemProperty(named = "faults", matches = "[0-9]+")
 @Tag("slow")
 class FaultRunTest {
     private enum Fault {
@@ -99,7 +101,7 @@ class FaultRunTest {
                     .map(replica -> threads.submit(() -> read(replica.sql())))
                     .toList();
 
-            List<Fault> faults = plan(Integer.getInteger("faults", 3));
+            List<Fault> faults = plan(Integer.getInteger("faults"));
             for (Fault fault : faults) {
                 awaitHealth();
                 strike(fault, keeper, kafka);

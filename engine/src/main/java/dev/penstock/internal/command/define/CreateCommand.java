@@ -156,7 +156,13 @@ public final class CreateCommand {
             new DictionarySource(name, dictionary).check(context);
             return List.of(new Table(UUID.randomUUID(), name, dictionary, context.now()).asRestored());
         }
-        return List.of(new TableBuilder(context).build(name, completed((TableDefinition) definition)));
+        TableBuilder builder = new TableBuilder(context);
+        TableDefinition table = completed((TableDefinition) definition);
+        // A CREATE that has a query takes that query's settings after it.
+        return List.of(
+                create.origin() instanceof QuerySource
+                        ? builder.build(name, table)
+                        : builder.buildWithQuerySettings(name, table));
     }
 
     private TableDefinition completed(TableDefinition given) {

@@ -36,18 +36,24 @@ import java.util.stream.Stream;
 
 /** Makes a table from its definition, refusing now whatever would fail at its first row. */
 public record TableBuilder(QueryContext context) {
-    Table build(TableName name, TableDefinition given) {
-        EngineClause named = given.engine().name().isEmpty()
-                ? given.engine().withName(MergeTreeStorage.DEFAULT_ENGINE)
-                : given.engine();
-        Storage storage = context.storages().of(named);
-        SettingsClause ofQuery = storage.features().contains(Storage.Feature.QUERY_SETTINGS)
-                ? named.settings().filter(ClickHouseSetting::isOnlyOfQueries)
-                : SettingsClause.NONE;
-        if (!ofQuery.isEmpty()) {
-            SettingsClause own = named.settings().filter(setting -> !ClickHouseSetting.isOnlyOfQueries(setting));
-            return new TableBuilder(context.with(ofQuery)).build(name, given.withEngine(named.withSettings(own)));
+    /** Query settings may stand among those of the engine. They hold for this statement, and are not stored. */
+    Table buildWithQuerySettings(TableName name, TableDefinition given) {
+        EngineClause named = named(given.engine());
+        if (!context.storages().of(named).features().contains(Storage.Feature.QUERY_SETTINGS)) {
+            return build(name, given);
         }
+        SettingsClause own = named.settings().filter(setting -> !ClickHouseSetting.isOnlyOfQueries(setting));
+        return new TableBuilder(context.with(named.settings().filter(ClickHouseSetting::isOnlyOfQueries)))
+                .build(name, given.withEngine(named.withSettings(own)));
+    }
+
+    private static EngineClause named(EngineClause given) {
+        return given.name().isEmpty() ? given.withName(MergeTreeStorage.DEFAULT_ENGINE) : given;
+    }
+
+    Table build(TableName name, TableDefinition given) {
+        EngineClause named = named(given.engine());
+        Storage storage = context.storages().of(named);
         EngineClause clause = storage.canonical(named, context);
         Table table = redefine(
                 new Table(UUID.randomUUID(), name, given, context.now()),

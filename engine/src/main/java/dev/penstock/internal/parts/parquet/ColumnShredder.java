@@ -92,10 +92,38 @@ final class ColumnShredder {
         }
         count = 0;
         foundCount = 0;
-        for (int row : rows) {
-            shred(0, 0, row, 0);
+        if (nulls == null && ancestors.length == 1 && ancestors[0] instanceof ArrayColumn array) {
+            shredPlainArrays(array, rows);
+        } else {
+            for (int row : rows) {
+                shred(0, 0, row, 0);
+            }
         }
         valueIndexes = Arrays.copyOf(found, foundCount);
+    }
+
+    /** Most arrays and maps are not nested and hold no NULL. Their levels follow from their lengths alone. */
+    private void shredPlainArrays(ArrayColumn array, int[] rows) {
+        int levels = 0;
+        int values = 0;
+        for (int row : rows) {
+            int start = array.start(row);
+            int length = array.end(row) - start;
+            if (definitions.length <= levels + length) {
+                resize(2 * (levels + length) + 1);
+            }
+            definitions[levels] = 0;
+            for (int element = 0; element < length; element++) {
+                repetitions[levels + element] = 1;
+                definitions[levels + element] = 1;
+                found[values + element] = start + element;
+            }
+            repetitions[levels] = 0;
+            levels += Math.max(1, length);
+            values += length;
+        }
+        count = levels;
+        foundCount = values;
     }
 
     /** The level counts the ancestors that have been passed, and the depth the arrays among them. */

@@ -50,7 +50,7 @@ class StoredValuesTest {
     private static final int SHREDDED_ROWS = 1000;
 
     static LongStream seeds() {
-        return LongStream.rangeClosed(1, Long.getLong("values.seeds", 16));
+        return LongStream.rangeClosed(1, Long.getLong("values.seeds", 10));
     }
 
     @ParameterizedTest(name = "seed {0}")

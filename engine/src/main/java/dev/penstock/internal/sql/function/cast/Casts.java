@@ -103,7 +103,9 @@ public final class Casts {
                 .filter(positions)
                 .mapToObj(result::get)
                 .toList();
-        if (findCommonType(chosen).isEmpty()) {
+        // As in ClickHouse, intervals of months and of days stay an error.
+        if (findCommonType(chosen).isEmpty()
+                && !chosen.stream().allMatch(term -> term.type().bare().kind() == TypeKind.INTERVAL)) {
             Type variant = new VariantType(
                     chosen.stream().map(term -> term.type().bare()).toList());
             // A cast straight to the Variant would look for another type in a string's text.
