@@ -1,8 +1,11 @@
 package dev.penstock.internal.base.dynamic;
 
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.InvalidUtf8Escapes;
 import dev.penstock.internal.base.type.DynamicType;
 import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import java.math.BigInteger;
@@ -10,7 +13,7 @@ import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** ClickHouse's order of a Dynamic or a Variant: by the name of the type, and then by the value. */
+/** ClickHouse's order of a Dynamic or a Variant, which is by the name of the type and then by the value, and of JSON, which is by each path and its value in turn. */
 public final class DynamicOrder {
     private static final HexFormat HEX = HexFormat.of();
 
@@ -23,9 +26,9 @@ public final class DynamicOrder {
     private DynamicOrder() {}
 
     /** ASCII text that sorts as the value does, which is not NULL. */
-    public static Bytes key(Bytes value) {
+    public static Bytes key(Type type, Object value) {
         StringBuilder key = new StringBuilder();
-        append(DynamicType.DYNAMIC, value, key);
+        append(type, value, key);
         return Bytes.of(key.toString());
     }
 
@@ -39,9 +42,17 @@ public final class DynamicOrder {
             Type own = DynamicValues.typeOf((Bytes) value);
             append(SimpleType.STRING, Bytes.of(own.toString()), key);
             append(own, DynamicValues.unpack(own, (Bytes) value).get(0), key);
+        } else if (type instanceof JsonType json) {
+            Column document = Column.of(json);
+            document.append(value);
+            JsonBuckets.allPaths(json, document, 0).forEach((path, member) -> {
+                append(SimpleType.STRING, InvalidUtf8Escapes.fromText(path), key);
+                append(DynamicType.DYNAMIC, member, key);
+            });
+            key.append(END);
         } else if (value instanceof List<?> elements) {
             for (int i = 0; i < elements.size(); i++) {
-                append(DynamicValues.elementType(type.storageType(), i), elements.get(i), key);
+                append(DynamicValues.elementType(type.storageType(), i).bare(), elements.get(i), key);
             }
             key.append(END);
         } else if (value instanceof Bytes text) {

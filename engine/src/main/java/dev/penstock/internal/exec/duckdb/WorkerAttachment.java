@@ -1,6 +1,7 @@
 package dev.penstock.internal.exec.duckdb;
 
 import com.sun.jna.Callback;
+import com.sun.jna.CallbackReference;
 import com.sun.jna.CallbackThreadInitializer;
 import com.sun.jna.Function;
 import com.sun.jna.Native;
@@ -8,8 +9,8 @@ import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import org.duckdb.PenstockBindings;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -30,40 +31,55 @@ final class WorkerAttachment {
         void invoke(Pointer info);
     }
 
-    /** JNA frees a callback's native code once the object is unreachable. */
-    private static final InitCallback INIT = info -> {};
+    /** A class of its own, so that a JNA that is missing or cannot start fails only the {@code try} in {@link #load}. */
+    private static final class InitSetter implements Consumer<ByteBuffer> {
+        /** JNA frees a callback's native code once the object is unreachable. */
+        private static final InitCallback INIT = info -> {};
 
-    private static final @Nullable Function SET_INIT = findSetInit();
+        private final Function setInit;
+        private final Pointer init;
+
+        InitSetter() {
+            NativeLibrary process = NativeLibrary.getProcess();
+            Pointer duckDb = process.getFunction("dlopen")
+                    .invokePointer(new Object[] {PenstockBindings.libraryName(), ALREADY_LOADED});
+            Pointer found = process.getFunction("dlsym")
+                    .invokePointer(new Object[] {duckDb, "duckdb_scalar_function_set_init"});
+            if (found == null) {
+                throw new UnsatisfiedLinkError("DuckDB's library lacks duckdb_scalar_function_set_init");
+            }
+            setInit = Function.getFunction(found);
+            Native.setCallbackThreadInitializer(
+                    INIT, new CallbackThreadInitializer(/* daemon= */ true, /* detach= */ false, "duckdb-worker"));
+            // This needs executable memory, which a security policy may deny.
+            init = CallbackReference.getFunctionPointer(INIT);
+        }
+
+        @Override
+        public void accept(ByteBuffer function) {
+            setInit.invokeVoid(new Object[] {Native.getDirectBufferPointer(function), init});
+        }
+    }
+
+    private static final Consumer<ByteBuffer> SET_INIT = load();
 
     private WorkerAttachment() {}
 
     /** @param function the driver's handle of a scalar function that has not been registered yet */
     static void addTo(ByteBuffer function) {
-        if (SET_INIT != null) {
-            SET_INIT.invokeVoid(new Object[] {Native.getDirectBufferPointer(function), INIT});
-        }
+        SET_INIT.accept(function);
     }
 
-    private static @Nullable Function findSetInit() {
+    /** JNA throws a plain {@link Error} if it finds a native library of another version. */
+    private static Consumer<ByteBuffer> load() {
         try {
-            if (!Platform.isLinux()) {
-                return null;
+            if (Platform.isLinux()) {
+                return new InitSetter();
             }
-            NativeLibrary process = NativeLibrary.getProcess();
-            Pointer duckDb = process.getFunction("dlopen")
-                    .invokePointer(new Object[] {PenstockBindings.libraryName(), ALREADY_LOADED});
-            Pointer setInit = process.getFunction("dlsym")
-                    .invokePointer(new Object[] {duckDb, "duckdb_scalar_function_set_init"});
-            if (setInit == null) {
-                throw new UnsatisfiedLinkError("DuckDB's library lacks duckdb_scalar_function_set_init");
-            }
-            Native.setCallbackThreadInitializer(
-                    INIT, new CallbackThreadInitializer(/* daemon= */ true, /* detach= */ false, "duckdb-worker"));
-            return Function.getFunction(setInit);
-        } catch (LinkageError e) {
+        } catch (RuntimeException | Error e) {
             LoggerFactory.getLogger(WorkerAttachment.class)
                     .warn("Functions that are computed in Java will be slower, since JNA is not available", e);
-            return null;
         }
+        return function -> {};
     }
 }

@@ -8,6 +8,7 @@ import dev.penstock.internal.sql.function.json.DynamicSubcolumns;
 import dev.penstock.internal.sql.function.json.PathKernel;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
+import dev.penstock.internal.sql.plan.Relation.Barrier;
 import dev.penstock.internal.sql.plan.Relation.Distinct;
 import dev.penstock.internal.sql.plan.Relation.Extend;
 import dev.penstock.internal.sql.plan.Relation.Join;
@@ -141,6 +142,12 @@ public final class PathPushdown {
             int index = indexOf(node, document);
             if (index >= 0) {
                 return node instanceof Project || node instanceof Extend ? toAssignment(node, index) : Optional.empty();
+            }
+            if (node instanceof Barrier barrier) {
+                List<Variable> passed = Stream.concat(
+                                barrier.variables().stream(), passedOn.stream().map(Assignment::variable))
+                        .toList();
+                return to(barrier.input(), document).map(input -> new Barrier(input, passed));
             }
             // Further columns would change what the other nodes compare.
             boolean passesColumnsOn =

@@ -138,7 +138,7 @@ public final class DelimitedDecoder extends IncrementalDecoder {
             lineRead = true;
             if (!reader.isBlankNonRow(input.bytes(), cells, layout.fields())) {
                 readLine(from);
-            } else if (isRowOfNulls() && (stage == Stage.DATA || !hasHeaderBelow(from))) {
+            } else if ((isRowOfNulls() || isRowOfDefaults()) && (stage == Stage.DATA || !hasHeaderBelow(from))) {
                 readRow();
             }
         } catch (DataException e) {
@@ -186,6 +186,11 @@ public final class DelimitedDecoder extends IncrementalDecoder {
                 && !conventions.hasHeader()
                 && reader == declaredReader
                 && reader.isExplicitNullRow(cells, layout.fields());
+    }
+
+    /** Where rows may lack any of their values, a line without values is a row too, unless a header is still to come. */
+    private boolean isRowOfDefaults() {
+        return variableWidth && (stage == Stage.DATA || (stage == Stage.START && header == HeaderRows.NONE));
     }
 
     private boolean hasHeaderBelow(int from) {

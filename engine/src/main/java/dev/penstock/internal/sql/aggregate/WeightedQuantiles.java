@@ -4,6 +4,7 @@ import static dev.penstock.internal.base.type.FloatType.FLOAT32;
 import static dev.penstock.internal.base.type.FloatType.FLOAT64;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
+import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.type.DecimalType;
@@ -39,12 +40,16 @@ final class WeightedQuantiles {
                 StateTerms.toFloat64(number));
     }
 
-    /** As if each value were repeated by its weight. */
+    /** As if each value were repeated by its weight, so weights that are all zero count as no rows. */
     static Term betweenRanks(Term entries, double level) {
         Type type = valueType(entries);
         Type result = type.isInteger() || type.kind() == TypeKind.FLOAT ? FLOAT64 : type;
         return apply(entries, result, (values, weights) -> {
-            double position = Math.max(0, Arrays.stream(weights).sum() - 1) * level;
+            double total = Arrays.stream(weights).sum();
+            if (total == 0) {
+                return result == FLOAT64 ? (Object) Double.NaN : requireNonNull(DefaultValues.of(result));
+            }
+            double position = (total - 1) * level;
             double lower = number(type, values.get(indexOfRank(weights, Math.floor(position))));
             double upper = number(type, values.get(indexOfRank(weights, Math.ceil(position))));
             return boxed(

@@ -21,9 +21,11 @@ import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.Query.LimitClause;
 import dev.penstock.internal.sql.syntax.Query.NamedQuery;
 import dev.penstock.internal.sql.syntax.Query.SetOperation;
 import dev.penstock.internal.sql.syntax.Query.SetOperator;
+import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.spi.SqlQuoting;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -66,9 +68,10 @@ final class RecursiveQuery {
 
     /** It stops after the step that gives the wanted number of rows. */
     Plan plan(long wantedRows) {
-        if (!(named.query() instanceof SetOperation union)) {
+        if (!(named.query() instanceof SetOperation written)) {
             return planned(named.query());
         }
+        SetOperation union = withLimitedBranches(written, wantedRows);
         Plan start = planned(union.branches().get(0));
         List<Field> fields = widened(union, start.fields());
         if (!readsItself) {
@@ -94,6 +97,24 @@ final class RecursiveQuery {
             last = rows(step(union, fields, last), fields);
         }
         return Plan.scanning(fields, Block.ofRows(fields, all));
+    }
+
+    /** No branch of a UNION ALL need give more than the wanted rows. That ends a recursive query inside a branch, too. */
+    private static SetOperation withLimitedBranches(SetOperation union, long wantedRows) {
+        if (wantedRows > MAXIMUM_ROWS || union.operator() != SetOperator.UNION || union.distinct()) {
+            return union;
+        }
+        LimitClause limit = new LimitClause(
+                new Expression.Literal(BigInteger.valueOf(wantedRows), SourcePosition.NOWHERE), null, List.of(), false);
+        return new SetOperation(
+                SetOperator.UNION,
+                false,
+                union.branches().stream()
+                        .map(branch -> branch instanceof Query.Select select
+                                        && select.limit().equals(LimitClause.NONE)
+                                ? select.withLimit(limit)
+                                : branch)
+                        .toList());
     }
 
     private Plan planned(Query query) {

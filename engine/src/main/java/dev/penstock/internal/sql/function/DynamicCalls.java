@@ -102,9 +102,11 @@ final class DynamicCalls {
 
     /** Empty if the function's own definition takes these arguments. */
     Optional<Term> bind(List<Term> arguments) {
-        if (name.matches("(less|greater)(OrEquals)?|least|greatest|array(Reverse)?Sort") && lambda == null) {
+        boolean isComparison = name.matches("(less|greater)(OrEquals)?");
+        if (isComparison || (name.matches("least|greatest|array(Reverse)?Sort") && lambda == null)) {
             arguments.stream()
-                    .filter(argument -> !argument.type().isDynamic())
+                    .filter(argument -> !argument.type().isDynamic()
+                            && !(isComparison && argument.type().bare() instanceof JsonType))
                     .forEach(argument -> Types.requireOrder(argument.type(), ILLEGAL_TYPE_OF_ARGUMENT));
         }
         if (arguments.stream().noneMatch(argument -> argument.type().isDynamic())

@@ -79,6 +79,12 @@ record ScanConditions(RowExpressions expressions, Function<Term, @Nullable Objec
         }
         return switch (call.name()) {
             case "not" -> where(placed.argument(0), !truth);
+            // The hint is true in every row, so unlike a filter it leaves the rows that lie near those that match.
+            case "indexHint" ->
+                truth
+                        ? ScanCondition.all(IntStream.range(0, call.arguments().size())
+                                .mapToObj(i -> where(placed.argument(i), true)))
+                        : ALWAYS;
             case "and", "or" -> {
                 Stream<ScanCondition> operands =
                         IntStream.range(0, call.arguments().size()).mapToObj(i -> where(placed.argument(i), truth));

@@ -6,6 +6,7 @@ import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.dynamic.DynamicOrder;
 import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
@@ -21,6 +22,9 @@ public final class SortOrders {
     public static Term key(Term term) {
         if (term.type().isDynamic()) {
             return Terms.kernel(SimpleType.STRING.nullable(), SortOrders::dynamicKeys, term);
+        }
+        if (term.type() instanceof JsonType json) {
+            return Terms.java(SimpleType.STRING, values -> DynamicOrder.key(json, values[0]), term);
         }
         return term.type().bare() == SimpleType.UUID
                 ? Terms.kernel(
@@ -53,7 +57,7 @@ public final class SortOrders {
         BytesColumn values = input.strings(0);
         Column keys = input.newNullableResult();
         for (int row = 0; row < values.size(); row++) {
-            keys.append(values.length(row) == 0 ? null : DynamicOrder.key(values.get(row)));
+            keys.append(values.length(row) == 0 ? null : DynamicOrder.key(input.type(0), values.get(row)));
         }
         return keys;
     }

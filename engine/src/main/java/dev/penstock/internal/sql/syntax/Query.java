@@ -126,6 +126,25 @@ public sealed interface Query {
                     settings);
         }
 
+        public Select withLimit(LimitClause limit) {
+            return new Select(
+                    namedQueries,
+                    namedExpressions,
+                    distinct,
+                    items,
+                    from,
+                    prewhere,
+                    where,
+                    groupBy,
+                    having,
+                    windows,
+                    qualify,
+                    orderBy,
+                    limitBy,
+                    limit,
+                    settings);
+        }
+
         /** The expressions of all the clauses that can give aliases. */
         public Stream<Expression> expressions() {
             return Stream.of(

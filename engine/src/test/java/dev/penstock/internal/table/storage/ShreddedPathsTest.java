@@ -90,6 +90,20 @@ class ShreddedPathsTest {
     }
 
     @Test
+    void pathsAreReadUnderARowPolicyWhoseHiddenRowsReachNoFilter() {
+        engine.run(
+                "CREATE TABLE guarded AS shredded",
+                insert("guarded", "toString(number)", "numbers(1200)"),
+                "CREATE USER reader",
+                "GRANT SELECT ON guarded TO reader",
+                "CREATE ROW POLICY odd ON guarded USING doc.v.:Int64 % 2 = 1 TO reader");
+
+        assertThat(engine.signIn("reader")
+                        .run("SELECT count(), max(doc.n.:Int64) FROM guarded WHERE NOT throwIf(doc.v.:Int64 = 2)"))
+                .isEqualTo("600\t3");
+    }
+
+    @Test
     void aDeclaredPathHasItsDefaultWhereItIsMissing() {
         assertThat(engine.run("SELECT doc.level, doc.code, doc.price FROM shredded WHERE id IN (3, 4) ORDER BY id"))
                 .isEqualTo("\t0\t\\N\nwarn\t1\t1.25");

@@ -198,7 +198,8 @@ final class NumberCasts {
             if (!Double.isFinite(scaled)) {
                 throw NumberValues.overflow(target, number);
             }
-            BigDecimal digits = target.isWide() ? new BigDecimal(WideCasts.whole(scaled)) : new BigDecimal(scaled);
+            BigDecimal digits =
+                    target.storagePrecision() > 18 ? new BigDecimal(WideCasts.whole(scaled)) : new BigDecimal(scaled);
             return NumberValues.toDecimal(target, digits.movePointLeft(target.scale()));
         });
         if (single || target.scale() > 17) {

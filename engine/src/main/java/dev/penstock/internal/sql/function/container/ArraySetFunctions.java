@@ -13,6 +13,7 @@ import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Supertypes;
+import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
@@ -30,6 +31,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** Finds the distinct elements of arrays. Java's hash tables keep this linear, where SQL would be quadratic. */
 public final class ArraySetFunctions {
@@ -135,8 +138,8 @@ public final class ArraySetFunctions {
 
     private static Term intersect(Arguments arguments) {
         List<Type> elements = arguments.all().stream().map(Containers::element).toList();
-        Type narrowest = narrowest(elements.stream().map(Type::bare).toList());
-        ArrayType type = new ArrayType(elements.stream().allMatch(Type::isNullable) ? narrowest.nullable() : narrowest);
+        ArrayType type = new ArrayType(subtype(elements));
+        Type narrowest = type.element().bare();
         if (narrowest == SimpleType.NOTHING) {
             return Constant.defaultOf(type);
         }
@@ -157,10 +160,36 @@ public final class ArraySetFunctions {
                         unified));
     }
 
+    /** The type of the values that all the types hold. */
+    private static Type subtype(List<Type> types) {
+        Type bare = narrowest(types.stream().map(Type::bare).toList());
+        return types.stream().allMatch(Type::isNullable) ? bare.nullable() : bare;
+    }
+
+    /** The same for one part of each container. A part without a type, as in an empty array, narrows nothing. */
+    private static Type subtypeOfParts(List<Type> containers, UnaryOperator<Type> part) {
+        List<Type> parts = containers.stream().map(part).toList();
+        return parts.stream().anyMatch(each -> each.bare() == SimpleType.NOTHING)
+                ? Supertypes.of(parts)
+                : subtype(parts);
+    }
+
     /** Of integers it is the narrowest, and the unsigned one if two are as narrow. */
     private static Type narrowest(List<Type> types) {
         if (types.contains(SimpleType.NOTHING)) {
             return SimpleType.NOTHING;
+        }
+        if (types.stream().allMatch(ArrayType.class::isInstance)) {
+            return new ArrayType(subtypeOfParts(types, Types::element));
+        }
+        if (types.get(0) instanceof TupleType && Supertypes.of(types) instanceof TupleType common) {
+            return new TupleType(
+                    IntStream.range(0, common.elements().size())
+                            .mapToObj(i -> subtypeOfParts(
+                                    types,
+                                    tuple -> ((TupleType) tuple).elements().get(i)))
+                            .toList(),
+                    common.names());
         }
         List<IntegerType> integers =
                 types.stream().filter(Type::isInteger).map(IntegerType::of).toList();

@@ -19,11 +19,13 @@ import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.LowCardinalityType;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.function.FunctionDefinition;
@@ -55,18 +57,15 @@ public final class ElementFunctions {
             scalar("arrayElement").takes(MAP, ANY).by(ElementFunctions::valueOrDefault),
             scalar("arrayElementOrNull").takes(ARRAY, INTEGER).by(arguments -> orNull(element(arguments))),
             scalar("arrayElementOrNull").takes(MAP, ANY).by(arguments -> orNull(value(arguments))),
-            search(ARRAY, asInCpp(ElementFunctions::has), "has"),
+            lookUp(ElementFunctions::has, "has"),
             search(MAP, (map, key) -> has(keys(map), key), "has", "mapContainsKey", "mapContains"),
             search(MAP, (map, value) -> has(Containers.column(map, 1), value), "mapContainsValue"),
-            search(
-                    ARRAY,
-                    asInCpp((array, value) -> Terms.sql(UINT64, "coalesce({0}, 0)", position(array, value))),
+            lookUp(
+                    (array, value) -> Terms.sql(UINT64, "coalesce({0}, 0)", position(array, value)),
                     "indexOf",
                     "indexOfAssumeSorted"),
-            search(
-                    ARRAY,
-                    asInCpp((array, value) ->
-                            Terms.sql(UINT64, "len(list_filter({0}, {1?}))", array, equalTo(array, value))),
+            lookUp(
+                    (array, value) -> Terms.sql(UINT64, "len(list_filter({0}, {1?}))", array, equalTo(array, value)),
                     "countEqual"),
             search(ARRAY, ElementFunctions::remove, "arrayRemove", "array_remove"),
             scalar("hasAny").takes(ARRAY, ARRAY).by(arguments -> hasEach(arguments, false)),
@@ -146,6 +145,28 @@ public final class ElementFunctions {
                 .by(arguments -> function.apply(
                         Containers.withoutLowCardinality(arguments.get(0)),
                         Containers.withoutLowCardinality(arguments.get(1))));
+    }
+
+    private static FunctionDefinition lookUp(BinaryOperator<Term> function, String... names) {
+        return scalar(names)
+                .takes(ARRAY, ANY)
+                .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
+                .by(arguments -> asInCpp(function)
+                        .apply(
+                                Containers.withoutLowCardinality(arguments.get(0)),
+                                Containers.withoutLowCardinality(asInDictionary(arguments.get(0), arguments.get(1)))));
+    }
+
+    /** To find a constant among LowCardinality integers, ClickHouse casts it to their type, even if it does not fit. */
+    private static Term asInDictionary(Term array, Term value) {
+        Type element = Types.element(array.type());
+        return element instanceof LowCardinalityType
+                        && element.bare() instanceof IntegerType integer
+                        && !array.traits().isConstant()
+                        && value.traits().isConstant()
+                        && value.type().isNumber()
+                ? Casts.to(integer, value)
+                : value;
     }
 
     /** In an array that is no constant, ClickHouse converts integers of mixed signs as C++ does. */

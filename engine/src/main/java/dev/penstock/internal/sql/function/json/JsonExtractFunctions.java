@@ -34,6 +34,7 @@ import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Term;
+import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -148,6 +149,10 @@ final class JsonExtractFunctions {
     }
 
     private static Term extract(Type result, Extractor extractor, List<Term> documentAndSteps, boolean ignoresCase) {
+        if (documentAndSteps.size() == 1 && documentAndSteps.get(0).type() instanceof JsonType) {
+            // ClickHouse looks the keys up as a path of the document, and no path is empty.
+            return Constant.defaultOf(result);
+        }
         Object fallback = DefaultValues.of(result);
         ColumnKernel kernel = input -> {
             JsonDocuments documents = JsonDocuments.of(input.strings(0));

@@ -13,6 +13,7 @@ import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.DateTimeType;
 import dev.penstock.internal.base.type.FixedStringType;
+import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.base.type.TupleType;
@@ -120,7 +121,7 @@ enum Comparison {
         if (isTime(first) && isTime(second)) {
             return ofTimes(left, right);
         }
-        if (first == SimpleType.UUID && second == SimpleType.UUID && isOrdering()) {
+        if (first.kind() == second.kind() && (first == SimpleType.UUID || first instanceof JsonType) && isOrdering()) {
             return plain(SortOrders.key(left), SortOrders.key(right));
         }
         if (first.kind() == TypeKind.INTERVAL && second.kind() == TypeKind.INTERVAL) {
@@ -136,6 +137,7 @@ enum Comparison {
                         || first.kind() == second.kind())) {
             return ofNumbers(left, right);
         }
+
         Type common = Supertypes.find(List.of(first, second))
                 .filter(type -> !type.isNumber())
                 .orElseThrow(arguments::illegalTypes);

@@ -45,7 +45,7 @@ final class MultiMatches {
                             result.apply(inOrder(input.rowCount(), row -> literalEnds(input.strings(0), row, needles))),
                     arguments.get(0));
         }
-        Function<Bytes, Regexp> patterns = Regexp.cached(source -> Regexp.compile(source, BAD_ARGUMENTS));
+        Function<Bytes, Regexp> patterns = Regexp.cached(source -> Regexp.compile(beforeNul(source), BAD_ARGUMENTS));
         return Terms.kernel(
                 type,
                 input -> result.apply(inOrder(
@@ -53,6 +53,12 @@ final class MultiMatches {
                         row -> ends(input.strings(0).get(row), (List<?>) input.get(1, row), patterns))),
                 arguments.get(0),
                 arguments.get(1));
+    }
+
+    /** ClickHouse passes these patterns on as strings of C. */
+    private static Bytes beforeNul(Bytes source) {
+        int end = com.google.common.primitives.Bytes.indexOf(source.array(), (byte) 0);
+        return end < 0 ? source : new Bytes(Arrays.copyOf(source.array(), end));
     }
 
     private static int[] literalEnds(BytesColumn texts, int row, List<Bytes> needles) {

@@ -12,6 +12,8 @@ import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.internal.sql.function.ParameterType.TIME;
 import static dev.penstock.spi.ErrorCode.DECIMAL_OVERFLOW;
 
+import com.google.common.base.Stopwatch;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DateTime64Type;
 import dev.penstock.internal.base.type.DateTimeType;
@@ -26,6 +28,7 @@ import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.cast.NumberBounds;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
@@ -45,11 +48,20 @@ final class EpochFunctions {
 
     static final List<FunctionDefinition> ROWS = Stream.of(
                     Stream.of(
-                            scalar("now", "current_timestamp", "localtimestamp", "nowInBlock")
+                            scalar("now", "current_timestamp", "localtimestamp")
                                     .with(ANY_CASE)
                                     .optional(TEXT)
                                     .by(arguments -> now(arguments, new DateTimeType(ZonedTerm.zoneAt(arguments, 0)))),
-                            scalar("now64", "nowInBlock64")
+                            scalar("nowInBlock")
+                                    .with(ANY_CASE)
+                                    .optional(TEXT)
+                                    .by(arguments ->
+                                            nowInBlock(arguments, new DateTimeType(ZonedTerm.zoneAt(arguments, 0)))),
+                            scalar("nowInBlock64")
+                                    .with(ANY_CASE)
+                                    .optional(INTEGER, TEXT)
+                                    .by(arguments -> nowInBlock(arguments, dateTime64(arguments, 0))),
+                            scalar("now64")
                                     .with(ANY_CASE)
                                     .optional(INTEGER, TEXT)
                                     .by(arguments -> now(arguments, dateTime64(arguments, 0))),
@@ -118,10 +130,23 @@ final class EpochFunctions {
     }
 
     private static Term now(Arguments arguments, Type type) {
-        Instant now = arguments.environment().now();
+        return new Constant(type, ticksAt(arguments.environment().now(), type));
+    }
+
+    /** The random operand keeps the call from being folded to a constant. */
+    private static Term nowInBlock(Arguments arguments, Type type) {
+        Instant start = arguments.environment().now();
+        Stopwatch sinceStart = Stopwatch.createStarted();
+        ColumnKernel kernel = input -> {
+            long ticks = ticksAt(start.plus(sinceStart.elapsed()), type);
+            return LongColumn.of(input.rowCount(), row -> ticks);
+        };
+        return Terms.kernel(type, kernel, arguments.call("rand"));
+    }
+
+    private static long ticksAt(Instant instant, Type type) {
         int scale = ((ZonedType) type).scale();
-        return new Constant(
-                type, now.getEpochSecond() * Ticks.perSecond(scale) + now.getNano() / Ticks.perSecond(9 - scale));
+        return instant.getEpochSecond() * Ticks.perSecond(scale) + instant.getNano() / Ticks.perSecond(9 - scale);
     }
 
     private static Term daysAgo(Arguments arguments, int days) {

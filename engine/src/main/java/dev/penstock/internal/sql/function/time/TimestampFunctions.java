@@ -57,13 +57,19 @@ final class TimestampFunctions {
                     CANNOT_PARSE_DATETIME,
                     "Cannot parse " + Ascii.excerpt(text, from, to) + " as a time to add. Write it as hh:mm:ss");
         }
+        int hours = Integer.parseInt(parts.group(1) + parts.group(2));
+        if (hours != (short) hours) {
+            throw new DataException(
+                    CANNOT_PARSE_DATETIME,
+                    "The hours of " + Ascii.excerpt(text, from, to) + " do not fit an Int16. Use addHours to add more");
+        }
         long seconds = 0;
         for (int group = 2; group <= 4; group++) {
             seconds = 60 * seconds + Long.parseLong(parts.group(group));
         }
         String fraction = Strings.padEnd(Strings.nullToEmpty(parts.group(5)), TIMESTAMP.scale(), '0');
-        // ClickHouse takes the sign from the whole seconds, so it is lost if they are zero.
-        return Long.parseLong((seconds == 0 ? "" : parts.group(1)) + seconds + fraction);
+        // ClickHouse takes the sign from the hours, so it is lost if they are zero.
+        return Long.parseLong((hours < 0 ? "-" : "") + seconds + fraction);
     }
 
     /** Adds the zone's offset times the sign. In either direction, that is the offset at the given instant. */
