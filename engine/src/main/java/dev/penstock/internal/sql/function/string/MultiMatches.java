@@ -45,7 +45,7 @@ final class MultiMatches {
                             result.apply(inOrder(input.rowCount(), row -> literalEnds(input.strings(0), row, needles))),
                     arguments.get(0));
         }
-        Function<Bytes, Regexp> patterns = Regexp.cached(source -> Regexp.compile(beforeNul(source), BAD_ARGUMENTS));
+        Function<Bytes, Regexp> patterns = Regexp.cached(MultiMatches::compile);
         return Terms.kernel(
                 type,
                 input -> result.apply(inOrder(
@@ -55,10 +55,10 @@ final class MultiMatches {
                 arguments.get(1));
     }
 
-    /** ClickHouse passes these patterns on as strings of C. */
-    private static Bytes beforeNul(Bytes source) {
+    /** A pattern ends at its first zero byte, since ClickHouse passes it on as a string of C. */
+    static Regexp compile(Bytes source) {
         int end = com.google.common.primitives.Bytes.indexOf(source.array(), (byte) 0);
-        return end < 0 ? source : new Bytes(Arrays.copyOf(source.array(), end));
+        return Regexp.compile(end < 0 ? source : new Bytes(Arrays.copyOf(source.array(), end)), BAD_ARGUMENTS);
     }
 
     private static int[] literalEnds(BytesColumn texts, int row, List<Bytes> needles) {

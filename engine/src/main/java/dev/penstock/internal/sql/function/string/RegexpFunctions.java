@@ -126,8 +126,7 @@ public final class RegexpFunctions {
         return BasicTerms.any(sources.stream()
                 .map(source -> Terms.condition(
                         "regexp_matches({0}, {1})",
-                        arguments.get(0),
-                        Regexp.compile((Bytes) source, BAD_ARGUMENTS).operand()))
+                        arguments.get(0), MultiMatches.compile((Bytes) source).operand()))
                 .toList());
     }
 
