@@ -13,7 +13,10 @@ import java.util.HexFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** ClickHouse's order of a Dynamic or a Variant, which is by the name of the type and then by the value, and of JSON, which is by each path and its value in turn. */
+/**
+ * ClickHouse's order of a Dynamic or a Variant: by the name of the type, and then by the value. A document goes by each of its
+ * paths and that path's value in turn.
+ */
 public final class DynamicOrder {
     private static final HexFormat HEX = HexFormat.of();
 
@@ -52,7 +55,7 @@ public final class DynamicOrder {
             key.append(END);
         } else if (value instanceof List<?> elements) {
             for (int i = 0; i < elements.size(); i++) {
-                append(DynamicValues.elementType(type.storageType(), i).bare(), elements.get(i), key);
+                append(DynamicValues.elementType(type.storageType(), i), elements.get(i), key);
             }
             key.append(END);
         } else if (value instanceof Bytes text) {

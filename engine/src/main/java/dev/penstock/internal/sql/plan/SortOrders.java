@@ -5,6 +5,7 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.dynamic.DynamicOrder;
+import dev.penstock.internal.base.type.DynamicType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.SimpleType;
@@ -57,7 +58,7 @@ public final class SortOrders {
         BytesColumn values = input.strings(0);
         Column keys = input.newNullableResult();
         for (int row = 0; row < values.size(); row++) {
-            keys.append(values.length(row) == 0 ? null : DynamicOrder.key(input.type(0), values.get(row)));
+            keys.append(values.length(row) == 0 ? null : DynamicOrder.key(DynamicType.DYNAMIC, values.get(row)));
         }
         return keys;
     }
