@@ -12,6 +12,9 @@ public interface Encoder extends AutoCloseable {
     /** Gives the one row of WITH TOTALS, to be written at the end. Formats that have no place for it leave it out. */
     default void addTotals(Block row) {}
 
+    /** The same for the setting {@code extremes}: a row of the least values, and one of the greatest. */
+    default void addExtremes(Block rows) {}
+
     /** Tells how much the query read, for the formats that end with statistics. */
     default void setRead(RowsAndBytes read) {}
 

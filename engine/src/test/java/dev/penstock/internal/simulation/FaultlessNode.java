@@ -1,12 +1,16 @@
 package dev.penstock.internal.simulation;
 
+import dev.penstock.internal.command.access.AccessCommands;
 import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.ingest.client.KafkaCluster;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.meta.access.AccessContext;
 import dev.penstock.internal.meta.store.NodeLiveness;
 import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.Statement.DdlStatement;
+import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.Peers;
@@ -52,6 +56,20 @@ public final class FaultlessNode implements AutoCloseable {
         DdlCommands.execute(
                 (DdlStatement) Parser.statement(statement).statement(),
                 machine.node().context(machine.node().latest()));
+    }
+
+    public void changeAccess(String statement) {
+        AccessCommands.run(
+                ((Statement.ChangeAccess) Parser.statement(statement).statement()).change(),
+                machine.node().copies(),
+                machine.node().context(machine.node().latest()));
+    }
+
+    /** The first column of a query's result, as a user of CREATE USER gets it. */
+    public List<Object> columnAs(String user, String select) {
+        QueryContext server = machine.node().context(machine.node().latest());
+        QueryContext context = server.as(AccessContext.of(server.accessCatalog().definer(user)));
+        return machine.rows(select, context).stream().map(row -> row.get(0)).toList();
     }
 
     /** The first column of a query's result. */

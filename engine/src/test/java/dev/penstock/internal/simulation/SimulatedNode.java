@@ -14,6 +14,7 @@ import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
 import dev.penstock.spi.Peers;
@@ -100,8 +101,12 @@ class SimulatedNode implements AutoCloseable {
     }
 
     List<List<Object>> rows(String select) {
+        return rows(select, node.context(node.latest()));
+    }
+
+    List<List<Object>> rows(String select, QueryContext context) {
         Query query = ((SelectStatement) Parser.statement(select).statement()).query();
-        Block block = executor.collect(Analyzer.query(query, node.context(node.latest())));
+        Block block = executor.collect(Analyzer.query(query, context));
         return IntStream.range(0, block.rowCount())
                 .mapToObj(row ->
                         block.columns().stream().map(column -> column.get(row)).toList())

@@ -106,6 +106,20 @@ class StoredUsersTest {
     }
 
     @Test
+    void theQueryLogDoesNotNameTheTablesBehindADefinersView() {
+        replicas.run(0, "CREATE USER " + name);
+        replicas.run(1, "CREATE VIEW " + name + " SQL SECURITY NONE AS SELECT count() FROM system.macros");
+        replicas.run(0, "GRANT SELECT ON " + name + " TO " + name);
+        replicas.post(name + ":", second, "SELECT * FROM " + name);
+        replicas.run(1, "SYSTEM FLUSH LOGS");
+
+        assertThat(replicas.post(name + ":", second, "SELECT DISTINCT arrayJoin(tables) FROM system.query_log")
+                        .text())
+                .isEqualTo("default." + name + "\n");
+        replicas.run(1, "DROP VIEW " + name);
+    }
+
+    @Test
     void metricsNeedARightAndARequestCanChooseItsRoles() {
         String role = name + "_role";
         replicas.run(0, "CREATE ROLE " + role);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.google.common.io.Closer;
+import com.google.common.primitives.Bytes;
 import dev.penstock.PenstockException;
 import dev.penstock.server.access.AccessConfig;
 import dev.penstock.server.access.Authenticator;
@@ -221,8 +222,31 @@ class TcpConnectionTest {
     }
 
     @Test
-    void extremesAreRefusedOverHttp() {
-        assertThat(http.post("SELECT 1 SETTINGS extremes = 1").text()).contains("extremes outside the native protocol");
+    void emptyDocumentsInTheFlattenedLayoutTakeNoBytes() throws IOException {
+        byte[] versionAndNoPaths = {3, 0, 0, 0, 0, 0, 0, 0, 0};
+        byte[] oneArray = Bytes.concat(versionAndNoPaths, new byte[] {100, 0, 0, 0, 0, 0, 0, 0});
+        byte[] hugeArray = Bytes.concat(versionAndNoPaths, new byte[] {0, 0, 0, 15, 0, 0, 0, 0});
+        http.run("CREATE TABLE documents (j JSON, a Array(JSON)) ENGINE = Memory");
+        try (NativeClient client = NativeClient.of(database)) {
+            client.beginInsert("INSERT INTO documents VALUES")
+                    .send(new NativePackets().data("").block(1, 100).column("j", "JSON", versionAndNoPaths))
+                    .send(new NativePackets()
+                            .data("")
+                            .block(1, 1)
+                            .column("a", "Array(JSON)", oneArray)
+                            .endOfBlocks())
+                    .readResult();
+            assertThat(client.run("SELECT count(), sum(length(a)) FROM documents"))
+                    .isEqualTo("101\t100");
+
+            client.beginInsert("INSERT INTO documents VALUES")
+                    .send(new NativePackets()
+                            .data("")
+                            .block(1, 1)
+                            .column("a", "Array(JSON)", hugeArray)
+                            .endOfBlocks());
+            assertFails(client::readResult, ErrorCode.LIMIT_EXCEEDED);
+        }
     }
 
     private static TcpInterface start(TcpTimeouts timeouts) throws IOException {

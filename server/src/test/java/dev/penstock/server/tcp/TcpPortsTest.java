@@ -120,6 +120,15 @@ class TcpPortsTest {
             assertThat(analyst.run("SELECT count() FROM t")).isEqualTo("0");
             TcpConnectionTest.assertFails(() -> analyst.beginInsert("INSERT INTO t VALUES"), ErrorCode.ACCESS_DENIED);
 
+            admin.run("CREATE TABLE wide (n UInt8 DEFAULT source, source UInt8, covert UInt8) ENGINE = Null");
+            admin.run("GRANT INSERT(n) ON wide TO analyst");
+            try (NativeClient writer =
+                    NativeClient.connect(server.tcpAddress(false).orElseThrow())) {
+                assertThat(writer.signIn("", "analyst", "").describeInsert("INSERT INTO wide (n) VALUES"))
+                        .contains("`n`", "`source`")
+                        .doesNotContain("covert");
+            }
+
             admin.run("DROP USER analyst");
             TcpConnectionTest.assertFails(() -> analyst.run("SELECT 1"), ErrorCode.ACCESS_DENIED);
         }

@@ -42,12 +42,13 @@ public final class NativeClient implements AutoCloseable {
     private static final int TIMEOUT_MILLIS = 60_000;
 
     /** What the server has sent for one statement. It has no fields if the statement has no result. */
-    public record Result(List<Field> fields, List<Block> blocks, List<Block> totals) {
+    public record Result(List<Field> fields, List<Block> blocks, List<Block> totals, List<Block> extremes) {
         public void writeTo(Encoder encoder) throws IOException {
             for (Block block : blocks) {
                 encoder.write(block);
             }
             totals.forEach(encoder::addTotals);
+            extremes.forEach(encoder::addExtremes);
             encoder.finish(Duration.ZERO);
         }
     }
@@ -124,15 +125,23 @@ public final class NativeClient implements AutoCloseable {
         return this;
     }
 
+    /** Sends an INSERT into a table with defaults, and returns the server's description of the columns. */
+    public String describeInsert(String statement) throws IOException {
+        send(new NativePackets().query(statement)).expect(11);
+        string();
+        return string();
+    }
+
     /** Reads up to a statement's last packet, and throws the error if that is one. */
     public Result readResult() throws IOException {
-        Result result = new Result(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        Result result = new Result(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         for (int packet = nextPacket(); packet != 5; packet = nextPacket()) {
             switch (packet) {
                 case 1 -> result.blocks().add(readBlock(result.fields()));
                 case 3 -> skipNumbers(7);
                 case 6 -> skipNumbers(6);
                 case 7 -> result.totals().add(readBlock(result.fields()));
+                case 8 -> result.extremes().add(readBlock(result.fields()));
                 case 14 -> readBlock(new ArrayList<>());
                 default -> throw new AssertionError("The server sent the packet " + packet);
             }

@@ -36,6 +36,11 @@ public final class LimitSettings {
         return settings.without(NAMES);
     }
 
+    /** Whether it is one of these, other than the modes that let a subquery go on with only some of its rows. */
+    static boolean keepsSubqueriesWhole(String name) {
+        return NAMES.contains(name) && !name.equals(READ_OVERFLOW.name()) && !name.equals(GROUP_OVERFLOW.name());
+    }
+
     /** ClickHouse checks a limit after each block, so a query that is cut short gets the rest of its last block. */
     public static long inWholeBlocks(long rows, Settings settings) {
         long block = Math.max(1, settings.get(BLOCK_ROWS));

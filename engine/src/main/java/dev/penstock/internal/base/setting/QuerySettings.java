@@ -1,5 +1,6 @@
 package dev.penstock.internal.base.setting;
 
+import com.google.common.collect.Sets;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.spi.TimeZones;
 import java.time.Duration;
@@ -191,6 +192,16 @@ public final class QuerySettings {
     public static ZoneId timeZone(Settings settings) {
         String name = settings.get(TIME_ZONE);
         return name.isEmpty() ? TimeZones.server() : ZoneId.of(name);
+    }
+
+    /** The settings that a reader takes into a view that has other rights. None of them can make it show more. */
+    public static Settings forDefiner(Settings readers) {
+        return readers.without(Sets.filter(
+                readers.texts().keySet(),
+                name -> !(name.startsWith(PARAMETER_PREFIX)
+                        || name.equals(FINAL.name())
+                        || name.equals(LEGACY_STATES.name())
+                        || LimitSettings.keepsSubqueriesWhole(name))));
     }
 
     public static Map<String, String> parameters(Settings settings) {

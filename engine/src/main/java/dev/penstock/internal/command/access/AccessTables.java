@@ -8,17 +8,21 @@ import dev.penstock.internal.base.access.EntityKind;
 import dev.penstock.internal.base.access.EntityName;
 import dev.penstock.internal.base.access.Grant;
 import dev.penstock.internal.base.access.HostRule;
+import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.access.ProfileElement;
 import dev.penstock.internal.base.access.RoleSet;
 import dev.penstock.internal.meta.access.AccessCatalog;
 import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.table.query.SystemTable;
+import dev.penstock.spi.SqlQuoting;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +30,22 @@ import org.jspecify.annotations.Nullable;
 public final class AccessTables {
     private static final String NAMES = "Array(String)";
     private static final String OPTIONAL = "Nullable(String)";
+
+    /** ClickHouse's, in the order of its numbers. */
+    private static final List<String> AUTH_TYPES = List.of(
+            "no_password",
+            "plaintext_password",
+            "sha256_password",
+            "double_sha1_password",
+            "ldap",
+            "kerberos",
+            "ssl_certificate",
+            "bcrypt_password",
+            "ssh_key",
+            "http",
+            "jwt",
+            "scram_sha256_password",
+            "no_authentication");
 
     /** One thing that an entity has, such as a grant. */
     private record Detail<T>(AccessEntity owner, T item, AccessCatalog catalog) {
@@ -111,11 +131,17 @@ public final class AccessTables {
                 .column(prefix + "_except", NAMES, row -> row.listed(roles.apply(row.owner()), true));
     }
 
+    private static String enumOf(int bits, List<?> names) {
+        return IntStream.range(0, names.size())
+                .mapToObj(i -> SqlQuoting.string(names.get(i).toString()) + " = " + i)
+                .collect(Collectors.joining(", ", "Enum" + bits + "(", ")"));
+    }
+
     private static SystemTable users() {
         SystemTable.Builder<Detail<EntityName>> table = entities()
                 .column(
                         "auth_type",
-                        NAMES,
+                        "Array(" + enumOf(8, AUTH_TYPES) + ")",
                         row -> List.of(row.owner().login().password().type()))
                 .column("auth_params", NAMES, row -> List.of("{}"))
                 .column(
@@ -136,7 +162,10 @@ public final class AccessTables {
 
     private static SystemTable grants() {
         return AccessTables.<GrantEntry>ofGrantees()
-                .text("access_type", row -> row.item().grant().privilege().toString())
+                .column(
+                        "access_type",
+                        enumOf(16, List.of(Privilege.values())),
+                        row -> row.item().grant().privilege().toString())
                 .text(
                         "access_object",
                         row -> row.item().grant().privilege().takesName()
@@ -231,7 +260,7 @@ public final class AccessTables {
                 .column("max", OPTIONAL, row -> row.item().element().max())
                 .column(
                         "writability",
-                        OPTIONAL,
+                        "Nullable(" + enumOf(8, List.of(ProfileElement.Writability.values())) + ")",
                         row -> Objects.toString(row.item().element().writability(), null))
                 .column(
                         "inherit_profile",

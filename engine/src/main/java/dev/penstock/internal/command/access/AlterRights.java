@@ -2,6 +2,7 @@ package dev.penstock.internal.command.access;
 
 import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.meta.access.Principal;
+import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.Expression;
@@ -55,6 +56,9 @@ record AlterRights(TableName table, Principal user, QueryContext context) {
     private void require(Alteration command) {
         requirePrivilege(command);
         user.requireAllRows(table);
+        if (Database.SYSTEM.equals(table.database())) {
+            user.requireEverything();
+        }
         if (command instanceof Alteration.DeleteRows delete) {
             requireColumnsOf(Stream.of(delete.where()));
         } else if (command instanceof Alteration.UpdateRows update) {

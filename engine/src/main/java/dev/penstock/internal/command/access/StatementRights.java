@@ -165,9 +165,7 @@ public final class StatementRights {
         } else if (statement instanceof Statement.ReplayDeadLetters replay) {
             require(Privilege.SYSTEM_STREAMING_ENGINES, replay.table());
             if (replay.where() != null) {
-                // The condition is computed for the letters of all tables, and its errors could quote them.
-                user.require(Grant.of(Privilege.SELECT));
-                user.requireAllRows(context.resolve(replay.table()));
+                user.requireEverything();
             }
         } else if (statement instanceof Statement.SyncReplica sync) {
             require(Privilege.SYSTEM_SYNC_REPLICA, sync.table());

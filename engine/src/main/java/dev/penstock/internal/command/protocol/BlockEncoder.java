@@ -2,7 +2,6 @@ package dev.penstock.internal.command.protocol;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.setting.FormatSettings;
-import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Encoder;
@@ -18,7 +17,6 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a result to a client of the native protocol: a header, the rows, and then the totals and the extremes. */
@@ -35,8 +33,9 @@ public final class BlockEncoder implements Encoder {
     private final BlockChannel client;
     private final Buffer buffer = new Buffer();
     private final NativeEncoder encoder;
-    private final Optional<ResultExtremes> extremes;
+
     private @Nullable Block totals;
+    private @Nullable Block extremes;
     private boolean hasSentHeader;
 
     BlockEncoder(BlockChannel client, List<Field> fields, Settings settings, SchemaSources schemas) {
@@ -44,7 +43,6 @@ public final class BlockEncoder implements Encoder {
         Settings revised =
                 settings.with(Map.of(FormatSettings.PROTOCOL_VERSION.name(), String.valueOf(client.revision())));
         encoder = new NativeEncoder(new EncoderContext(fields, revised, buffer, schemas));
-        extremes = settings.get(QuerySettings.EXTREMES) ? Optional.of(new ResultExtremes(fields)) : Optional.empty();
     }
 
     /** Stands in for whichever format the statement names. */
@@ -76,7 +74,7 @@ public final class BlockEncoder implements Encoder {
     @Override
     public void write(Block block) throws IOException {
         sendHeaderOnce();
-        extremes.ifPresent(seen -> seen.add(block));
+
         send(BlockChannel.BlockKind.DATA, block);
     }
 
@@ -86,13 +84,18 @@ public final class BlockEncoder implements Encoder {
     }
 
     @Override
+    public void addExtremes(Block rows) {
+        extremes = rows;
+    }
+
+    @Override
     public void finish(Duration elapsed) throws IOException {
         sendHeaderOnce();
         if (totals != null) {
             send(BlockChannel.BlockKind.TOTALS, totals);
         }
-        if (extremes.isPresent()) {
-            send(BlockChannel.BlockKind.EXTREMES, extremes.get().rows());
+        if (extremes != null) {
+            send(BlockChannel.BlockKind.EXTREMES, extremes);
         }
     }
 

@@ -120,11 +120,12 @@ final class InsertCommand implements AutoCloseable {
     }
 
     InsertHeader header(Statement.@Nullable InputQuery input) {
-        return new InsertHeader(
+        return InsertHeader.of(
                 input == null
                         ? columns
                         : input.fields().stream().map(ColumnDeclaration::of).toList(),
-                pipeline.table().columns());
+                pipeline.table(),
+                context);
     }
 
     void addData(InputFormat format, InputStream data) throws IOException {

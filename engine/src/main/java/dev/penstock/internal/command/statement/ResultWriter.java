@@ -1,6 +1,7 @@
 package dev.penstock.internal.command.statement;
 
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.exec.duckdb.ResultCursor;
 import dev.penstock.internal.exec.job.QueryJob;
@@ -28,6 +29,7 @@ record ResultWriter(OutputFormat format, QueryContext context, Reply reply) {
         job.observer().starts();
         Optional<Block> totalsRow = LimitedResult.untilTimeout(context.settings(), () -> totals.map(executor::collect))
                 .filter(row -> row.rowCount() > 0);
+        ResultExtremes extremes = new ResultExtremes(plan.fields());
         try (ResultCursor cursor = new LimitedResult(plan, executor, context.settings())) {
             Optional<Block> block = cursor.next(1);
             job.markAwaitingClient();
@@ -36,11 +38,14 @@ record ResultWriter(OutputFormat format, QueryContext context, Reply reply) {
                     reply.setRead(job.read(), job.toRead());
                     reply.addResultRows(block.get().rowCount());
                     job.observer().returns(block.get());
+                    block.filter(unused -> context.settings().get(QuerySettings.EXTREMES))
+                            .ifPresent(extremes::add);
                     encoder.write(block.get());
                     block = cursor.next(1);
                     job.markAwaitingClient();
                 }
                 totalsRow.ifPresent(encoder::addTotals);
+                extremes.rows().ifPresent(encoder::addExtremes);
                 encoder.setRead(job.read());
                 encoder.finish(Duration.between(context.now(), context.clock().instant()));
             }

@@ -58,6 +58,10 @@ public record StatementDispatcher(
         if (request.database() != null) {
             planner.requireDatabase(request.database());
         }
+        // A name must mean one table when the rights are checked and when it is used. ON CLUSTER runs in no session.
+        if (parsed.cluster() == null) {
+            context.job().setTemporaryTables(TemporaryTables.namesIn(session, context.catalog()));
+        }
         new StatementRights(context).require(parsed);
         UnsealedSecrets.refuse(parsed, head, context);
         Optional<BlockChannel> client = request.caller().client().blocks();

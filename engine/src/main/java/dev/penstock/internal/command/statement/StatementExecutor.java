@@ -133,7 +133,7 @@ public record StatementExecutor(
                 settings,
                 statement instanceof ReadStatement);
         job.runsIn(session.id());
-        logged.follow(job);
+        logged.follow(job, user);
         RunningStatement.target(statement, job.database()).ifPresent(job::mutates);
         request.caller().client().blocks().ifPresent(client -> client.begin(transfer(statement)));
         jobs.admit(job, sparePlaces(statement));

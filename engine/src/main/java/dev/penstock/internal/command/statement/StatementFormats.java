@@ -1,7 +1,5 @@
 package dev.penstock.internal.command.statement;
 
-import dev.penstock.PenstockException;
-import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.command.protocol.BlockEncoder;
@@ -50,9 +48,7 @@ public record StatementFormats(Path temporaryDirectory) {
         if (client.isPresent()) {
             return BlockEncoder.format(client.get());
         }
-        if (job.settings().get(QuerySettings.EXTREMES)) {
-            throw PenstockException.unsupported("Setting extremes outside the native protocol");
-        }
+
         return switch (name.toLowerCase(Locale.ROOT)) {
             case "parquet" -> new ParquetFormat(temporaryDirectory, job, ExternalParquetFile::adapt);
             case "arrow" -> new ArrowOutput("Arrow", ArrowEncoder.Purpose.FILE);

@@ -20,6 +20,7 @@ import dev.penstock.internal.table.query.Transactions;
 import dev.penstock.internal.table.storage.LogStorage;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
@@ -35,6 +36,14 @@ public final class TemporaryTables {
     private static final int MOST_ON_A_NODE = 1000;
 
     private final Map<UUID, Session> owners = new ConcurrentHashMap<>();
+
+    static Set<String> namesIn(Session session, Catalog catalog) {
+        return catalog.findDatabase(Database.temporaryName(session.id())).stream()
+                .flatMap(database -> catalog.tablesEvenIfDetached(database.name()).stream())
+                .filter(table -> !table.detached())
+                .map(table -> table.name().table())
+                .collect(Collectors.toSet());
+    }
 
     /** The runner gets the CREATE with the session's database in its name. */
     void create(Create create, Session session, QueryContext context, BiConsumer<Statement, QueryContext> runner) {

@@ -10,9 +10,11 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.command.systemlog.QueryLogEntry.EventType;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.exec.job.StatementObserver;
+import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.access.SystemTableRule;
 import dev.penstock.spi.Caller;
 import dev.penstock.spi.ClientInfo;
 import dev.penstock.spi.RowsAndBytes;
@@ -25,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +53,7 @@ public final class LoggedStatement implements StatementObserver {
     private String database;
     private Settings settings;
     private byte[] head = new byte[0];
+    private Predicate<TableName> isShown = table -> false;
     private @Nullable Statement statement;
     private @Nullable QueryJob job;
     private QueryLogEntry.@Nullable Request request;
@@ -92,8 +96,9 @@ public final class LoggedStatement implements StatementObserver {
         return statement instanceof Statement.ChangeTable change ? change.names().stream() : Stream.empty();
     }
 
-    /** Comes after {@link #setStatement}. */
-    public synchronized void follow(QueryJob running) {
+    /** Comes after {@link #setStatement}. Users read their own rows, so only the tables that the user may see are logged. */
+    public synchronized void follow(QueryJob running, Principal user) {
+        isShown = table -> SystemTableRule.showsTable(user, table);
         job = running;
         database = running.database();
         namedTables(requireNonNull(statement)).map(name -> name.in(database)).forEach(this::uses);
@@ -102,7 +107,9 @@ public final class LoggedStatement implements StatementObserver {
 
     @Override
     public synchronized void uses(TableName table) {
-        if (!TableName.TEMPORARY.equals(table.database()) && !Database.isTemporaryName(table.requireDatabase())) {
+        if (!TableName.TEMPORARY.equals(table.database())
+                && !Database.isTemporaryName(table.requireDatabase())
+                && isShown.test(table)) {
             tables.add(table);
         }
     }

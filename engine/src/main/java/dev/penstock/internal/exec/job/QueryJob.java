@@ -48,6 +48,7 @@ public final class QueryJob implements QueryProgress {
     private volatile boolean caughtUp;
     private volatile StatementObserver observer = StatementObserver.NONE;
     private volatile Map<String, ExternalTable> externalTables = Map.of();
+    private volatile Set<String> temporaryTables = Set.of();
 
     /** Null for a statement that never queues. */
     private volatile QueryQueue.@Nullable Ticket ticket;
@@ -108,6 +109,16 @@ public final class QueryJob implements QueryProgress {
 
     public StatementObserver observer() {
         return observer;
+    }
+
+    /** The names that mean the session's temporary tables for the whole statement, whatever the session does meanwhile. */
+    public void setTemporaryTables(Set<String> names) {
+        temporaryTables = Set.copyOf(names);
+    }
+
+    /** An external table counts as one. */
+    public boolean hasTemporaryTable(String name) {
+        return temporaryTables.contains(name) || externalTables.containsKey(name);
     }
 
     public void setExternalTables(Map<String, ExternalTable> byName) {

@@ -20,6 +20,9 @@ import java.util.function.IntConsumer;
 
 /** An incoming JSON column. See {@link DynamicLayout}. */
 final class JsonColumn implements NativeColumn {
+    /** About what an empty document takes in memory. In the flattened layout it takes no bytes of the block. */
+    private static final int EMPTY_DOCUMENT_BYTES = 64;
+
     private final JsonType type;
     private final NativeColumns columns;
     private final NativeColumn texts;
@@ -86,6 +89,9 @@ final class JsonColumn implements NativeColumn {
     }
 
     private List<Bytes> document(int row, RowSlots destination) {
+        if (version == DynamicLayout.FLATTENED && listed.isEmpty()) {
+            columns.countRepeated(EMPTY_DOCUMENT_BYTES);
+        }
         DocumentBuilder document = columns.newDocument(type);
         typed.forEach((path, values) -> {
             columns.countRepeated(path.length());

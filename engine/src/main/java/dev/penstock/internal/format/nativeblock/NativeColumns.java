@@ -124,6 +124,11 @@ final class NativeColumns {
         repeats.accept(bytes);
     }
 
+    /** A plausible count is not compared with the bytes that are left, since empty documents may take none. */
+    static int valueCount(BinaryInput data, long declared) {
+        return declared >= 0 && declared < NativeDecoder.BLOCK.bytes() ? (int) declared : data.require(declared);
+    }
+
     static DataException unknownVersion(Object type, long version) {
         return new DataException(
                 INCORRECT_DATA, "A column of %s has the unknown version %d. Check the format".formatted(type, version));
@@ -245,7 +250,7 @@ final class NativeColumns {
         @Override
         public void locate(BinaryInput data, int count) {
             values.clear();
-            for (int index = 0; index < count; index++) {
+            for (int left = data.require(count); left > 0; left--) {
                 values.add(codec.read(data));
             }
         }
@@ -323,7 +328,7 @@ final class NativeColumns {
                 }
                 total = ends.get(index);
             }
-            elements.locate(data, data.require(total));
+            elements.locate(data, valueCount(data, total));
         }
 
         @Override

@@ -75,7 +75,7 @@ public final class NativeDecoder extends BinaryDecoder {
 
     private void readBlock(BinaryInput data) {
         int width = FieldPositions.checkWidth(data.require(data.varint()));
-        int count = data.require(data.varint());
+        int count = NativeColumns.valueCount(data, data.varint());
         nativeColumns.beginBlock();
         List<IncomingColumn> found = new ArrayList<>();
         for (int position = 0; position < width; position++) {

@@ -109,7 +109,7 @@ public final class DelimitedEncoders {
                 RowEncoder.NO_FOOTER);
     }
 
-    /** Totals follow an empty line. */
+    /** Totals and extremes each follow an empty line. */
     private static Encoder table(
             EncoderContext context,
             HeaderRows header,
@@ -124,7 +124,7 @@ public final class DelimitedEncoders {
                 head,
                 shape,
                 printers,
-                new RowEncoder.Totals("", totals, printers),
+                new RowEncoder.Totals("", totals, printers, List.of(totals, shape)),
                 RowEncoder.NO_FOOTER);
     }
 

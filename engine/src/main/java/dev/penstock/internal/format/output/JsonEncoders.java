@@ -88,9 +88,18 @@ public final class JsonEncoders {
                 new Totals(
                         "\n\t]",
                         totals,
-                        context.mapTypes(printer(json, strings, depth == VALUE_DEPTH ? depth - 1 : depth))),
+                        context.mapTypes(printer(json, strings, depth == VALUE_DEPTH ? depth - 1 : depth)),
+                        List.of(
+                                extreme(",\n\n\t\"extremes\":\n\t{\n\t\t\"min\":", shape, ",\n"),
+                                extreme("\t\t\"max\":", shape, "\n\t}"))),
                 (rowCount, elapsed, read) -> ",\n\n\t\"rows\": " + rowCount
                         + (settings.get(FormatSettings.WRITE_STATISTICS) ? statistics(elapsed, read) : "") + "\n}\n");
+    }
+
+    /** An array stays on the line of its key, and an object starts on the next. */
+    private static RowDelimiters extreme(String key, RowDelimiters row, String end) {
+        String opening = row.labels().isEmpty() ? " [" : "\n" + row.opening();
+        return new RowDelimiters(key + opening, row.labels(), row.separator(), row.closing() + end, "");
     }
 
     private static String statistics(Duration elapsed, RowsAndBytes read) {

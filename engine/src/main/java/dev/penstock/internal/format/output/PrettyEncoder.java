@@ -62,6 +62,7 @@ public final class PrettyEncoder implements Encoder {
     private final int[] widths;
     private final EncoderContext context;
     private @Nullable Block totals;
+    private @Nullable Block extremes;
     private long rowCount;
     private long heldCharacters;
 
@@ -127,12 +128,22 @@ public final class PrettyEncoder implements Encoder {
     }
 
     @Override
+    public void addExtremes(Block rows) {
+        extremes = rows;
+    }
+
+    @Override
     public void finish(Duration elapsed) throws IOException {
         drawTable();
-        if (totals != null) {
+        drawSummary("Totals", totals);
+        drawSummary("Extremes", extremes);
+    }
+
+    private void drawSummary(String heading, @Nullable Block rows) throws IOException {
+        if (rows != null) {
             PrettyEncoder table = new PrettyEncoder(context, grid);
-            table.sink.write("\nTotals:\n");
-            table.write(totals);
+            table.sink.write("\n" + heading + ":\n");
+            table.write(rows);
             table.drawTable();
         }
     }

@@ -48,12 +48,13 @@ final class RowEncoder implements Encoder {
     }
 
     /**
-     * How a format shows the row of WITH TOTALS.
+     * How a format shows the row of WITH TOTALS, and the extremes.
      *
      * @param endOfRows ends the other rows, whether or not totals follow
+     * @param extremes for the least values and the greatest, which are printed as those of other rows are
      */
-    record Totals(String endOfRows, RowDelimiters shape, List<ValuePrinter> printers) {
-        static final Totals HIDDEN = new Totals("", RowDelimiters.line("", ""), List.of());
+    record Totals(String endOfRows, RowDelimiters shape, List<ValuePrinter> printers, List<RowDelimiters> extremes) {
+        static final Totals HIDDEN = new Totals("", RowDelimiters.line("", ""), List.of(), List.of());
     }
 
     static final Footer NO_FOOTER = (rowCount, elapsed, read) -> "";
@@ -69,6 +70,7 @@ final class RowEncoder implements Encoder {
     private long rowCount;
     private RowsAndBytes read = RowsAndBytes.NONE;
     private @Nullable Block totalsRow;
+    private @Nullable Block extremeRows;
 
     /** For a format that has nothing after its rows. */
     RowEncoder(EncoderContext context, String header, RowDelimiters shape, Function<Type, ValuePrinter> printer) {
@@ -144,6 +146,11 @@ final class RowEncoder implements Encoder {
     }
 
     @Override
+    public void addExtremes(Block rows) {
+        extremeRows = rows;
+    }
+
+    @Override
     public void setRead(RowsAndBytes read) {
         this.read = read;
     }
@@ -152,20 +159,28 @@ final class RowEncoder implements Encoder {
     public void finish(Duration elapsed) throws IOException {
         sink.write(totals.endOfRows());
         if (totalsRow != null) {
-            for (int column = 0; column < totals.printers().size(); column++) {
-                sink.write(totals.shape().before(column));
-                totals.printers().get(column).print(totalsRow.column(column), 0, sink.text());
-            }
-            sink.write(totals.shape().closing());
+            writeSummary(totalsRow, 0, totals.shape(), totals.printers());
+        }
+        for (int row = 0; extremeRows != null && row < totals.extremes().size(); row++) {
+            writeSummary(extremeRows, row, totals.extremes().get(row), printers);
         }
         sink.write(footer.text(rowCount, elapsed, read));
         sink.drain();
+    }
+
+    private void writeSummary(Block block, int row, RowDelimiters shape, List<ValuePrinter> values) {
+        for (int column = 0; column < values.size(); column++) {
+            sink.write(shape.before(column));
+            values.get(column).print(block.column(column), row, sink.text());
+        }
+        sink.write(shape.closing());
     }
 
     @Override
     public boolean restart() {
         rowCount = 0;
         totalsRow = null;
+        extremeRows = null;
         sink.write(header);
         return true;
     }

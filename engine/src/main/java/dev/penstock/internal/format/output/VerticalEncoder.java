@@ -27,6 +27,7 @@ public final class VerticalEncoder implements Encoder {
     private final NumberNotes notes;
     private long rowCount;
     private @Nullable Block totals;
+    private @Nullable Block extremes;
 
     public VerticalEncoder(EncoderContext context) {
         Settings settings = context.settings();
@@ -69,12 +70,21 @@ public final class VerticalEncoder implements Encoder {
     }
 
     @Override
+    public void addExtremes(Block rows) {
+        extremes = rows;
+    }
+
+    @Override
     public void finish(Duration elapsed) throws IOException {
         if (rowCount > maximumRows) {
             sink.write("\nShowed first " + maximumRows + ".\n");
         }
         if (totals != null) {
             writeRow("\n\n", "Totals:", totals, 0);
+        }
+        if (extremes != null) {
+            writeRow(totals == null ? "\n\n" : "\n", "Min:", extremes, 0);
+            writeRow("\n", "Max:", extremes, 1);
         }
         sink.drain();
     }

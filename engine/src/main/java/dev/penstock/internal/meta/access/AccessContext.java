@@ -22,6 +22,11 @@ public record AccessContext(Principal session, Principal holder, List<Principal>
         return new AccessContext(user, user, List.of(user), true);
     }
 
+    /** Whether a view has put its definer's rights in place of the user's. */
+    public boolean isOfDefiner() {
+        return !holder.equals(session);
+    }
+
     /** For the query of a view. */
     public AccessContext asDefiner(Principal definer) {
         return new AccessContext(session, definer, List.of(definer), true);

@@ -286,6 +286,14 @@ public final class Principal {
         requireAllRows(table);
     }
 
+    /** For a condition that is computed for the dead letters of all tables, whose errors could quote any of them. */
+    public void requireEverything() {
+        require(Grant.of(Privilege.SELECT));
+        if (!seesEverything()) {
+            throw denial("A row policy hides rows, and this query could touch them");
+        }
+    }
+
     /** Whether no table, column or row is hidden from the user. */
     public boolean seesEverything() {
         return has(Grant.of(Privilege.SELECT)) && (policies.isEmpty() || has(Grant.of(Privilege.DROP_ROW_POLICY)));

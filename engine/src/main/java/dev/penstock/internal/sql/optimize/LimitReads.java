@@ -41,6 +41,8 @@ record LimitReads(Settings settings) implements Rule {
         private long rowsLeft = limit(LimitSettings.ROWS_TO_READ);
         private long bytesLeft = limit(LimitSettings.BYTES_TO_READ);
 
+        private boolean mayCut = !settings.get(LimitSettings.READ_OVERFLOW).equals(LimitSettings.THROW);
+
         Budget(Plan plan) {
             used.add(plan.relation(), plan.variables());
         }
@@ -72,7 +74,14 @@ record LimitReads(Settings settings) implements Rule {
             }
             if (node instanceof Relation.StreamScan) {
                 // The size of a topic's rows is not known beforehand.
-                return Math.min(wanted, ALL - 1) > rowsLeft ? overflowing(node, rowsLeft, true, true) : node;
+                return Math.min(wanted, ALL - 1) > rowsLeft ? overflowing(node, rowsLeft, true, true, mayCut) : node;
+            }
+            if (node instanceof Relation.Barrier && mayCut) {
+                // A part of a view's input could show what the whole hides, such as one row of a sum.
+                mayCut = false;
+                Relation whole = visit(node, wanted, mayStopEarly);
+                mayCut = true;
+                return whole;
             }
             if (node instanceof Aggregate aggregate && onlyCountsRows(aggregate)) {
                 return node;
@@ -105,7 +114,7 @@ record LimitReads(Settings settings) implements Rule {
                 spend(rows, rowBytes);
                 return scan;
             }
-            Relation limited = overflowing(scan, allowed, rowsLeft <= rowsForBytes, mayStopEarly);
+            Relation limited = overflowing(scan, allowed, rowsLeft <= rowsForBytes, mayStopEarly, mayCut);
             // A scan that may stop early leaves an unknown share to the others, who get the benefit of the doubt.
             spend(mayStopEarly ? 0 : allowed, rowBytes);
             return limited;
@@ -125,8 +134,8 @@ record LimitReads(Settings settings) implements Rule {
         return node instanceof Project || node instanceof Relation.Extend;
     }
 
-    private Relation overflowing(Relation scan, long allowed, boolean byRows, boolean mayStopEarly) {
-        if (!settings.get(LimitSettings.READ_OVERFLOW).equals(LimitSettings.THROW)) {
+    private Relation overflowing(Relation scan, long allowed, boolean byRows, boolean mayStopEarly, boolean mayCut) {
+        if (mayCut) {
             return RowLimits.cut(scan, Math.max(1, allowed), settings);
         }
         ErrorCode code = byRows ? TOO_MANY_ROWS : TOO_MANY_BYTES;

@@ -13,6 +13,7 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.TimeZones;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -47,9 +48,17 @@ public record ReadGuard(TableName name, AccessContext access, Function<Principal
                         input -> Stream.concat(
                                         rule.stream().map(each -> each.condition(input, holder)), policies(input))
                                 .toList());
-        return hasAllColumns
-                ? rows
-                : new ColumnCheckedInput(rows, column -> holder.require(Privilege.SELECT, name, column));
+        return hasAllColumns ? rows : new ColumnCheckedInput(rows, column -> requireColumn(table, column));
+    }
+
+    /** A virtual column, such as the id of a partition, may be made from any of the others. */
+    private void requireColumn(TableInput table, String column) {
+        if (table.columns().stream().noneMatch(declared -> declared.name().equals(column))
+                && table.virtualColumns().stream()
+                        .anyMatch(virtual -> virtual.name().equals(column))) {
+            access.holder().require(Privilege.SELECT, name);
+        }
+        access.holder().require(Privilege.SELECT, name, column);
     }
 
     /** For dictGet and joinGet. All users share what these read, so no policy can filter it. */
@@ -72,7 +81,8 @@ public record ReadGuard(TableName name, AccessContext access, Function<Principal
     }
 
     private Term condition(Expression filter, TableInput table, Principal subject) {
-        Term condition = Analyzer.expressions(List.of(filter), table, filterContext.apply(subject))
+        Term condition = TimeZones.withinServers(
+                        () -> Analyzer.expressions(List.of(filter), table, filterContext.apply(subject)))
                 .get(0);
         if (!ParameterType.CONDITION.accepts().test(condition.type().bare())) {
             throw new PenstockException(

@@ -31,6 +31,7 @@ import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Limit;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
+import dev.penstock.internal.sql.print.DefinitionPrinter;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.SqlSecurity;
@@ -41,12 +42,15 @@ import dev.penstock.spi.Caller;
 import dev.penstock.spi.TimeZones;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -92,8 +96,8 @@ public record QueryContext(
                 .filter(temporary -> isNamedTemporary
                         || (name.database() == null
                                 && nesting.path().isEmpty()
-                                && (catalog().find(temporary).isPresent()
-                                        || externalTable(temporary).isPresent())))
+                                && !access.isOfDefiner()
+                                && job().hasTemporaryTable(name.table())))
                 .orElse(name.in(currentDatabase));
     }
 
@@ -182,6 +186,16 @@ public record QueryContext(
         return as(view.target().isPresent() ? own.forCopying() : own);
     }
 
+    /**
+     * For reading with the rights of a view's definer. The reader's settings could change what the view's query means, and
+     * {@code additional_table_filters} could run any subquery in it.
+     */
+    QueryContext readingAs(AccessContext definer) {
+        Settings kept = access.holder().has(Grant.of(Privilege.ALL)) ? settings : QuerySettings.forDefiner(settings);
+        return new QueryContext(
+                environment, snapshot, currentDatabase, kept, now, substitutes, nesting, readsTopics, definer);
+    }
+
     /** A policy's condition sees none of the query's settings and temporary tables, with which a user could bend it. */
     public ReadGuard guard(TableName table) {
         TableName policy = new TableName(table.database(), "The row policy on " + table.table());
@@ -207,9 +221,36 @@ public record QueryContext(
                         .filter(ColumnDeclaration::isOrdinary)
                         .map(ColumnDeclaration::name)
                         .toList();
+        written.forEach(column -> user.require(Privilege.INSERT, name, column));
         Table first = named.target().flatMap(catalog()::find).orElse(named);
-        Stream.concat(Stream.of(named), storages().chain(first, snapshot).stream())
-                .forEach(table -> written.forEach(column -> user.require(Privilege.INSERT, table.name(), column)));
+        written.forEach(column -> user.require(Privilege.INSERT, first.name(), column));
+        requireInsertBehind(first, written);
+    }
+
+    /** The same for the tables that get the rows of a Distributed or a Buffer table. */
+    public void requireInsertBehind(Table front, List<String> columns) {
+        Principal user = access.holder();
+        if (user.has(Grant.of(Privilege.INSERT))) {
+            return;
+        }
+        Set<String> written = new LinkedHashSet<>(columns);
+        List<Table> chain = storages().chain(front, snapshot);
+        for (int i = 1; i < chain.size(); i++) {
+            Table behind = chain.get(i);
+            otherDefaults(chain.get(i - 1), behind).forEach(written::add);
+            written.forEach(column -> user.require(Privilege.INSERT, behind.name(), column));
+        }
+    }
+
+    /** The columns that a table in front of another fills in its own way, and so writes although no INSERT names them. */
+    private static Stream<String> otherDefaults(Table front, Table behind) {
+        Map<String, String> defaults = behind.columns().stream()
+                .collect(Collectors.toMap(ColumnDeclaration::name, DefinitionPrinter::expression));
+        return front.columns().stream()
+                .filter(column -> column.isStored()
+                        && defaults.containsKey(column.name())
+                        && !DefinitionPrinter.expression(column).equals(defaults.get(column.name())))
+                .map(ColumnDeclaration::name);
     }
 
     public QueryContext readingTopics() {

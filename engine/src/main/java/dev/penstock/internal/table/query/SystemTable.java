@@ -9,6 +9,7 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.ZonedType;
@@ -130,6 +131,13 @@ public record SystemTable(String name, List<Field> fields, Function<Reading, Tab
             if (value instanceof Instant time) {
                 long ticks = ((ZonedType) type.bare()).ticksPerSecond();
                 return time.getEpochSecond() * ticks + time.getNano() * ticks / 1_000_000_000;
+            }
+            if (value instanceof String name && type.bare() instanceof EnumType choices) {
+                return choices.elements().stream()
+                        .filter(element -> element.name().equals(name))
+                        .map(element -> (long) element.value())
+                        .findFirst()
+                        .orElseThrow();
             }
             if (value instanceof UUID id) {
                 return Bits128Column.boxed(id);

@@ -5,7 +5,6 @@ import static dev.penstock.spi.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_
 import dev.penstock.PenstockException;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.meta.access.AccessContext;
-import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
@@ -28,6 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -94,11 +94,15 @@ public record Tables(
         Optional<TableName> target = table.target();
         if (target.isPresent()) {
             // A materialized view gets a definer unasked, so it must not lift the reader's policies on its target.
-            AccessContext access = table.inner().isPresent()
-                    ? context.access().asDefiner(Principal.SERVER)
-                    : context.asDefinerOf(table).access().filteredLike(context.access());
+            QueryContext inside = context.within(name)
+                    .readingAs(context.asDefinerOf(table).access().filteredLike(context.access()));
+            // An inner table has its view's grants and policies, which are applied already. Tables behind it have their
+            // own.
             return NarrowedInput.of(
-                    table.columns(), context.within(name).as(access).open(target.get(), isFinal));
+                    table.columns(),
+                    table.inner().isPresent()
+                            ? openUnguarded(target.get(), isFinal, inside)
+                            : inside.open(target.get(), isFinal));
         }
         if (table.definition() instanceof PlainViewDefinition) {
             return new ConvertedInput(table.columns(), viewRows(table, Map.of(), context));
@@ -129,11 +133,16 @@ public record Tables(
     /** A view that runs with other rights hides what its query leaves out, as a row policy does. */
     private static TableInput viewRows(Table view, Map<String, Term> parameters, QueryContext context) {
         context.job().observer().uses(view.name());
-        QueryContext own = context.within(view.name()).asDefinerOf(view);
-        TableInput rows = new PlanInput(Analyzer.view(view.query().orElseThrow(), own, parameters));
-        return own.access().equals(context.access())
-                        || context.access().holder().seesEverything()
-                ? rows
-                : new BarrierInput(rows, unused -> List.of());
+        QueryContext inside = context.within(view.name());
+        Function<QueryContext, TableInput> rows =
+                own -> new PlanInput(Analyzer.view(view.query().orElseThrow(), own, parameters));
+        AccessContext definer = inside.asDefinerOf(view).access();
+        if (definer.equals(context.access())) {
+            return rows.apply(inside);
+        }
+        QueryContext own = inside.readingAs(definer);
+        return context.access().holder().seesEverything()
+                ? rows.apply(own)
+                : new BarrierInput(TimeZones.withinServers(() -> rows.apply(own)), unused -> List.of());
     }
 }

@@ -69,7 +69,8 @@ final class Constraints {
             Table table, Constraint constraint, Block block, PlanCache plans, QueryContext context) {
         Plan violations = plans.get(constraint, () -> BlockInput.of(table, block), context, (newRows, dependencies) -> {
             TableInput rows = newRows.get();
-            Term holds = Analyzer.expressions(List.of(constraint.condition()), rows, dependencies.watch(context))
+            Term holds = Analyzer.expressions(
+                            List.of(constraint.condition()), rows, dependencies.watch(context.within(table.name())))
                     .get(0);
             return new Plan(new Filter(rows.relation(), isNotTrue(holds)), List.of());
         });

@@ -163,7 +163,9 @@ public final class MaterializedViews {
             }
             given.put(output.name(), output.variable());
         }
-        if (view.target().isPresent() && view.inner().isEmpty()) {
+        if (view.inner().isPresent()) {
+            context.requireInsertBehind(target, List.copyOf(given.keySet()));
+        } else if (view.target().isPresent()) {
             context.requireInsert(target.name(), List.copyOf(given.keySet()));
         }
         return new StoredColumnsPlanner(target, given, Map.of(), context, dependencies).plan(selected.relation());

@@ -246,4 +246,92 @@ class RowPolicyTest {
                         "CREATE TABLE own.twin (id UInt8, covert UInt8, doubled ALIAS 2 * covert) ENGINE = KeeperMap('/staff') PRIMARY KEY id")
                 .forEach(statement -> assertDenied(clerk, statement));
     }
+
+    @Test
+    void aReadersSettingsDoNotReachIntoADefinersView() {
+        engine.run(
+                "CREATE TABLE pay ENGINE = MergeTree ORDER BY n AS SELECT 1 + number AS n FROM numbers(3)",
+                "CREATE VIEW total SQL SECURITY NONE AS SELECT sum(n) AS s FROM pay",
+                "CREATE VIEW masked SQL SECURITY NONE AS SELECT max(m) AS m FROM (SELECT 0 * n AS n, n AS m FROM pay)",
+                "CREATE USER viewer",
+                "GRANT SELECT ON total, SELECT ON masked TO viewer");
+        UserSession viewer = engine.signIn("viewer");
+        String filtered = "SELECT s FROM total SETTINGS additional_table_filters = {'default.pay': 'n = 2'}";
+
+        assertThat(engine.run(filtered)).isEqualTo("2");
+        assertThat(viewer.run(filtered)).isEqualTo("6");
+        assertThat(viewer.run("SELECT m FROM masked SETTINGS prefer_column_name_to_alias = 1"))
+                .isEqualTo("0");
+        assertThatThrownBy(
+                        () -> viewer.run(
+                                "SELECT s FROM total SETTINGS max_rows_to_read = 1, max_block_size = 1, read_overflow_mode = 'break'"))
+                .hasMessageContaining("Limit for rows to read exceeded");
+    }
+
+    @Test
+    void aSessionsTimeZoneDoesNotMoveAPolicy() {
+        engine.run(
+                "CREATE TABLE timed ENGINE = Memory AS SELECT toDateTime('2026-01-01 23:00:00') AS at",
+                "CREATE ROW POLICY later ON timed USING toDate(at) >= '2026-01-02' TO ann");
+
+        assertThat(ann.run("SELECT count() FROM timed SETTINGS session_timezone = 'Asia/Tokyo'"))
+                .isEqualTo("0");
+    }
+
+    @Test
+    void aViewsInnerTableGivesNoRightsOnTheTableBehindIt() {
+        String create = "CREATE MATERIALIZED VIEW own.proxy ENGINE = %s AS SELECT v FROM own.origin";
+        engine.run(
+                "CREATE TABLE vault (v String, mark UInt8 DEFAULT 1) ENGINE = Memory",
+                "INSERT INTO vault (v) VALUES ('covert')",
+                "CREATE TABLE own.origin (v String) ENGINE = Null",
+                "CREATE USER builder",
+                "GRANT ALL ON own.* TO builder");
+        UserSession builder = engine.signIn("builder");
+
+        assertDenied(builder, create.formatted("Distributed(default, default, vault)"));
+        assertDenied(builder, create.formatted("Buffer(default, vault, 1, 1, 1, 1, 1, 1, 1)"));
+        engine.run("GRANT INSERT(v) ON vault TO builder");
+        builder.run(create.formatted("Distributed(default, default, vault)"));
+        builder.run("INSERT INTO own.origin VALUES ('given')");
+        assertDenied(builder, "SELECT v FROM own.proxy");
+
+        builder.run(
+                "CREATE TABLE own.front (v String, mark UInt8 DEFAULT 2) ENGINE = Distributed(default, default, vault)");
+        assertDenied(builder, "INSERT INTO own.front (v) VALUES ('marked')");
+        assertThat(engine.run("SELECT count(), max(mark) FROM vault")).isEqualTo("2\t1");
+    }
+
+    @Test
+    void aTemporaryTableGivesNoRightsOnTheTableThatItHides() {
+        engine.run(
+                "CREATE TABLE ledger ENGINE = MergeTree ORDER BY n AS SELECT 1 AS n",
+                "CREATE TABLE entries (n UInt8, CONSTRAINT known CHECK n IN ledger OR n = 3) ENGINE = Null",
+                "CREATE MATERIALIZED VIEW accepted ENGINE = Memory AS SELECT n FROM entries WHERE n IN ledger",
+                "CREATE USER temp",
+                "GRANT CLUSTER, CREATE TEMPORARY TABLE ON *.*, SELECT ON ledger, INSERT ON entries TO temp");
+        UserSession temp = engine.signIn("temp");
+        temp.run("CREATE TEMPORARY TABLE ledger AS SELECT arrayJoin([2, 3]) AS n");
+
+        assertDenied(temp, "TRUNCATE ledger ON CLUSTER default");
+        assertDenied(temp, "DROP TABLE ledger ON CLUSTER default");
+        assertThatThrownBy(() -> temp.run("INSERT INTO entries VALUES (2)")).hasMessageContaining("violates");
+        temp.run("INSERT INTO entries VALUES (1), (3)");
+        temp.run("DROP TABLE ledger");
+        assertThat(engine.run("SELECT n FROM accepted")).isEqualTo("1");
+        assertThat(engine.run("SELECT n FROM ledger")).isEqualTo("1");
+    }
+
+    @Test
+    void aVirtualColumnOrAMutationOfDeadLettersNeedsAllThatItCouldShow() {
+        engine.run(
+                "CREATE TABLE parted (id UInt8, covert UInt8) ENGINE = MergeTree PARTITION BY covert ORDER BY id",
+                "CREATE USER partial",
+                "GRANT SELECT ON parted, SELECT, ALTER DELETE ON system.dead_letter_queue TO partial",
+                "REVOKE SELECT(covert) ON parted FROM partial");
+        UserSession partial = engine.signIn("partial");
+
+        assertDenied(partial, "SELECT _partition_id FROM parted");
+        assertDenied(partial, "DELETE FROM system.dead_letter_queue WHERE toUInt8(raw_message)");
+    }
 }

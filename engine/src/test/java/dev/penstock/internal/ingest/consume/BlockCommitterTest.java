@@ -16,6 +16,7 @@ import dev.penstock.spi.FailureKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -97,6 +98,26 @@ class BlockCommitterTest {
         assertThat(stored()).containsExactly(1L, 2L);
         assertThat(deadLetterOffsets()).containsExactly(1L, 3L);
         assertThat(position(FIRST).offset()).isEqualTo(4);
+    }
+
+    @Test
+    void aDeadLetterIsShownOnlyToThoseWhoMayReadAllOfItsKafkaTable() {
+        consume("dead_letter_queue", FAILING_AT_ZERO);
+        read(FIRST, 1, 0);
+        deliver();
+        Stream.of(
+                        "CREATE USER reader, stranger, partial, restricted",
+                        "GRANT SELECT ON system.dead_letter_queue TO reader, stranger, partial, restricted",
+                        "GRANT SELECT ON queue TO reader, restricted",
+                        "GRANT SELECT(n) ON queue TO partial",
+                        "CREATE ROW POLICY some ON queue USING n > 0 TO restricted")
+                .forEach(node::changeAccess);
+        String letters = "SELECT kafka_offset FROM system.dead_letter_queue";
+
+        assertThat(node.columnAs("reader", letters)).containsExactly(1L);
+        assertThat(List.of("stranger", "partial", "restricted"))
+                .allSatisfy(user -> assertThat(node.columnAs(user, letters + " WHERE NOT throwIf(raw_message != '')"))
+                        .isEmpty());
     }
 
     @Test

@@ -1,4 +1,4 @@
-package dev.penstock.internal.command.protocol;
+package dev.penstock.internal.command.statement;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,6 +11,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,9 +43,9 @@ final class ResultExtremes {
         }
     }
 
-    /** The least values and then the greatest, or no rows for a result that has none. */
-    Block rows() {
-        return Block.ofRows(fields, least.isEmpty() ? List.of() : List.of(least, greatest));
+    /** The least values and then the greatest, unless no row was added. */
+    Optional<Block> rows() {
+        return least.isEmpty() ? Optional.empty() : Optional.of(Block.ofRows(fields, List.of(least, greatest)));
     }
 
     private static boolean hasOrder(Type type) {
