@@ -21,6 +21,7 @@ import dev.penstock.internal.command.cluster.ReplicaBootstrap;
 import dev.penstock.internal.command.cluster.Sealing;
 import dev.penstock.internal.command.cluster.StoreMigration;
 import dev.penstock.internal.command.refresh.RefreshScheduler;
+import dev.penstock.internal.command.replay.RepairStarter;
 import dev.penstock.internal.command.replay.ReplayScheduler;
 import dev.penstock.internal.command.statement.CommandRunner;
 import dev.penstock.internal.command.statement.Reply;
@@ -271,6 +272,7 @@ public final class Engine implements AutoCloseable {
         store.watch(StoreKey.HEAD.path(), start("penstock-follower", follow)::wake);
         start("penstock-repair", () -> {
             replicator.repair();
+            new RepairStarter(background).startDue();
             LostPartReporter.report(background);
         });
     }

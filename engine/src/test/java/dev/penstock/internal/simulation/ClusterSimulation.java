@@ -152,6 +152,13 @@ final class ClusterSimulation implements AutoCloseable {
             for (Replica replica : cluster.replicas()) {
                 duties.get(replica).node().committer().syncWithStore();
                 duties.get(replica).replicator().repair();
+                // RepairSimulation has the parts that heal.
+                replica.node()
+                        .transactions()
+                        .commit(transaction -> transaction
+                                .snapshot()
+                                .below(StoreKey.UNDER_REPLICATED)
+                                .forEach((key, entry) -> transaction.put(key, entry.beyondRepair())));
                 LostPartReporter.report(replica.node().environment());
             }
         }

@@ -4,11 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.command.cluster.DdlWorker;
 import dev.penstock.internal.command.replay.ReplayCommands;
-import dev.penstock.internal.command.replay.ReplayRun;
-import dev.penstock.internal.command.replay.ReplayScheduler;
 import dev.penstock.internal.command.statement.TableCommands;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
-import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Replay;
@@ -20,16 +17,10 @@ import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Statement;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.UUID;
 
 /** Three replicas fill views from a topic and rebuild tables, beside their consumers, merges, rebalances and DDL. */
-final class ReplaySimulation extends ReplicasSimulation {
+final class ReplaySimulation extends ReplayingReplicas {
     private static final String FEED = "SELECT cityHash64(_topic, _partition, _offset) AS id, %d AS version FROM queue";
     private static final int LATE_VIEWS = 2;
     private static final int MOST_ROUNDS_TO_END = 40;
@@ -44,7 +35,6 @@ final class ReplaySimulation extends ReplicasSimulation {
             "CREATE MATERIALIZED VIEW feed ON CLUSTER c TO raw AS " + FEED.formatted(0));
     private static final List<String> REBUILDS = List.of("raw", "copy", "raw PARTITION 1");
 
-    private final Map<Replica, Map<UUID, ReplayRun>> runs = new HashMap<>();
     private int version;
     private int lateViews;
 
@@ -119,11 +109,6 @@ final class ReplaySimulation extends ReplicasSimulation {
     }
 
     @Override
-    void forget(Replica restarted) {
-        runs.remove(restarted);
-    }
-
-    @Override
     DdlWorker taskRunner(RunningNode node) {
         return new DdlWorker(node.environment(), (statement, context) -> {
             if (statement instanceof Statement.Create create && create.populates()) {
@@ -132,10 +117,6 @@ final class ReplaySimulation extends ReplicasSimulation {
                 new TableCommands(node.merger(), node.copies()).run(statement, context);
             }
         });
-    }
-
-    private KafkaStreams streams(RunningNode node) {
-        return new KafkaStreams(node.environment(), table -> kafka);
     }
 
     private void createLateView(Replica replica) {
@@ -164,27 +145,6 @@ final class ReplaySimulation extends ReplicasSimulation {
     private void consumeEverywhere() {
         tick();
         cluster.replicas().forEach(this::consume);
-    }
-
-    /** One step of each of the node's replays. */
-    private void advance(Replica replica) {
-        act(replica, node -> {
-            node.committer().syncWithStore();
-            node.replicator().repair();
-            ReplayScheduler.takeOverAbandoned(node.environment());
-        });
-        List<Replay> replays = replica.isRunning()
-                ? Replay.running(replica.node().latest())
-                        .sorted(Comparator.comparingLong(Replay::startMillis))
-                        .toList()
-                : List.of();
-        for (Replay replay : replays) {
-            act(replica, node -> {
-                Optional<Duration> unused = runs.computeIfAbsent(replica, own -> new HashMap<>())
-                        .computeIfAbsent(replay.id(), id -> new ReplayRun(id, node.environment(), streams(node)))
-                        .step();
-            });
-        }
     }
 
     private void finishAll() {

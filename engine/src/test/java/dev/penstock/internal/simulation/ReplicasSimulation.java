@@ -89,6 +89,10 @@ abstract class ReplicasSimulation implements AutoCloseable {
 
     void consume(Replica replica) {
         kafka.produce(SimulatedKafka.PARTITIONS.get(replica.index()), "{\"n\":1}");
+        poll(replica);
+    }
+
+    void poll(Replica replica) {
         act(replica, node -> {
             consumers
                     .computeIfAbsent(replica, unused -> kafka.consumer(node, replica.table("queue"), replica.index()))

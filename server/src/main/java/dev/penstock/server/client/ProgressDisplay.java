@@ -53,8 +53,12 @@ public final class ProgressDisplay {
                         .running()
                         // A person may be typing the rows.
                         .filter(statement -> statement.isSent() || statement.sentBytes() >= HttpTransport.PIECE_BYTES)
-                        .map(statement -> describe(statement.sentBytes(), sizeBytes, statement.rows()))
-                        .ifPresent(text -> line.show(decimal((System.nanoTime() - startNanos) / 1e9) + " s" + text));
+                        .ifPresent(statement -> {
+                            PendingStatement.Rows rows = statement.rows();
+                            double seconds = (System.nanoTime() - startNanos) / 1e9;
+                            line.show(decimal(seconds) + " s" + describe(statement.sentBytes(), sizeBytes, rows)
+                                    + timeLeft(seconds, rows));
+                        });
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -70,6 +74,15 @@ public final class ProgressDisplay {
         }
         return (rows.read() > 0 ? ", read " + count(rows.read()) + " rows" + share(rows.read(), rows.toRead()) : "")
                 + written;
+    }
+
+    /** At the rate so far. */
+    static String timeLeft(double seconds, PendingStatement.Rows rows) {
+        if (rows.read() == 0 || rows.read() >= rows.toRead()) {
+            return "";
+        }
+        long left = (long) Math.ceil(seconds * (rows.toRead() - rows.read()) / rows.read());
+        return ", " + (left < 100 ? left + " s" : Math.round(left / 60.0) + " min") + " left";
     }
 
     private static String share(long part, long whole) {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** The cases of replication, which {@link CasesTest} runs on a lone node, on each node of a cluster. */
+/** The cases of replication and replays, which {@link CasesTest} runs on a lone node, on each node of a cluster. */
 @Tag("slow")
 class ClusterCasesTest {
     private static final List<String> NODES = List.of("01/r1", "01/r2", "01/r3");
@@ -40,7 +40,7 @@ class ClusterCasesTest {
     @Execution(ExecutionMode.CONCURRENT)
     List<DynamicTest> cases() throws IOException {
         List<DynamicTest> tests = new ArrayList<>();
-        for (String file : List.of("penstock/keeper.cases", "penstock/replication.cases")) {
+        for (String file : List.of("penstock/keeper.cases", "penstock/replication.cases", "penstock/history.cases")) {
             for (Case one : Case.parse(Files.readString(Path.of("src/test/resources/cases", file)))) {
                 NODES.forEach(node -> tests.add(DynamicTest.dynamicTest(
                         node + ": " + one.name(),

@@ -86,6 +86,18 @@ class ProgressDisplayTest {
                 .isEqualTo(text);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            0  | 100 | ''
+            5  | 0   | ''
+            25 | 100 | , 30 s left
+            1  | 61  | , 10 min left
+            """)
+    void theTimeLeftFollowsFromTheRateOfTheFirstTenSeconds(long read, long toRead, String text) {
+        assertThat(ProgressDisplay.timeLeft(10, new PendingStatement.Rows(read, toRead, 0)))
+                .isEqualTo(text);
+    }
+
     private FutureTask<Void> start(String script, InputStream rows, long rowBytes) {
         ProgressDisplay progress =
                 new ProgressDisplay(connection, Optional.of(new PrintStream(screen, true, UTF_8)), true);

@@ -145,14 +145,51 @@ class ReplicationTest {
             cluster.start(R1);
             await().atMost(Duration.ofMinutes(1))
                     .until(() -> second.run("SELECT sum(last_offset - first_offset + 1) FROM system.kafka_gaps")
-                            .equals("3"));
+                            .equals("2"));
             assertThat(second.run("SELECT table, topic, min(first_offset), max(last_offset), reason"
                             + " FROM system.kafka_gaps GROUP BY ALL"))
-                    .isEqualTo("q\t" + topic + "\t4\t6\tlost_part");
-            second.run("SELECT name FROM system.parts WHERE table = 't' AND min_block_number > 2")
+                    .isEqualTo("q\t" + topic + "\t4\t5\tlost_part");
+            // The mutated part stays lost. The one after it heals, on the only replica that has the Kafka table.
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() -> second.run("SELECT kind, status FROM system.replays")
+                            .equals("REPAIR\tFinished"));
+            second.run("SELECT name FROM system.parts WHERE table = 't' AND min_block_number = 3")
                     .lines()
                     .forEach(part -> second.run("ALTER TABLE t DROP PART '" + part + "'"));
-            assertThat(second.run(ROWS)).isEqualTo("[0,1,2,3]");
+            assertThat(second.run(ROWS)).isEqualTo("[0,1,2,3,6]");
+        }
+    }
+
+    @Test
+    void aKilledReplayLeavesNothing() throws Exception {
+        try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
+            Sql first = cluster.on(R1);
+            first.run(TABLE);
+            first.run("CREATE TABLE source ON CLUSTER my_cluster AS t");
+            first.run("INSERT INTO source VALUES (1)");
+
+            // Without the other replica a replay writes its parts, and then waits.
+            cluster.stop(R2);
+            for (String killed :
+                    List.of("SELECT 'waiting'", "SELECT query_id FROM system.replays WHERE status = 'Waiting'")) {
+                CompletableFuture<Answer> answer = CompletableFuture.supplyAsync(
+                        () -> first.with("query_id", "waiting")
+                                .post("CREATE MATERIALIZED VIEW late TO t POPULATE AS SELECT n FROM source"),
+                        task -> new Thread(task).start());
+                await().until(() -> first.run("SELECT count() FROM system.replays WHERE status = 'Waiting'")
+                        .equals("1"));
+                assertThat(first.run(
+                                "SELECT read_rows, total_rows_approx FROM system.processes WHERE query_id = 'waiting'"))
+                        .isEqualTo("1\t1");
+
+                first.run("KILL QUERY WHERE query_id = '" + first.run(killed) + "'");
+
+                assertThat(answer.get().text()).contains("QUERY_WAS_CANCELLED");
+                assertThat(first.run("EXISTS TABLE late")).isEqualTo("0");
+            }
+            assertThat(first.run(ROWS)).isEqualTo("[]");
+            await().until(() -> first.run("SELECT sum(under_replicated_parts) FROM system.replicas")
+                    .equals("0"));
         }
     }
 

@@ -5,10 +5,13 @@ import static dev.penstock.spi.ErrorCode.QUERY_WAS_CANCELLED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.Grant;
+import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.command.alter.PartitionFilter;
 import dev.penstock.internal.command.define.CreateCommand;
 import dev.penstock.internal.exec.job.RunningPlan;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
+import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.Replay;
@@ -25,11 +28,14 @@ import dev.penstock.internal.table.query.DdlTaskContext;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.query.Storage;
+import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.RowsAndBytes;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -63,12 +69,13 @@ public record ReplayCommands(KafkaStreams streams, QueryContext context) {
             return;
         }
         Table view = creation.tables().get(creation.tables().size() - 1).withDormant(true);
-        UUID task =
-                context.transactions().ddlTask().map(DdlTaskContext::statement).orElse(null);
-        Replay draft = replay(UUID.randomUUID(), Replay.Kind.POPULATE, view.name(), null, false, task);
+        UUID task = task();
+        Replay draft = replay(UUID.randomUUID(), Replay.Kind.POPULATE, view.name(), null, false);
         ReplayPlan plan =
                 ReplayPlan.of(draft, context.assuming(creation.tables()).assuming(List.of(view)));
-        Replay replay = replay(sharedId(plan, task), Replay.Kind.POPULATE, view.name(), null, false, task);
+        requireRightsToPast(plan);
+        Replay replay = replay(sharedId(plan, task), Replay.Kind.POPULATE, view.name(), null, false)
+                .with(plan.queued());
         context.transactions().commitOrFail(transaction -> {
             creation.addPopulating(transaction);
             enter(replay, plan, transaction);
@@ -77,6 +84,23 @@ public record ReplayCommands(KafkaStreams streams, QueryContext context) {
         if (task == null) {
             await(replay.key());
         }
+    }
+
+    /** The right to read a Null table gives only its future rows. Its past lies in the tables that feed it. */
+    private void requireRightsToPast(ReplayPlan plan) {
+        Principal user = context.access().holder();
+        for (ViewPipeline input : plan.inputs()) {
+            if (plan.kafka(input).isPresent()) {
+                user.require(Grant.of(Privilege.READ, Privilege.KAFKA));
+            }
+            if (!plan.table().source().equals(Optional.of(input.table().name()))) {
+                user.requireWhole(input.table().name());
+            }
+        }
+    }
+
+    private @Nullable UUID task() {
+        return context.transactions().ddlTask().map(DdlTaskContext::statement).orElse(null);
     }
 
     private void enter(Replay replay, ReplayPlan plan, Transaction transaction) {
@@ -115,20 +139,15 @@ public record ReplayCommands(KafkaStreams streams, QueryContext context) {
     /** Checks what it can before any message is read. */
     public StoreKey<Replay> enter(Statement.RebuildTable rebuild) {
         Table table = context.catalog().storage(context.table(rebuild.table()));
-        Replay whole = replay(
-                UUID.randomUUID(),
-                Replay.Kind.REBUILD,
-                Database.requireWritable(table.name()),
-                null,
-                rebuild.forced(),
-                null);
-        ReplayPlan unused = ReplayPlan.of(whole, context);
-        Replay replay = replay(
-                whole.id(), whole.kind(), whole.table(), partitionId(rebuild.partition(), table), whole.forced(), null);
-        ReplayPlan plan = ReplayPlan.of(replay, context.environment().context(context.snapshot()));
+        TableName name = Database.requireWritable(table.name());
+        // A table that cannot be rebuilt is refused as such, before its partition key is asked for.
+        ReplayPlan unused = ReplayPlan.of(replay(UUID.randomUUID(), Replay.Kind.REBUILD, name, null, false), context);
+        String partition = partitionId(rebuild.partition(), table);
+        Replay draft = replay(UUID.randomUUID(), Replay.Kind.REBUILD, name, partition, rebuild.forced());
+        ReplayPlan plan = ReplayPlan.of(draft, context.environment().context(context.snapshot()));
+        Replay replay = draft.with(plan.queued());
         try (ReplayInputs inputs = new ReplayInputs(replay, plan, streams::topicReplay)) {
             inputs.check(replay, inputs.backlogs(replay).orElseThrow(), context.snapshot());
-            inputs.requireNoCompaction(replay);
         }
         context.transactions().commitOrFail(transaction -> transaction.put(replay.key(), replay));
         return replay.key();
@@ -141,23 +160,18 @@ public record ReplayCommands(KafkaStreams streams, QueryContext context) {
         return partition instanceof Alteration.Parts.OfId given ? given.id() : null;
     }
 
-    private Replay replay(
-            UUID id,
-            Replay.Kind kind,
-            TableName table,
-            @Nullable String partition,
-            boolean forced,
-            @Nullable UUID task) {
+    private Replay replay(UUID id, Replay.Kind kind, TableName table, @Nullable String partition, boolean forced) {
         return new Replay(
                 id,
                 kind,
                 table,
                 partition,
+                List.of(),
                 forced,
-                task,
+                task(),
                 context.clock().millis(),
                 context.snapshot().hostId(),
-                ReplayProgress.NONE,
+                ReplayProgress.queued(0, Set.of(), Set.of()),
                 Replay.Status.RUNNING);
     }
 
@@ -169,9 +183,24 @@ public record ReplayCommands(KafkaStreams streams, QueryContext context) {
                 .filter(task -> latest.get(StoreKey.TASKS.child(task))
                         .map(DdlTask::isFinished)
                         .orElse(true))
-                .ifPresent(task -> latest.below(StoreKey.REPLAYS).values().stream()
+                .ifPresent(task -> awaitAll(latest.below(StoreKey.REPLAYS).values().stream()
                         .filter(replay -> task.equals(replay.task()))
-                        .forEach(replay -> await(replay.key())));
+                        .toList()));
+    }
+
+    /** It goes on after a failure, so that a KILL reaches all of them. */
+    private void awaitAll(List<Replay> replays) {
+        List<PenstockException> failures = new ArrayList<>();
+        for (Replay replay : replays) {
+            try {
+                await(replay.key());
+            } catch (PenstockException e) {
+                failures.add(e);
+            }
+        }
+        if (!failures.isEmpty()) {
+            throw failures.get(0);
+        }
     }
 
     private void await(StoreKey<Replay> key) {

@@ -11,6 +11,7 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.catalog.TableLineage;
 import dev.penstock.internal.meta.commit.Lineage;
 import dev.penstock.internal.meta.commit.Transaction;
+import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.write.Deduplication;
 import dev.penstock.spi.ErrorCode;
@@ -21,7 +22,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** The two commits that end a replay: one makes all that it has written visible, and the other leaves nothing of it. */
+/** The commits that end a replay: each either makes all that it has written visible, or leaves nothing of it. */
 record ReplayEnd(Replay replay, Transaction transaction, QueryContext context) {
     void publish(ReplayPlan plan) {
         Lineage lineage = new Lineage(transaction);
@@ -61,13 +62,20 @@ record ReplayEnd(Replay replay, Transaction transaction, QueryContext context) {
         }
     }
 
+    void publishRepair(NewPart merged) {
+        Repair.of(replay, transaction.snapshot())
+                .replaceLost(merged, transaction, context.clock().instant());
+        end(null, "");
+    }
+
     void discard(ErrorCode code, String error) {
+        Repair.giveUp(replay.lostParts(), transaction);
         forEachView(view -> DdlCommands.drop(view, transaction, context.storages()));
         discardKeepingViews(code, error);
     }
 
     void discardKeepingViews(ErrorCode code, String error) {
-        replay.progress().attempt().targets().forEach(new Lineage(transaction)::discardReplayed);
+        replay.progress().attempt().heldTargets().forEach(new Lineage(transaction)::discardReplayed);
         end(code, error);
     }
 

@@ -1,5 +1,6 @@
 package dev.penstock.internal.command.replay;
 
+import dev.penstock.internal.ingest.consume.ReplayExtent;
 import dev.penstock.internal.ingest.consume.TopicReplay;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Replay;
@@ -22,12 +23,13 @@ import java.util.stream.Stream;
 final class ReplayInputs implements AutoCloseable {
     /** Opens the topics of the Kafka table that a pipeline starts at. */
     interface Topics {
-        TopicReplay open(ViewPipeline pipeline, boolean readsSkipped, QueryContext context);
+        TopicReplay open(ViewPipeline pipeline, ReplayExtent extent, QueryContext context);
     }
 
     private final ReplayPlan plan;
     private final List<ReplayInput> all = new ArrayList<>();
     private final List<TopicReplay> topics = new ArrayList<>();
+    private boolean hasCheckedCompaction;
 
     ReplayInputs(Replay replay, ReplayPlan plan, Topics opener) {
         this.plan = plan;
@@ -36,10 +38,13 @@ final class ReplayInputs implements AutoCloseable {
                 || plan.targets().stream()
                         .anyMatch(table ->
                                 TableLineage.of(table.id(), context.snapshot()).populated());
+        ReplayExtent extent = replay.kind() == Replay.Kind.REPAIR
+                ? new ReplayExtent.Behind(Repair.of(replay, context.snapshot()).streamed())
+                : new ReplayExtent.UpToPositions(readsSkipped);
         try {
             for (ViewPipeline input : plan.inputs()) {
                 if (plan.kafka(input).isPresent()) {
-                    TopicReplay topic = opener.open(input, readsSkipped, context);
+                    TopicReplay topic = opener.open(input, extent, context);
                     topics.add(topic);
                     all.add(topic);
                 } else {
@@ -62,6 +67,7 @@ final class ReplayInputs implements AutoCloseable {
     Optional<List<ReplayInput.Backlog>> backlogs(Replay replay) {
         List<ReplayInput.Backlog> backlogs =
                 all.stream().flatMap(input -> input.backlog(replay).stream()).toList();
+        requireNoCompaction(replay);
         return Optional.of(backlogs).filter(unused -> backlogs.size() == all.size());
     }
 
@@ -71,6 +77,14 @@ final class ReplayInputs implements AutoCloseable {
 
     /** Refuses a replay that would lose or repeat rows. The gaps of the backlogs count as if it had read them. */
     void check(Replay replay, List<ReplayInput.Backlog> backlogs, Snapshot latest) {
+        List<OffsetRange> gaps = Stream.concat(
+                        replay.progress().gaps().stream(),
+                        backlogs.stream().flatMap(backlog -> backlog.gaps().stream()))
+                .toList();
+        if (replay.kind() == Replay.Kind.REPAIR) {
+            Repair.of(replay, latest).requireNoGap(gaps);
+            return;
+        }
         new ReplicaChecks(replay, plan, latest).requireSameTables();
         if (replay.kind() == Replay.Kind.REBUILD && !replay.forced()) {
             Map<String, String> topicIds = new HashMap<>();
@@ -79,25 +93,25 @@ final class ReplayInputs implements AutoCloseable {
                     .forEach(partition -> topicIds.put(
                             TopicOffset.key(partition.topic(), partition.number()),
                             topic.metadata().topicId(partition))));
-            List<OffsetRange> gaps = Stream.concat(
-                            replay.progress().gaps().stream(),
-                            backlogs.stream().flatMap(backlog -> backlog.gaps().stream()))
-                    .toList();
+
             new RebuildChecks(replay, plan, latest, topicIds, gaps).requireNoLoss();
         }
     }
 
     /** Compaction leaves no trace in the offsets, so only a topic's settings can tell. */
-    void requireNoCompaction(Replay replay) {
-        if (replay.kind() == Replay.Kind.REBUILD && !replay.forced()) {
+    private void requireNoCompaction(Replay replay) {
+        if (!hasCheckedCompaction && replay.kind() != Replay.Kind.POPULATE && !replay.forced()) {
             topics.stream()
                     .flatMap(topic -> topic.compactedTopics().stream())
                     .findFirst()
                     .ifPresent(topic -> {
-                        throw RebuildChecks.refusal(
-                                replay, "topic " + topic + " is compacted, and may have lost messages");
+                        String cause = "topic " + topic + " is compacted, and may have lost messages";
+                        throw replay.kind() == Replay.Kind.REPAIR
+                                ? Repair.refusal(cause)
+                                : RebuildChecks.refusal(replay, cause);
                     });
         }
+        hasCheckedCompaction = true;
     }
 
     @Override

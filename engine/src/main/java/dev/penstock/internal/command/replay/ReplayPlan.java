@@ -7,6 +7,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Replay;
+import dev.penstock.internal.meta.catalog.ReplayProgress;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.print.DefinitionPrinter;
@@ -31,13 +32,21 @@ import java.util.stream.Stream;
 /**
  * What a replay reads and writes under one catalog.
  *
- * @param table the view that is filled, or the table that is rebuilt
+ * @param table the view that is filled, or the table that is rebuilt or repaired
  * @param inputs each starts at a Kafka table or a stored table, and has only the views that lead to the targets
  * @param targets the tables that get parts
  */
 record ReplayPlan(Table table, List<ViewPipeline> inputs, List<Table> targets, QueryContext context) {
     static ReplayPlan of(Replay replay, QueryContext context) {
-        return replay.kind() == Replay.Kind.POPULATE ? populating(replay, context) : rebuilding(replay, context);
+        return switch (replay.kind()) {
+            case POPULATE -> populating(replay, context);
+            case REBUILD -> rebuilding(replay, context);
+            case REPAIR -> repairing(Repair.of(replay, context.snapshot()), context);
+        };
+    }
+
+    private static ReplayPlan repairing(Repair repair, QueryContext context) {
+        return new ReplayPlan(repair.table(), repair.inputs(context), List.of(repair.table()), context);
     }
 
     private static ReplayPlan populating(Replay replay, QueryContext context) {
@@ -188,6 +197,11 @@ record ReplayPlan(Table table, List<ViewPipeline> inputs, List<Table> targets, Q
 
     Set<UUID> targetIds() {
         return targets.stream().map(Table::id).collect(Collectors.toSet());
+    }
+
+    /** The progress of a replay that has yet to begin. It tells other nodes whether they could take the replay over. */
+    ReplayProgress queued() {
+        return ReplayProgress.queued(0, inputIds(), targetIds());
     }
 
     /** Differs if the replay would compute other rows, or write them in another form. */

@@ -6,6 +6,7 @@ import com.google.common.collect.Sets;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
+import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.ReplayProgress;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -13,6 +14,9 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Lineage;
+import dev.penstock.internal.meta.commit.Snapshots;
+import dev.penstock.internal.parts.replica.NewPart;
+import dev.penstock.internal.parts.replica.ReplicationPolicy;
 import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.query.QueryContext;
@@ -42,7 +46,7 @@ import org.slf4j.LoggerFactory;
  * <pre>
  * waiting   to reading    no other replay writes to its targets: an attempt begins
  * reading   to reading    a round reads up to where the live views were when it began
- * reading   to waiting    a table or a view has changed, or what it has read has: its parts are thrown away
+ * reading   to waiting    a table or a view has changed, or what it has read has, or a part of its own is lost: its parts are thrown away
  * reading   to finished   a round was short: writers wait during one more, and one commit publishes everything
  * any       to failed     a check refuses, a view fails, or it is killed: its parts and its view are removed
  * </pre>
@@ -57,6 +61,9 @@ public final class ReplayRun implements AutoCloseable {
     private static final int MOST_ROUNDS = 20;
 
     private static final int MOST_ATTEMPTS = 10;
+    /** A commit that fails so often in a row has not just lost a race, so the replay shows why and slows down. */
+    private static final int MOST_CONFLICTS = 50;
+
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
     private static final Duration CONFLICT_PAUSE = Duration.ofMillis(20);
 
@@ -66,6 +73,7 @@ public final class ReplayRun implements AutoCloseable {
 
     private @Nullable ReplayInputs inputs;
     private int rounds;
+    private int conflicts;
 
     /** The environment serves the replay's job. */
     public ReplayRun(UUID id, QueryEnvironment environment, KafkaStreams streams) {
@@ -92,14 +100,31 @@ public final class ReplayRun implements AutoCloseable {
             close();
             inputs = new ReplayInputs(replay, ReplayPlan.of(replay, environment.context(latest)), topics);
         }
+        requireSameTable(replay, inputs.plan());
         Instant start = environment.clock().instant();
         if (!replay.progress().attempt().definitions().equals(inputs.plan().definitions())
+                || replayedParts(inputs.plan(), latest)
+                        .anyMatch(part -> environment.parts().isLost(part.file()))
                 || !readRound(replay, inputs)) {
             begin(replay, inputs.plan());
         } else if (++rounds >= MOST_ROUNDS || environment.clock().instant().isBefore(start.plus(SHORT_ROUND))) {
             finish(inputs);
         }
+        conflicts = 0;
         return Duration.ZERO;
+    }
+
+    /** A rebuild must not go on with another table that has come to bear the name, here or on a node that took it over. */
+    private static void requireSameTable(Replay replay, ReplayPlan plan) {
+        if (replay.kind() == Replay.Kind.REBUILD
+                && !replay.progress().attempt().targets().contains(plan.table().id())) {
+            throw new PenstockException(
+                    ErrorCode.UNKNOWN_TABLE, "Table " + replay.table() + " was dropped or renamed during its rebuild");
+        }
+    }
+
+    private static Stream<Part> replayedParts(ReplayPlan plan, Snapshot snapshot) {
+        return plan.targetIds().stream().flatMap(table -> snapshot.replayedParts(table).stream());
     }
 
     private void begin(Replay seen, ReplayPlan plan) {
@@ -111,17 +136,28 @@ public final class ReplayRun implements AutoCloseable {
                     "It began %d times, since its tables, its views or what it had read kept changing. Run it when they do not"
                             .formatted(MOST_ATTEMPTS));
         }
+        if (!last.heldTargets().isEmpty()) {
+            // It lets go first, or two replays whose targets have grown could wait for each other.
+            environment.transactions().commitOrFail(transaction -> {
+                Replay replay =
+                        transaction.snapshot().get(key).filter(seen::equals).orElseThrow(Committer::changedMeanwhile);
+                last.heldTargets().forEach(new Lineage(transaction)::discardReplayed);
+                transaction.put(
+                        key, replay.with(ReplayProgress.queued(last.number(), plan.inputIds(), plan.targetIds())));
+            });
+            return;
+        }
         environment.transactions().commitOrFail(transaction -> {
             Snapshot latest = transaction.snapshot();
             Replay replay = latest.get(key).filter(seen::equals).orElseThrow(Committer::changedMeanwhile);
             Replay.running(latest)
-                    .filter(other -> !other.equals(replay)
-                            && !Collections.disjoint(other.progress().attempt().targets(), plan.targetIds()))
+                    .filter(other ->
+                            !Collections.disjoint(other.progress().attempt().heldTargets(), plan.targetIds()))
                     .findFirst()
                     .ifPresent(other -> {
                         throw waiting("It waits for " + other.statement());
                     });
-            last.targets().forEach(new Lineage(transaction)::discardReplayed);
+
             transaction.put(
                     key,
                     replay.with(ReplayProgress.starting(new ReplayProgress.Attempt(
@@ -158,6 +194,11 @@ public final class ReplayRun implements AutoCloseable {
     private void finish(ReplayInputs open) {
         ReplayPlan plan = open.plan();
         requireReady(stored(), plan, environment.transactions().latest());
+        if (stored().kind() == Replay.Kind.REPAIR) {
+            // What it reads lies in the past, so no writer has to wait.
+            publishRepair(stored(), open);
+            return;
+        }
         try (TableLocks.TableLock lock = environment.transactions().lock(plan.inputIds())) {
             lock.closeToWriters();
             environment.transactions().settle();
@@ -174,8 +215,7 @@ public final class ReplayRun implements AutoCloseable {
                 .ifPresent(host -> {
                     throw waiting("It waits for " + host.name() + " to create the view");
                 });
-        boolean lacksCopies = plan.targetIds().stream()
-                .flatMap(table -> latest.replayedParts(table).stream())
+        boolean lacksCopies = replayedParts(plan, latest)
                 .anyMatch(part ->
                         latest.get(StoreKey.underReplicated(part.file())).isPresent());
         if (lacksCopies) {
@@ -198,16 +238,34 @@ public final class ReplayRun implements AutoCloseable {
             Sets.difference(plan.targetIds(), plan.inputIds()).forEach(batch::awaitLock);
             environment.executor().requireNotCancelled();
             Committer.require(batch.commit(Stream.of(), Optional.empty(), 0, transaction -> {
-                Snapshot latest = transaction.snapshot();
-                Replay replay = writer(seen, 0, plan).requireSameAttempt(latest);
-                if (!replay.progress().equals(seen.progress()) || !open.areExhausted(replay.progress(), latest)) {
-                    throw Committer.changedMeanwhile();
-                }
-                requireReady(replay, plan, latest);
-                open.check(replay, List.of(), latest);
-                new ReplayEnd(replay, transaction, context).publish(plan);
+                requireComplete(seen, open, transaction.snapshot());
+                new ReplayEnd(seen, transaction, context).publish(plan);
             }));
         }
+    }
+
+    private void publishRepair(Replay seen, ReplayInputs open) {
+        try (Snapshots.Pin pin = environment.transactions().pin()) {
+            requireComplete(seen, open, pin.snapshot());
+            QueryContext context = environment.context(pin.snapshot());
+            NewPart merged = Repair.of(seen, pin.snapshot()).mergeReplayed(context);
+            Committer.require(environment
+                    .transactions()
+                    .commit(List.of(merged), ReplicationPolicy.EVERYWHERE, transaction -> {
+                        requireComplete(seen, open, transaction.snapshot());
+                        new ReplayEnd(seen, transaction, context).publishRepair(merged);
+                    }));
+        }
+    }
+
+    /** The check of the last commit: the replay has read exactly what it must, and nothing that it rests on has changed. */
+    private void requireComplete(Replay seen, ReplayInputs open, Snapshot latest) {
+        Replay replay = writer(seen, 0, open.plan()).requireSameAttempt(latest);
+        if (!replay.equals(seen) || !open.areExhausted(replay.progress(), latest)) {
+            throw Committer.changedMeanwhile();
+        }
+        requireReady(replay, open.plan(), latest);
+        open.check(replay, List.of(), latest);
     }
 
     private Replay stored() {
@@ -229,10 +287,10 @@ public final class ReplayRun implements AutoCloseable {
         boolean isOutdated = inputs != null
                 && !inputs.plan().isCurrentIn(environment.transactions().latest(), replay);
         String error = failure instanceof PenstockException ? String.valueOf(failure.getMessage()) : failure.toString();
-        if (isOutdated || kind == FailureKind.TRANSIENT) {
+        if (isOutdated || (kind == FailureKind.TRANSIENT && ++conflicts < MOST_CONFLICTS)) {
             return CONFLICT_PAUSE;
         }
-        if (kind == FailureKind.OUTAGE || kind == FailureKind.INTERRUPTED) {
+        if (kind == FailureKind.TRANSIENT || kind == FailureKind.OUTAGE || kind == FailureKind.INTERRUPTED) {
             environment
                     .transactions()
                     .commit(transaction -> transaction

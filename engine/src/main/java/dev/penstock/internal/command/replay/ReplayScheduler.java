@@ -43,7 +43,7 @@ public final class ReplayScheduler {
         this.jobs = jobs;
     }
 
-    /** The oldest come first, since later ones may wait for them. */
+    /** The oldest come first. One that holds its targets starts even beyond the limit, since those that run may wait for it. */
     public void startDue() {
         Snapshot latest = environment.transactions().latest();
         if (!environment.transactions().outage().isZero()) {
@@ -58,7 +58,8 @@ public final class ReplayScheduler {
                     environment.transactions().commit(transaction -> transaction.remove(replay.key()));
                 }
             } else if (replay.host().equals(latest.hostId())
-                    && running.size() < MOST_AT_ONCE
+                    && (running.size() < MOST_AT_ONCE
+                            || !replay.progress().attempt().heldTargets().isEmpty())
                     && running.add(replay.id())) {
                 start(replay);
             }

@@ -12,7 +12,7 @@ import java.util.Comparator;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** {@code system.replays}: each POPULATE and SYSTEM REBUILD of the cluster that is running, or has ended in the last day. */
+/** {@code system.replays}: each POPULATE, SYSTEM REBUILD and repair of the cluster that is running, or has ended in the last day. */
 final class ReplaysTable {
     private record Row(Replay replay, String host, long nowMillis) {
         ReplayProgress.Counts counts() {

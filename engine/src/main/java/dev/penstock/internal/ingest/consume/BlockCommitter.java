@@ -7,14 +7,17 @@ import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.config.ErrorMode;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.StreamedRows;
 import dev.penstock.internal.meta.catalog.TopicOffset;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.write.StageTimer;
+import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.internal.table.write.WriteBatch;
 import dev.penstock.spi.FailureKind;
 import java.util.Arrays;
@@ -170,14 +173,24 @@ record BlockCommitter(
     }
 
     private void move(Map<AssignedPartition, Move> moves, boolean hasMessages, Transaction transaction) {
+        Map<OffsetRange, String> topicIds = new LinkedHashMap<>();
         moves.forEach((owned, move) -> {
             long first = owned.committed().offset();
             if (move.offset > first) {
-                transaction.recordOffsets(
-                        owned.partition().offsets(table.table().name(), first, move.offset - 1));
+                OffsetRange read = owned.partition().offsets(table.table().name(), first, move.offset - 1);
+                transaction.recordOffsets(read);
+                topicIds.put(read, owned.committed().topicId());
             }
             owned.move(transaction, move.offset, move.rows);
         });
+        transaction.recordStreamed(part -> block.pipeline()
+                .views()
+                .leadingTo(part.table())
+                .map(ViewPipeline::route)
+                .map(route -> topicIds.entrySet().stream()
+                        .map(read -> new StreamedRows.Messages(read.getKey(), read.getValue(), route))
+                        .toList())
+                .map(messages -> StreamedRows.of(part, transaction.addedParts(), messages)));
         if (hasMessages) {
             StartDelay.endWithCommit(block.pipeline().views(), transaction);
         }

@@ -10,14 +10,17 @@ import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.consume.MessageIndex.Handling;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
+import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.StreamedRows;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.catalog.TopicOffset;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Snapshots;
+import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Expression;
@@ -83,7 +86,11 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
         try (WriteBatch batch = new WriteBatch(pipeline.views(), context)) {
             OpenBlock block = new OpenBlock(table, pipeline, budget, context);
             DeadLetterReader pieces = new DeadLetterReader(rows, context);
-            pieces.forEach(chosen(rows, where), some -> tryAgain(some, letters, block, batch, context));
+            List<OffsetRange> tried = new ArrayList<>();
+            pieces.forEach(chosen(rows, where), some -> {
+                tryAgain(some, letters, block, batch, context);
+                tried.addAll(offsetsOf(some, letters));
+            });
             batch.insertAside(
                     context.storages().mergeTree(queue).orElseThrow(),
                     pieces.rest(),
@@ -92,8 +99,28 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
                     pipeline.versions().keySet().stream(), Optional.empty(), table.quorum(), transaction -> {
                         requireNoReplay(transaction.snapshot());
                         parts.forEach(transaction::remove);
+                        forbidRepairs(tried, transaction);
                     }));
         }
+    }
+
+    private List<OffsetRange> offsetsOf(Block some, DeadLetters letters) {
+        return OffsetRange.span(IntStream.range(0, some.rowCount())
+                .mapToObj(row -> {
+                    long offset = letters.message(some, row).offset();
+                    return letters.partition(some, row).offsets(table.table().name(), offset, offset);
+                })
+                .toList());
+    }
+
+    /** A letter's rows go to a new part, so the repair of the part that has its neighbours' rows would repeat them. */
+    private static void forbidRepairs(List<OffsetRange> tried, Transaction transaction) {
+        transaction.snapshot().below(StoreKey.UNDER_REPLICATED).forEach((key, entry) -> {
+            StreamedRows streamed = entry.streamed();
+            if (streamed != null && tried.stream().anyMatch(streamed::overlaps)) {
+                transaction.put(key, entry.beyondRepair());
+            }
+        });
     }
 
     /** A replay passes over the messages that are letters, so it would miss one that left the queue meanwhile. */
@@ -102,8 +129,8 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
                 .anyMatch(replay -> replay.progress().attempt().inputs().contains(table.lockId()))) {
             throw new PenstockException(
                     ErrorCode.ABORTED,
-                    "A POPULATE or a REBUILD is reading " + table.table().name()
-                            + ". Wait until it has ended in system.replays");
+                    "A POPULATE, a REBUILD or a repair is reading "
+                            + table.table().name() + ". Wait until it has ended in system.replays");
         }
     }
 

@@ -76,14 +76,18 @@ final class DeadLetters {
         set.accept("kafka_partition", (long) index.partition(message).number());
         set.accept("kafka_offset", kept.offset());
         set.accept("kafka_key", kept.keyBytes());
-        set.accept(
-                "kafka_timestamp",
-                kept.timestampMillis() < 0 || kept.timestampMillis() > LATEST_MILLIS ? null : kept.timestampMillis());
+        set.accept("kafka_timestamp", storedTimestamp(kept));
         set.accept("kafka_headers.name", kept.headerNames());
         set.accept("kafka_headers.value", kept.headerValues());
         set.accept("kafka_tombstone", kept.valueBytes() == null ? 1L : 0L);
         set.accept("rows_kept", (long) index.rowCount(message));
         return row;
+    }
+
+    static @Nullable Long storedTimestamp(Message message) {
+        return message.timestampMillis() < 0 || message.timestampMillis() > LATEST_MILLIS
+                ? null
+                : message.timestampMillis();
     }
 
     /** The block has the queue's stored columns. */

@@ -16,7 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reports in {@code system.kafka_gaps} the messages whose rows were in a part that had too few copies and is now lost. */
+/** Reports in {@code system.kafka_gaps} the messages whose rows were in a part that had too few copies, is now lost, and cannot be repaired. */
 public final class LostPartReporter {
     private LostPartReporter() {}
 
@@ -27,6 +27,7 @@ public final class LostPartReporter {
                 .filter(entry -> snapshot.table(entry.file().table()).isPresent())
                 .filter(entry -> !snapshot.keeps(entry.file())
                         || (environment.parts().isLost(entry.file())
+                                && entry.streamed() == null
                                 && !entry.offsets().isEmpty()))
                 .toList();
         if (lost.isEmpty()) {

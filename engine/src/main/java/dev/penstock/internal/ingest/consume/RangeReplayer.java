@@ -23,7 +23,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.function.LongPredicate;
+import java.util.function.Predicate;
 
 /** One thread of a replay. It takes ranges of offsets through the views, and commits them block by block. It writes no dead letters. */
 final class RangeReplayer implements AutoCloseable {
@@ -79,12 +79,12 @@ final class RangeReplayer implements AutoCloseable {
 
     private void read(Unread unread, ReplayWriter writer) {
         PartitionId partition = unread.partition();
-        LongPredicate isLetter = letters.in(partition);
+        Predicate<Message> isLetter = letters.in(partition);
         long committed = unread.from();
         for (TopicMetadata.Range range : unread.ranges()) {
             for (Iterator<Message> messages = reader.read(partition, range); messages.hasNext(); ) {
                 Message message = messages.next();
-                if (!isLetter.test(message.offset()) && add(partition, message, writer.replay())) {
+                if (!isLetter.test(message) && add(partition, message, writer.replay())) {
                     moves.add(new Move(unread, committed, message.offset() + 1));
                     committed = message.offset() + 1;
                     commit(writer);

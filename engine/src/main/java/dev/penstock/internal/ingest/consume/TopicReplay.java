@@ -1,24 +1,17 @@
 package dev.penstock.internal.ingest.consume;
 
-import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Range;
-import com.google.common.collect.RangeSet;
-import com.google.common.collect.TreeRangeSet;
-import dev.penstock.PenstockException;
 import dev.penstock.internal.ingest.client.KafkaCluster;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.OffsetRange;
-import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.ReplayProgress;
 import dev.penstock.internal.meta.catalog.Snapshot;
-import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.TopicOffset;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Snapshots;
@@ -33,36 +26,31 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the topics of a Kafka table again, up to the positions of its consumers. */
+/** Reads the topics of a Kafka table again. */
 public final class TopicReplay implements ReplayInput {
     private static final int MOST_THREADS = 8;
 
     private final KafkaTable table;
     private final KafkaCluster broker;
     private final QueryEnvironment environment;
-    private final boolean readsSkipped;
+    private final ReplayExtent extent;
     private final LetteredOffsets letters;
     private final List<RangeReplayer> threads;
 
     private @Nullable TopicMetadata metadata;
 
-    /**
-     * It closes the broker.
-     *
-     * @param readsSkipped whether it also reads what the consumers have passed over
-     */
+    /** It closes the broker. */
     public TopicReplay(
-            ViewPipeline views, KafkaCluster broker, BlockBudget budget, boolean readsSkipped, QueryContext context) {
+            ViewPipeline views, KafkaCluster broker, BlockBudget budget, ReplayExtent extent, QueryContext context) {
         this.table = KafkaStorage.table(views.table(), context);
         this.broker = broker;
         this.environment = context.environment();
-        this.readsSkipped = readsSkipped;
+        this.extent = extent;
         this.letters = new LetteredOffsets(views.table());
         VersionedPipeline pipeline = VersionedPipeline.of(views, context);
         this.threads = Stream.generate(() -> new RangeReplayer(
@@ -90,15 +78,15 @@ public final class TopicReplay implements ReplayInput {
             metadata = KafkaCluster.await(broker.metadata()).requireComplete();
             letters.update(environment.context(pin.snapshot()));
             List<RangeReplayer.Unread> unread = new ArrayList<>();
-            for (Map.Entry<PartitionId, PartitionPosition> each :
-                    positions(pin.snapshot()).entrySet()) {
-                PartitionPosition position = each.getValue();
+            for (Map.Entry<PartitionId, ReplayExtent.Wanted> each :
+                    extent.in(table, metadata, pin.snapshot()).entrySet()) {
+                TopicOffset end = each.getValue().end();
                 TopicOffset from = replay.progress().offsetOf(RangeReplayer.progressKey(table, each.getKey()));
-                if (from.offset() > position.offset() || !from.isInTopic(position.topicId())) {
+                if (from.offset() > end.offset() || !from.isInTopic(end.topicId())) {
                     return Optional.empty();
                 }
-                if (from.offset() < position.offset()) {
-                    unread.add(unread(each.getKey(), from.offset(), position, pin.snapshot()));
+                if (from.offset() < end.offset()) {
+                    unread.add(unread(each.getKey(), from.offset(), each.getValue()));
                 }
             }
             return Optional.of(new UnreadPartitions(unread));
@@ -118,51 +106,30 @@ public final class TopicReplay implements ReplayInput {
         }
     }
 
-    private RangeReplayer.Unread unread(
-            PartitionId partition, long from, PartitionPosition position, Snapshot snapshot) {
-        long to = position.offset();
+    private RangeReplayer.Unread unread(PartitionId partition, long from, ReplayExtent.Wanted wanted) {
+        long to = wanted.end().offset();
         // All of a deleted topic is gone.
         TopicMetadata.Range held = metadata().ranges().getOrDefault(partition, new TopicMetadata.Range(to, to));
-        if (to > held.end() || !position.isInTopic(metadata().topicIds().getOrDefault(partition.topic(), ""))) {
-            throw new PenstockException(
-                    BAD_ARGUMENTS,
-                    "The position of %s in %s is not in the topic as it is now. Move it with SYSTEM SEEK KAFKA first"
-                            .formatted(table.table().name(), partition));
+        if (to > held.end() || !wanted.end().isInTopic(metadata().topicIds().getOrDefault(partition.topic(), ""))) {
+            throw extent.notInTopic(table, partition);
         }
         long start = Math.max(from, Math.min(held.start(), to));
-        RangeSet<Long> wanted = TreeRangeSet.create(List.of(Range.closedOpen(start, to)));
-        if (!readsSkipped) {
-            snapshot.get(StoreKey.skipped(metadata().positionKey(table, partition)))
-                    .ifPresent(skipped -> wanted.removeAll(skipped.ranges()));
-        }
         return new RangeReplayer.Unread(
                 partition,
                 from,
                 start > from ? List.of(partition.offsets(table.table().name(), from, start - 1)) : List.of(),
-                wanted.asRanges().stream()
+                wanted.offsets().subRangeSet(Range.closedOpen(start, to)).asRanges().stream()
                         .map(range -> new TopicMetadata.Range(range.lowerEndpoint(), range.upperEndpoint()))
                         .toList(),
-                new TopicOffset(to, position.topicId()));
-    }
-
-    /** They come from the store, since a consumer may have read a partition that is newer than the metadata. */
-    private Map<PartitionId, PartitionPosition> positions(Snapshot snapshot) {
-        Map<PartitionId, PartitionPosition> positions = new TreeMap<>();
-        snapshot.below(table.positions(metadata().clusterId())).forEach((key, position) -> {
-            List<String> names = Lists.reverse(key.names());
-            if (table.reads(names.get(1))) {
-                positions.put(new PartitionId(names.get(1), Integer.parseInt(names.get(0))), position);
-            }
-        });
-        return positions;
+                wanted.end());
     }
 
     @Override
     public boolean isExhausted(ReplayProgress progress, Snapshot latest) {
-        return positions(latest).entrySet().stream().allMatch(each -> {
+        return extent.in(table, metadata(), latest).entrySet().stream().allMatch(each -> {
             TopicOffset read = progress.offsetOf(RangeReplayer.progressKey(table, each.getKey()));
-            return read.offset() == each.getValue().offset()
-                    && read.isInTopic(each.getValue().topicId());
+            TopicOffset end = each.getValue().end();
+            return read.offset() == end.offset() && read.isInTopic(end.topicId());
         });
     }
 

@@ -7,6 +7,7 @@ import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.consume.BlockBudget;
 import dev.penstock.internal.ingest.consume.ConsumerStatus;
 import dev.penstock.internal.ingest.consume.DeadLetterReplay;
+import dev.penstock.internal.ingest.consume.ReplayExtent;
 import dev.penstock.internal.ingest.consume.SeekAndSkip;
 import dev.penstock.internal.ingest.consume.TopicReplay;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
@@ -141,9 +142,9 @@ public final class KafkaStreams implements AutoCloseable {
     }
 
     /** For a pipeline that starts at a Kafka table. */
-    public TopicReplay topicReplay(ViewPipeline pipeline, boolean readsSkipped, QueryContext context) {
+    public TopicReplay topicReplay(ViewPipeline pipeline, ReplayExtent extent, QueryContext context) {
         return new TopicReplay(
-                pipeline, brokers.apply(KafkaStorage.table(pipeline.table(), context)), budget, readsSkipped, context);
+                pipeline, brokers.apply(KafkaStorage.table(pipeline.table(), context)), budget, extent, context);
     }
 
     public DeadLetterReplay replay(Table table, QueryContext context) {

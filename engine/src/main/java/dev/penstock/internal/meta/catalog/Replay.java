@@ -2,18 +2,21 @@ package dev.penstock.internal.meta.catalog;
 
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.PartId;
 import dev.penstock.spi.SqlQuoting;
+import java.util.List;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A POPULATE or a SYSTEM REBUILD. The entry is all that a node needs to go on with it, and stays for a while after its end.
+ * A POPULATE, a SYSTEM REBUILD or the repair of lost parts. The entry is all that a node needs to go on with it, and stays for a while after its end.
  *
- * @param table the view to fill, or the table to rebuild
- * @param partition the id of the one partition to rebuild
- * @param task the ON CLUSTER task that creates the view on each node
+ * @param table the view to fill, or the table to rebuild or repair
+ * @param partition the id of the one partition to rebuild or repair
+ * @param lostParts the neighbours that a repair replaces, oldest first
+ * @param task the ON CLUSTER task that each node runs for it
  * @param host the node that runs it
  */
 public record Replay(
@@ -21,6 +24,7 @@ public record Replay(
         Kind kind,
         TableName table,
         @Nullable String partition,
+        List<PartId> lostParts,
         boolean forced,
         @Nullable UUID task,
         long startMillis,
@@ -30,7 +34,8 @@ public record Replay(
 
     public enum Kind {
         POPULATE,
-        REBUILD
+        REBUILD,
+        REPAIR
     }
 
     /**
@@ -64,8 +69,11 @@ public record Replay(
         return StoreKey.REPLAYS.child(id);
     }
 
-    /** As a user would write it. */
+    /** As a user would write it, if there is a statement for it. */
     public String statement() {
+        if (kind == Kind.REPAIR) {
+            return "The repair of lost parts of " + table + " in partition " + partition;
+        }
         return kind == Kind.POPULATE
                 ? "CREATE MATERIALIZED VIEW " + table + " POPULATE"
                 : "SYSTEM REBUILD TABLE " + table
@@ -74,14 +82,15 @@ public record Replay(
     }
 
     public Replay withHost(UUID host) {
-        return new Replay(id, kind, table, partition, forced, task, startMillis, host, progress, status);
+        return new Replay(id, kind, table, partition, lostParts, forced, task, startMillis, host, progress, status);
     }
 
     public Replay with(ReplayProgress progress) {
-        return new Replay(id, kind, table, partition, forced, task, startMillis, host, progress, Status.RUNNING);
+        return new Replay(
+                id, kind, table, partition, lostParts, forced, task, startMillis, host, progress, Status.RUNNING);
     }
 
     public Replay with(Status status) {
-        return new Replay(id, kind, table, partition, forced, task, startMillis, host, progress, status);
+        return new Replay(id, kind, table, partition, lostParts, forced, task, startMillis, host, progress, status);
     }
 }

@@ -20,16 +20,20 @@ public record ReplayProgress(
         Map<UUID, PartsRead> parts,
         List<OffsetRange> gaps,
         Counts counts) {
-    public static final ReplayProgress NONE = starting(new Attempt(0, "", Set.of(), Set.of(), 0));
 
     /**
      * A replay starts again from nothing when its tables or views change, or what it has read does.
      *
-     * @param definitions a digest of those tables and views
+     * @param definitions a digest of those tables and views. It is empty while the replay waits for its turn
      * @param inputs the ids under which what it reads is locked
-     * @param targets the tables that hold its parts. No other replay writes to them meanwhile
+     * @param targets the tables that get its parts
      */
-    public record Attempt(int number, String definitions, Set<UUID> inputs, Set<UUID> targets, long startMillis) {}
+    public record Attempt(int number, String definitions, Set<UUID> inputs, Set<UUID> targets, long startMillis) {
+        /** The tables that may have hidden parts of this replay. No other replay writes to them meanwhile. */
+        public Set<UUID> heldTargets() {
+            return definitions.isEmpty() ? Set.of() : targets;
+        }
+    }
 
     /** The parts that begin at a block number up to the last. The digest of their ids tells whether they are still the same. */
     public record PartsRead(long lastBlock, long digest) {
@@ -50,6 +54,11 @@ public record ReplayProgress(
         public double share() {
             return Math.min(1, (double) done / Math.max(1, total));
         }
+    }
+
+    /** Of a replay that waits for its turn, after so many attempts. */
+    public static ReplayProgress queued(int attempts, Set<UUID> inputs, Set<UUID> targets) {
+        return starting(new Attempt(attempts, "", inputs, targets, 0));
     }
 
     public static ReplayProgress starting(Attempt attempt) {

@@ -9,6 +9,7 @@ import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreHead;
 import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.StreamedRows;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.spi.PartId;
@@ -19,8 +20,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -39,6 +42,7 @@ public final class Transaction {
     private final List<OffsetRange> offsets = new ArrayList<>();
     private final long headVersion;
     private Snapshot snapshot;
+    private Function<Part, Optional<StreamedRows>> streamed = part -> Optional.empty();
     private boolean postponed;
     private boolean stale;
 
@@ -136,6 +140,15 @@ public final class Transaction {
 
     public List<OffsetRange> offsets() {
         return offsets;
+    }
+
+    /** Says how the new parts could be computed again. It is asked only about those that get too few copies. */
+    public void recordStreamed(Function<Part, Optional<StreamedRows>> ofNewPart) {
+        streamed = ofNewPart;
+    }
+
+    public Optional<StreamedRows> streamed(Part added) {
+        return streamed.apply(added);
     }
 
     /** With their holders. */

@@ -96,7 +96,11 @@ public final class UnderReplication {
                         .forEach(entry -> offsets.addAll(entry.offsets()));
                 transaction.put(
                         StoreKey.underReplicated(part.file()),
-                        new UnderReplicatedPart(part.file(), part.holders(), OffsetRange.span(offsets)));
+                        new UnderReplicatedPart(
+                                part.file(),
+                                part.holders(),
+                                OffsetRange.span(offsets),
+                                transaction.streamed(part).orElse(null)));
             }
         }
         // A part that is dropped because nobody can supply it leaves its entry behind, to be reported as a gap.

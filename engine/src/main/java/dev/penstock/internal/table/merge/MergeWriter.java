@@ -40,7 +40,7 @@ import org.slf4j.LoggerFactory;
  * Writes the rows of some neighbouring parts as one file. Large inputs are read side by side and pass through memory a
  * range of keys at a time. Small ones, and those that do not allow that, are sorted by DuckDB, which spills if it must.
  */
-final class MergeWriter {
+public final class MergeWriter {
     private static final long STREAMED_ROWS = 250_000;
     private static final long STREAMED_BYTES = 16L << 20;
 
@@ -54,7 +54,7 @@ final class MergeWriter {
     private final PartWriter writer;
     private final boolean expires;
 
-    MergeWriter(MergeTree tree, boolean expires, QueryContext context) {
+    public MergeWriter(MergeTree tree, boolean expires, QueryContext context) {
         this.tree = tree;
         this.context = context;
         this.expires = expires;
@@ -66,7 +66,7 @@ final class MergeWriter {
         return writer.rowsWritten();
     }
 
-    NewPart write(List<Part> inputs, MergeOptions options) {
+    public NewPart write(List<Part> inputs, MergeOptions options) {
         writer.expectPathsOf(inputs);
         List<PartId> copies = new ArrayList<>();
         try {

@@ -8,6 +8,7 @@ import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.StreamedRows;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Lineage;
 import dev.penstock.internal.meta.commit.Snapshots;
@@ -196,6 +197,9 @@ public final class Merger {
                                 environment.clock().instant());
                         new Lineage(transaction)
                                 .merge(inputs, Optional.of(result).filter(part -> part.rowCount() > 0));
+                        if (!options.removesRows()) {
+                            transaction.recordStreamed(part -> StreamedRows.of(inputs, transaction.snapshot()));
+                        }
                     })
                     .isPresent();
         } catch (RuntimeException | OutOfMemoryError e) {

@@ -1,5 +1,6 @@
 package dev.penstock.internal.table.replay;
 
+import dev.penstock.PenstockException;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Replay;
@@ -12,6 +13,8 @@ import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.scan.PartsInput;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.internal.table.write.WriteBatch;
+import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.FailureKind;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -33,7 +36,21 @@ public record PartsReplay(ViewPipeline pipeline, Predicate<Part> wanted, QueryEn
     public Optional<Backlog> backlog(Replay replay) {
         Snapshot snapshot = environment.transactions().latest();
         PartsRead read = replay.progress().partsOf(table().id());
-        return holds(read, snapshot) ? Optional.of(new Unread(read, after(read, snapshot))) : Optional.empty();
+        List<Part> unread = after(read, snapshot);
+        unread.forEach(this::requireNotLost);
+        return holds(read, snapshot) ? Optional.of(new Unread(read, unread)) : Optional.empty();
+    }
+
+    /** A part that is merely out of reach is waited for. */
+    private void requireNotLost(Part part) {
+        if (environment.parts().isLost(part.file())) {
+            throw new PenstockException(
+                    FailureKind.USER,
+                    ErrorCode.NO_REPLICA_HAS_PART,
+                    "Part %s of %s is lost. Run this again once the part is repaired or dropped"
+                            .formatted(part.name(), table().name()),
+                    null);
+        }
     }
 
     @Override

@@ -29,7 +29,11 @@ public record ReplayWriter(
         Predicate<Snapshot> isCurrent) {
 
     public WriteBatch batch(ViewPipeline pipeline, Snapshot pinned) {
-        return WriteBatch.replaying(pipeline, environment.context(pinned), filter);
+        return WriteBatch.replaying(
+                pipeline,
+                environment.context(pinned),
+                replay.progress().attempt().targets(),
+                filter);
     }
 
     /**

@@ -10,13 +10,19 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.print.PrintStyle;
+import dev.penstock.internal.sql.print.QueryPrinter;
+import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.PlanCache;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
 import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -108,6 +114,27 @@ public record ViewPipeline(Table table, List<Branch> branches, PlanCache plans) 
         return branches.stream()
                 .flatMap(branch ->
                         Stream.concat(Stream.of(branch.view()), branch.target().views()));
+    }
+
+    /** Only the branches by which rows reach one table, and nothing below that. Empty if there are none. */
+    public Optional<ViewPipeline> leadingTo(UUID target) {
+        if (table.id().equals(target)) {
+            return Optional.of(new ViewPipeline(table, List.of()));
+        }
+        List<Branch> leading = branches.stream()
+                .flatMap(branch ->
+                        branch.target().leadingTo(target).map(rest -> new Branch(branch.view(), rest)).stream())
+                .toList();
+        return leading.isEmpty() ? Optional.empty() : Optional.of(new ViewPipeline(table, leading));
+    }
+
+    /** A digest of the first table's columns and of the views' queries. It has no ids, so it is the same on each replica. */
+    public String route() {
+        Stream<String> queries = views().map(view -> view.definition() instanceof Definition.ViewDefinition definition
+                ? QueryPrinter.print(definition.query(), PrintStyle.ONE_LINE)
+                : view.name().toString());
+        Stream<String> columns = table.storedFields().stream().map(field -> field.name() + " " + field.type());
+        return Digests.of(Stream.concat(columns, queries.sorted()).collect(Collectors.joining("\n")));
     }
 
     /** The entries that say what the tables are. Parts must not land in a table that has changed. */

@@ -80,6 +80,9 @@ public final class WriteBatch implements AutoCloseable {
     /** Present in a replay, which may want only some of a table's rows. */
     private @Nullable BiFunction<Table, Block, Block> replayFilter;
 
+    /** In a replay, any other table only passes its rows on. */
+    private Set<UUID> replayTargets = Set.of();
+
     private final Set<UUID> awaitedLocks = new HashSet<>();
     private final Map<String, TopicOffset> firstOffsets = new TreeMap<>();
 
@@ -92,8 +95,9 @@ public final class WriteBatch implements AutoCloseable {
 
     /** One whose parts no query sees until their replay ends. Each table gets, and passes on, the rows that the filter keeps. */
     public static WriteBatch replaying(
-            ViewPipeline pipeline, QueryContext context, BiFunction<Table, Block, Block> filter) {
+            ViewPipeline pipeline, QueryContext context, Set<UUID> targets, BiFunction<Table, Block, Block> filter) {
         WriteBatch batch = new WriteBatch(pipeline, context);
+        batch.replayTargets = targets;
         batch.replayFilter = filter;
         return batch;
     }
@@ -165,9 +169,11 @@ public final class WriteBatch implements AutoCloseable {
         Block block = replayFilter == null ? given : replayFilter.apply(into.table(), given);
         if (block.rowCount() > 0) {
             Constraints.require(into.table(), block, into.plans(), context);
-            context.storages()
-                    .of(into.table().engine())
-                    .write(into.table(), block, new Sink(into, block, way), context);
+            if (replayFilter == null || replayTargets.contains(into.table().id())) {
+                context.storages()
+                        .of(into.table().engine())
+                        .write(into.table(), block, new Sink(into, block, way), context);
+            }
             forward(into, () -> BlockInput.of(into.table(), block), MaterializedViews.isWorthDiagnosing(block), way);
         }
     }
