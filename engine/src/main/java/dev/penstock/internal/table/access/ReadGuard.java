@@ -13,7 +13,6 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.ErrorCode;
-import dev.penstock.spi.TimeZones;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -81,8 +80,7 @@ public record ReadGuard(TableName name, AccessContext access, Function<Principal
     }
 
     private Term condition(Expression filter, TableInput table, Principal subject) {
-        Term condition = TimeZones.withinServers(
-                        () -> Analyzer.expressions(List.of(filter), table, filterContext.apply(subject)))
+        Term condition = Analyzer.expressions(List.of(filter), table, filterContext.apply(subject))
                 .get(0);
         if (!ParameterType.CONDITION.accepts().test(condition.type().bare())) {
             throw new PenstockException(

@@ -96,8 +96,7 @@ public record Tables(
             // A materialized view gets a definer unasked, so it must not lift the reader's policies on its target.
             QueryContext inside = context.within(name)
                     .readingAs(context.asDefinerOf(table).access().filteredLike(context.access()));
-            // An inner table has its view's grants and policies, which are applied already. Tables behind it have their
-            // own.
+            // An inner table has its view's grants and policies, which are applied already.
             return NarrowedInput.of(
                     table.columns(),
                     table.inner().isPresent()

@@ -269,13 +269,16 @@ class RowPolicyTest {
     }
 
     @Test
-    void aSessionsTimeZoneDoesNotMoveAPolicy() {
+    void aSessionsTimeZoneMovesNeitherAPolicyNorADefinersView() {
         engine.run(
                 "CREATE TABLE timed ENGINE = Memory AS SELECT toDateTime('2026-01-01 23:00:00') AS at",
+                "CREATE VIEW recent SQL SECURITY NONE AS SELECT at FROM timed WHERE toDate(at) >= '2026-01-02'",
                 "CREATE ROW POLICY later ON timed USING toDate(at) >= '2026-01-02' TO ann");
 
-        assertThat(ann.run("SELECT count() FROM timed SETTINGS session_timezone = 'Asia/Tokyo'"))
-                .isEqualTo("0");
+        assertThat(List.of("timed", "recent"))
+                .allSatisfy(table -> assertThat(
+                                ann.run("SELECT count() FROM " + table + " SETTINGS session_timezone = 'Asia/Tokyo'"))
+                        .isEqualTo("0"));
     }
 
     @Test
