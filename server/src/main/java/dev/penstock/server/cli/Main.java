@@ -47,6 +47,7 @@ public final class Main {
                 .addSubcommand(new SandboxCommand())
                 .addSubcommand(new ProduceCommand())
                 .addSubcommand(new ScaffoldCommand())
+                .addSubcommand(new ImportCommand())
                 .addSubcommand(new MigrateCommand())
                 .addSubcommand(new ChangeSecretCommand())
                 .addSubcommand(new HashPasswordCommand())

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import dev.penstock.server.access.JettyLifeCycle;
+import dev.penstock.spi.ErrorCode;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.SocketTimeoutException;
@@ -33,7 +35,7 @@ import org.slf4j.LoggerFactory;
  * Requests to one server, as one user. It uses Jetty's client because the JDK's reads no response until the request has
  * ended, and drops the tail of one that breaks off: both would hide errors.
  */
-final class HttpTransport implements AutoCloseable {
+public final class HttpTransport implements AutoCloseable {
     static final int PIECE_BYTES = 64 << 10;
 
     private static final Logger LOG = LoggerFactory.getLogger(HttpTransport.class);
@@ -42,9 +44,25 @@ final class HttpTransport implements AutoCloseable {
 
     private final URI url;
     private final ClientCredentials login;
+    private final Advice advice;
     private final HttpClient http = new HttpClient();
 
-    HttpTransport(URI url, ClientCredentials login) throws IOException {
+    /** What errors tell the user to do about a server that does not answer, and which option names its issuer. */
+    private record Advice(String ifUnreachable, String issuerOption) {}
+
+    public static HttpTransport toPenstock(URI url, ClientCredentials login) throws IOException {
+        return new HttpTransport(
+                url,
+                login,
+                new Advice("Start a server with `penstock server`, or give its address with --url", "--ca"));
+    }
+
+    public static HttpTransport toClickHouse(URI url, ClientCredentials login) throws IOException {
+        return new HttpTransport(url, login, new Advice("Give ClickHouse's HTTP port with --from", "--from-ca"));
+    }
+
+    private HttpTransport(URI url, ClientCredentials login, Advice advice) throws IOException {
+        this.advice = advice;
         this.url = url;
         this.login = login;
         QueuedThreadPool threads = new QueuedThreadPool(16, 2);
@@ -82,14 +100,34 @@ final class HttpTransport implements AutoCloseable {
     /** Runs a short statement outside any session, and returns the lines of its result, unescaped. */
     List<String> queryLines(String statement) throws IOException {
         ByteArrayOutputStream result = new ByteArrayOutputStream();
-        ResponseReader reader = new ResponseReader(result);
-        Request request = newRequest()
-                .param("default_format", "TabSeparatedRaw")
-                .timeout(SIDE_QUERY_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
-                .body(new StringRequestContent(statement, UTF_8));
-        request.send(reader);
-        await(request, reader);
+        send(
+                newRequest()
+                        .param("default_format", "TabSeparatedRaw")
+                        .timeout(SIDE_QUERY_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS),
+                statement,
+                result);
         return result.toString(UTF_8).lines().toList();
+    }
+
+    /** Runs a statement outside any session, and streams its result for however long that takes. */
+    public void query(String statement, OutputStream result) throws IOException {
+        send(newRequest(), statement, result);
+    }
+
+    private void send(Request request, String statement, OutputStream result) throws IOException {
+        ResponseReader reader = new ResponseReader(result);
+        request.body(new StringRequestContent(statement, UTF_8)).send(reader);
+        await(request, reader);
+    }
+
+    /** Whether the server turns the user and the password away. */
+    public boolean isRefused() throws IOException {
+        try {
+            queryLines("SELECT 1");
+            return false;
+        } catch (StatementFailedException e) {
+            return e.is(ErrorCode.REQUIRED_PASSWORD) || e.is(ErrorCode.AUTHENTICATION_FAILED);
+        }
     }
 
     void await(Request request, ResponseReader reader) throws IOException {
@@ -127,15 +165,14 @@ final class HttpTransport implements AutoCloseable {
                 || failure instanceof UnknownHostException
                 || failure instanceof SocketTimeoutException) {
             return new IOException(
-                    "Cannot reach %s: %s. Start a server with `penstock server`, or give its address with --url"
-                            .formatted(address(), failure.getMessage()),
+                    "Cannot reach %s: %s. %s".formatted(address(), failure.getMessage(), advice.ifUnreachable()),
                     failure);
         }
         if (failure instanceof SSLHandshakeException && failure.getCause() instanceof CertificateException) {
             return new IOException(
-                    "The certificate of %s is not trusted: %s. Give its issuer with --ca, and call the server by a name in it"
+                    "The certificate of %s is not trusted: %s. Give its issuer with %s, and call the server by a name in it"
                             .formatted(
-                                    address(), Throwables.getRootCause(failure).getMessage()),
+                                    address(), Throwables.getRootCause(failure).getMessage(), advice.issuerOption()),
                     failure);
         }
         if (failure instanceof SSLHandshakeException) {

@@ -103,7 +103,7 @@ final class ResponseReader implements Response.Listener {
         return new StatementFailedException(
                 text.startsWith("Code: ")
                         ? text
-                        : "The answer is HTTP status %d, and not from Penstock. Check the URL"
+                        : "The answer is HTTP status %d, and not from Penstock or ClickHouse. Check the URL"
                                 .formatted(response.getStatus()));
     }
 }

@@ -1,7 +1,5 @@
 package dev.penstock.server.client;
 
-import static dev.penstock.spi.ErrorCode.AUTHENTICATION_FAILED;
-import static dev.penstock.spi.ErrorCode.REQUIRED_PASSWORD;
 import static dev.penstock.spi.ErrorCode.SESSION_NOT_FOUND;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -50,7 +48,7 @@ public final class ServerConnection implements AutoCloseable {
      * @param sessionTimeout how long the server keeps the session if this client vanishes
      */
     public static ServerConnection open(URI url, ClientCredentials login, Duration sessionTimeout) throws IOException {
-        ServerConnection connection = new ServerConnection(new HttpTransport(url, login), sessionTimeout);
+        ServerConnection connection = new ServerConnection(HttpTransport.toPenstock(url, login), sessionTimeout);
         connection.scheduleRenewal();
         return connection;
     }
@@ -58,16 +56,6 @@ public final class ServerConnection implements AutoCloseable {
     /** The server's address, without any parameters. */
     public String address() {
         return transport.address();
-    }
-
-    /** Whether the server turns the user and the password away. */
-    public boolean isRefused() throws IOException {
-        try {
-            transport.queryLines("SELECT 1");
-            return false;
-        } catch (StatementFailedException e) {
-            return e.is(REQUIRED_PASSWORD) || e.is(AUTHENTICATION_FAILED);
-        }
     }
 
     /** Runs a statement and returns its result as TabSeparated. */
@@ -87,7 +75,7 @@ public final class ServerConnection implements AutoCloseable {
     }
 
     /** Streams the statement up and its result down, for however long that takes. */
-    void execute(InputStream text, String format, OutputStream output) throws IOException {
+    public void execute(InputStream text, String format, OutputStream output) throws IOException {
         OutputStreamRequestContent body = new OutputStreamRequestContent("text/plain");
         ResponseReader reader = new ResponseReader(output);
         PendingStatement statement = new PendingStatement(transport, reader.outcome());

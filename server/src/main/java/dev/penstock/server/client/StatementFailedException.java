@@ -15,6 +15,11 @@ public final class StatementFailedException extends IOException {
         return String.valueOf(getMessage()).startsWith("Code: " + code.number() + ".");
     }
 
+    /** For a program that calls several servers. */
+    public StatementFailedException from(String server) {
+        return new StatementFailedException(server + " failed. " + getMessage());
+    }
+
     StatementFailedException atLine(int line) {
         return new StatementFailedException("The statement at line " + line + " failed. " + getMessage());
     }

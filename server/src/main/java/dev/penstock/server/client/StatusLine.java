@@ -6,17 +6,17 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 
 /** The progress line at the bottom of a terminal. It is redrawn in place, and erased at the end. */
-final class StatusLine {
+public final class StatusLine {
     private final PrintStream screen;
     private int width;
     private boolean midRow;
     private boolean ended;
 
-    StatusLine(PrintStream screen) {
+    public StatusLine(PrintStream screen) {
         this.screen = screen;
     }
 
-    synchronized void show(String text) {
+    public synchronized void show(String text) {
         if (!ended && !midRow) {
             screen.print("\r" + text + " ".repeat(Math.max(0, width - text.length())));
             screen.flush();
@@ -24,13 +24,13 @@ final class StatusLine {
         }
     }
 
-    synchronized void end() {
+    public synchronized void end() {
         clear();
         ended = true;
     }
 
     /** Wraps an output that shares the terminal, so that the progress line is erased before results are written. */
-    OutputStream above(OutputStream results) {
+    public OutputStream above(OutputStream results) {
         return new FilterOutputStream(results) {
             @Override
             public void write(int value) throws IOException {

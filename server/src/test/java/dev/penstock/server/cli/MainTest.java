@@ -10,7 +10,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class MainTest {
     @ParameterizedTest
-    @ValueSource(strings = {"server", "sandbox", "client", "produce", "scaffold", "demo"})
+    @ValueSource(strings = {"server", "sandbox", "client", "produce", "scaffold", "import", "demo"})
     void everyCommandHasHelpAndVersion(String command) {
         assertThat(Run.of("--help").output()).contains("  " + command + " ");
         assertThat(Run.of(command, "--help").output()).startsWith("Usage: penstock " + command);

@@ -1,7 +1,8 @@
 package dev.penstock.server.clients;
 
+import static dev.penstock.server.testing.InstalledClients.installed;
+import static dev.penstock.server.testing.InstalledClients.skipUnless;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.penstock.server.testing.Fixture;
 import java.io.IOException;
@@ -16,7 +17,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** The real clients that are no Java libraries: Debian's, and those in the directory that {@code .ci/install-clients} filled. */
 @Tag("slow")
 class ScriptClientsTest {
-    private static final String VARIABLE = "PENSTOCK_CLIENTS";
     private static final String SCRIPTS = "src/test/resources/clients/";
 
     @TempDir
@@ -70,23 +70,6 @@ class ScriptClientsTest {
 
     private static void requireDebian(String name, String file) {
         skipUnless(Files.exists(Path.of(file)), "Skipped: Debian's package %s is not installed".formatted(name));
-    }
-
-    private static void skipUnless(boolean found, String notice) {
-        if (!found) {
-            System.err.println(notice);
-        }
-        assumeTrue(found, notice);
-    }
-
-    private static String installed(String part) {
-        String root = System.getenv(VARIABLE);
-        boolean found = root != null && Files.exists(Path.of(root, part));
-        String notice =
-                "Skipped: there is no %s under $%s. Run .ci/install-clients DIRECTORY, and set the variable to it"
-                        .formatted(part, VARIABLE);
-        skipUnless(found, notice);
-        return Path.of(root, part).toAbsolutePath().toString();
     }
 
     private void run(ProcessBuilder script, String... arguments) throws IOException, InterruptedException {

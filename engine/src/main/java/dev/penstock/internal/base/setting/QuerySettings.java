@@ -110,6 +110,9 @@ public final class QuerySettings {
     public static final Setting<Boolean> UNLIMITED_CONSUMERS =
             TABLE.add(Setting.flag("kafka_disable_num_consumers_limit", false));
 
+    /** Whether new Kafka tables and refreshable views wait for SYSTEM START. */
+    public static final Setting<Boolean> CREATE_STOPPED = TABLE.add(Setting.flag("create_stopped", false));
+
     public static final Setting<Boolean> DIRECT_SELECT =
             TABLE.add(Setting.flag("stream_like_engine_allow_direct_select", false));
     public static final Setting<Boolean> MATERIALIZE_TTL =

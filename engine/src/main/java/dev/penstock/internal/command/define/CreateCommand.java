@@ -7,6 +7,7 @@ import static dev.penstock.spi.ErrorCode.TABLE_ALREADY_EXISTS;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.access.Grant;
 import dev.penstock.internal.base.access.Privilege;
+import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.RefreshState;
@@ -63,7 +64,15 @@ public final class CreateCommand {
                 .map(table -> new Placements(snapshot, context.storages())
                         .place(table, statement, snapshot.catalog().find(name)))
                 .map(table -> requireRightsToShare(table, snapshot))
+                .map(table -> context.settings().get(QuerySettings.CREATE_STOPPED) ? stopped(table) : table)
                 .toList();
+    }
+
+    private Table stopped(Table table) {
+        if (table.refresh().isPresent()) {
+            return table.withStopped(true);
+        }
+        return context.storages().has(table, Storage.Feature.STREAMING) ? table.withDormant(true) : table;
     }
 
     /** A table that has the path of another has its rows too, under a name that may have other grants and policies. */

@@ -37,6 +37,7 @@ public final class SystemTableList {
         tables.add(KafkaTablesTable.of(config, streams));
         tables.add(new KafkaConsumersTable(config, streams).table());
         tables.add(new KafkaConsumersInfoTable(clock, streams).table());
+        tables.add(new KafkaTakeoversTable(config, streams).table());
         return tables;
     }
 }

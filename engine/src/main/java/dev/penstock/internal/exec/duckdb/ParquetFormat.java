@@ -105,7 +105,7 @@ public record ParquetFormat(Path directory, QueryJob job, Preparation preparatio
 
     @Override
     public Encoder encoder(List<Field> fields, Settings settings, OutputStream output, SchemaSources schemas) {
-        requireDistinct(ColumnSlot.of(fields));
+        requireDistinct(ColumnSlot.of(fields, true));
         try {
             return new Spool(fields, settings, output);
         } catch (IOException e) {
@@ -150,7 +150,13 @@ public record ParquetFormat(Path directory, QueryJob job, Preparation preparatio
                     StandardOpenOption.READ,
                     StandardOpenOption.WRITE,
                     StandardOpenOption.DELETE_ON_CLOSE);
-            batches = new ArrowEncoder(fields, settings, Channels.newOutputStream(file), ArrowEncoder.Purpose.PARQUET);
+            try {
+                batches = new ArrowEncoder(
+                        fields, settings, Channels.newOutputStream(file), ArrowEncoder.Purpose.PARQUET);
+            } catch (RuntimeException e) {
+                file.close();
+                throw e;
+            }
         }
 
         @Override

@@ -12,6 +12,7 @@ import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
+import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.input.BufferedInputLimit;
 import java.io.IOException;
 import java.io.InputStream;
@@ -54,7 +55,8 @@ public final class ArrowDecoder extends BinaryDecoder {
 
     public ArrowDecoder(
             List<InputField> fields, Settings settings, String format, Setting<Boolean> allowsMissing, Opener opener) {
-        super(fields, settings, BufferedInputLimit.ROW);
+        super(fields, settings, BufferedInputLimit.ROW, true);
+        rowSlots.slots().forEach(ColumnSlot::refuseDynamic);
         this.format = format;
         this.allowsMissing = allowsMissing;
         this.opener = opener;

@@ -36,7 +36,8 @@ public final class ArrowEncoder implements Encoder {
     private final ArrowWriter writer;
 
     public ArrowEncoder(List<Field> fields, Settings settings, OutputStream output, Purpose purpose) {
-        slots = ColumnSlot.of(fields);
+        slots = ColumnSlot.of(fields, true);
+        slots.forEach(ColumnSlot::refuseDynamic);
         writers = new ArrowVectorWriters(purpose == Purpose.PARQUET, settings);
         allocator = new RootAllocator();
         batch = VectorSchemaRoot.create(

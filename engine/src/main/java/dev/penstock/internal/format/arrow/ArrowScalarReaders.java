@@ -13,11 +13,13 @@ import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
+import dev.penstock.internal.format.binary.BinaryStateFormat;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.binary.ConversionViaText;
 import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.binary.NumberAppender;
 import dev.penstock.internal.format.binary.RowSlots;
+import dev.penstock.internal.format.binary.ValueCodec;
 import dev.penstock.internal.format.text.ValueParser;
 import dev.penstock.spi.TimeZones;
 import java.math.BigDecimal;
@@ -125,6 +127,9 @@ final class ArrowScalarReaders {
         if (kind == TypeKind.STRING) {
             return index -> slot.strings().append(new Bytes(values.apply(index)));
         }
+        if (kind == TypeKind.AGGREGATE_FUNCTION) {
+            return states(values, slot);
+        }
         ValueParser parser = destination.parser(slot);
         int width = !isText && (kind == TypeKind.UUID || kind == TypeKind.IPV6 || kind == TypeKind.WIDE_INTEGER)
                 ? FixedWidthValues.width(slot.type())
@@ -140,6 +145,20 @@ final class ArrowScalarReaders {
             } else {
                 parser.parse(value, 0, value.length, slot.values());
             }
+        };
+    }
+
+    /** An aggregate state has the bytes that it has in RowBinary. */
+    private IntConsumer states(IntFunction<byte[]> values, ColumnSlot slot) {
+        ValueCodec codec = BinaryStateFormat.of(slot.type(), false);
+        return index -> {
+            byte[] value = values.apply(index);
+            input.reset(value, 0, value.length);
+            Object state = codec.read(input);
+            if (input.remaining() > 0) {
+                throw ValueCodec.damaged("has bytes after its end");
+            }
+            slot.values().append(state);
         };
     }
 

@@ -39,6 +39,7 @@ import org.apache.arrow.vector.FixedSizeBinaryVector;
 import org.apache.arrow.vector.FloatingPointVector;
 import org.apache.arrow.vector.TimeStampVector;
 import org.apache.arrow.vector.ValueVector;
+import org.apache.arrow.vector.VarBinaryVector;
 import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
@@ -106,6 +107,7 @@ final class ArrowVectorWriters {
                         ? ArrowType.Utf8.INSTANCE
                         : new ArrowType.Decimal(((DecimalType) type).precision(), ((DecimalType) type).scale(), 256);
             case STRING -> settings.get(stringsAsText) ? ArrowType.Utf8.INSTANCE : ArrowType.Binary.INSTANCE;
+            case AGGREGATE_FUNCTION -> ArrowType.Binary.INSTANCE;
             case FIXED_STRING, UUID -> new ArrowType.FixedSizeBinary(FixedWidthValues.width(type));
             case WIDE_INTEGER, IPV6 ->
                 forParquet ? ArrowType.Utf8.INSTANCE : new ArrowType.FixedSizeBinary(FixedWidthValues.width(type));
@@ -171,6 +173,8 @@ final class ArrowVectorWriters {
                             ? FixedWidthValues.bigEndian(slot)
                             : FixedWidthValues.writer(slot),
                     (bytes, index) -> fixed.setSafe(index, bytes));
+        } else if (vector instanceof VarBinaryVector states && slot.type().kind() == TypeKind.AGGREGATE_FUNCTION) {
+            return encoded(BinaryWriter.asState(slot, false), (bytes, index) -> states.setSafe(index, bytes));
         } else if (vector instanceof BaseVariableWidthVector strings) {
             return slot.type().isText() ? strings(slot, strings) : printed(slot, strings);
         } else if (vector instanceof ListVector lists) {

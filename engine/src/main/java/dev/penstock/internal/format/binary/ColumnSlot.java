@@ -39,14 +39,26 @@ public final class ColumnSlot {
         this.name = name;
         this.declared = declared;
         type = declared.bare();
-        if ((type instanceof AggregateFunctionType || type.isDynamic()) && !takesAnyType) {
+        if (type instanceof AggregateFunctionType && !takesAnyType) {
             throw PenstockException.unsupported(
-                    "A value of " + type + " in a binary format other than RowBinary and Native");
+                    "A value of " + type + " in a binary format other than RowBinary, Native, Parquet and Arrow");
         }
         tupleElements = tupleElements(name, type, takesAnyType);
+        if (!takesAnyType) {
+            refuseDynamic();
+        }
         column = Column.of(declared);
         values = column;
         bind(column);
+    }
+
+    /** For a format that holds no Dynamic and no Variant. */
+    public void refuseDynamic() {
+        if (type.isDynamic()) {
+            throw PenstockException.unsupported(
+                    "A value of " + type + " in a binary format other than RowBinary and Native");
+        }
+        tupleElements.forEach(ColumnSlot::refuseDynamic);
     }
 
     private static List<ColumnSlot> tupleElements(String name, Type type, boolean takesAnyType) {

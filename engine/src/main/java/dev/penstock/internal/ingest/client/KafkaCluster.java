@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Predicate;
 
 /** The cluster that one Kafka table reads. Thread-safe. Every call has a deadline, and fails with NETWORK_ERROR. */
 public interface KafkaCluster extends AutoCloseable {
@@ -16,6 +17,14 @@ public interface KafkaCluster extends AutoCloseable {
 
     /** The members of the table's group that are not consumers of this node or its cluster. */
     CompletableFuture<List<GroupMember>> foreignMembers();
+
+    /** The foreign members that read one of the topics, or have no partitions yet and so might. It waits for Kafka's answer. */
+    default List<GroupMember> foreignReaders(Predicate<String> topics) {
+        return await(foreignMembers()).stream()
+                .filter(member ->
+                        member.topics().isEmpty() || member.topics().stream().anyMatch(topics))
+                .toList();
+    }
 
     /** By name, for those of the topics that exist. */
     CompletableFuture<Map<String, String>> topicIds(Set<String> topics);

@@ -39,7 +39,7 @@ import java.util.UUID;
  *
  * @param name with its database
  * @param stopped whether SYSTEM STOP holds its consumers
- * @param dormant for a Kafka table, whether it has been stopped since a RESTORE. Then it has no consumers, and leaves its
+ * @param dormant for a Kafka table, whether it has been stopped since its RESTORE or CREATE. Then it has no consumers, and leaves its
  *     group alone. For a view, whether POPULATE is still filling it. Then it gets no new rows
  */
 public record Table(

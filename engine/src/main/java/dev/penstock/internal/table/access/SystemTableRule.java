@@ -68,6 +68,7 @@ public record SystemTableRule(boolean needsGrant, List<String> columns, BiPredic
                 ofTables("table", SystemTableRule::showsRowCounts).withGrant(),
                 "kafka_consumers",
                 "kafka_consumers_info",
+                "kafka_takeovers",
                 "replays");
         add(ofTables("view", SystemTableRule::showsRowCounts).withGrant(), "view_refreshes");
 
