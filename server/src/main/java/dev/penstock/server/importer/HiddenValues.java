@@ -24,7 +24,7 @@ public final class HiddenValues {
 
     /** Where the values come from. */
     public interface Provider {
-        /** @param name such as {@code shop.queue.kafka_sasl_password} */
+        /** The value for a name such as {@code shop.queue.kafka_sasl_password}. */
         Optional<String> find(String name) throws IOException;
     }
 

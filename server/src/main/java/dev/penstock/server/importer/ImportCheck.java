@@ -38,7 +38,7 @@ public final class ImportCheck {
         this.report = new ImportReport(output);
     }
 
-    /** @param databases none for all */
+    /** Checks the named databases, or all if there are no names. It fails if anything would be refused. */
     public void run(List<String> databases) throws IOException {
         SourceCatalog catalog = SourceCatalog.read(source, databases, report);
         Differences.ofTimeZones(source, target).ifPresent(cause -> report.refused("server", cause));

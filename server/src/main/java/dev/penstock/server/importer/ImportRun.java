@@ -46,7 +46,7 @@ public final class ImportRun {
         this.report = new ImportReport(new PrintStream(line.above(output), true, StandardCharsets.UTF_8));
     }
 
-    /** @param databases none for all */
+    /** Imports the named databases, or all if there are no names. It fails unless the copy is final. */
     public void run(List<String> databases, HiddenValues.Provider secrets) throws IOException {
         Differences.ofTimeZones(source, target).ifPresent(cause -> {
             throw new PenstockException(ErrorCode.BAD_ARGUMENTS, cause);
@@ -156,13 +156,11 @@ public final class ImportRun {
     }
 
     private void describe(SourceTable table, Multiset<TableCopier.Outcome> outcomes) {
-        report.say("imported " + table + ": "
-                + (outcomes.isEmpty()
-                        ? "no partitions"
-                        : outcomes.entrySet().stream()
-                                .map(outcome -> outcome.getCount() + " "
-                                        + outcome.getElement().name().toLowerCase(Locale.ROOT))
-                                .collect(joining(", ", "partitions: ", ""))));
+        String counts = outcomes.elementSet().stream()
+                .map(outcome ->
+                        outcomes.count(outcome) + " " + String.valueOf(outcome).toLowerCase(Locale.ROOT))
+                .collect(joining(", "));
+        report.say("imported " + table + ": " + (outcomes.isEmpty() ? "no partitions" : "partitions: " + counts));
         if (outcomes.contains(TableCopier.Outcome.UNVERIFIED)) {
             objections.add(table + " changed during the copy");
         }

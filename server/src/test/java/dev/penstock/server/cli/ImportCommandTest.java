@@ -5,10 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
 import dev.penstock.server.testing.Broker;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -16,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOBiConsumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -110,17 +115,47 @@ class ImportCommandTest {
     }
 
     @Test
-    void aRunThatFailsPartwayIsResumed() {
-        run(clickHouse, """
-                CREATE TABLE $.t (n UInt8) ENGINE = MergeTree PARTITION BY n ORDER BY n;
-                INSERT INTO $.t VALUES (1), (2), (3);
-                CREATE ROW POLICY $ ON $.t USING throwIf(_partition_id = '2') = 0 TO ALL""");
-        assertThat(imported(1)).contains("refused  " + database + ".t: ClickHouse failed. Code: 395");
+    void aPartitionThatArrivesCutOrChangedIsNotKeptAndTheNextRunResumes() throws IOException {
+        run(
+                clickHouse,
+                "CREATE TABLE $.t (n UInt8, v UInt8) ENGINE = MergeTree PARTITION BY n ORDER BY n; INSERT INTO $.t VALUES (1, 1), (2, 2), (3, 3)");
+
+        assertThat(importedWithSecondPartition(
+                        (rows, exchange) -> exchange.getResponseBody().write(rows, 0, rows.length - 2)))
+                .contains("broke");
+        assertThat(importedWithSecondPartition((rows, exchange) -> {
+                    rows[rows.length - 1]++;
+                    exchange.getResponseBody().write(rows);
+                }))
+                .contains("Its partition 2 has 1 rows with the checksum");
         assertThat(run(penstock, "SELECT n FROM $.t")).isEqualTo("1");
 
-        run(clickHouse, "DROP ROW POLICY $ ON $.t");
         assertThat(imported(0)).contains("2 copied, 1 unchanged");
-        assertSameAnswer("SELECT n FROM $.t ORDER BY n");
+        assertSameAnswer("SELECT * FROM $.t ORDER BY n");
+    }
+
+    /** Imports through a proxy that leaves it to the caller to send the rows of partition 2. */
+    private String importedWithSecondPartition(IOBiConsumer<byte[], HttpExchange> sender) throws IOException {
+        HttpServer proxy = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        proxy.createContext("/", exchange -> {
+            try (exchange) {
+                String query = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
+                // These rows have only small numbers, so they are valid text.
+                byte[] answer = clickHouse.post(query).text().getBytes(UTF_8);
+                exchange.sendResponseHeaders(200, answer.length);
+                if (query.contains("_partition_id = '2' FORMAT RowBinary")) {
+                    sender.accept(answer, exchange);
+                } else {
+                    exchange.getResponseBody().write(answer);
+                }
+            }
+        });
+        proxy.start();
+        try {
+            return importedFrom("http://127.0.0.1:" + proxy.getAddress().getPort(), 1);
+        } finally {
+            proxy.stop(0);
+        }
     }
 
     @Test
@@ -130,13 +165,13 @@ class ImportCommandTest {
         broker.produce(database, 0, List.of("1", "2"));
         run(clickHouse, """
                 CREATE TABLE $.queue (n UInt8) ENGINE = Kafka('%s', '$', '$', 'CSV')
-                    SETTINGS kafka_flush_interval_ms = 50, kafka_poll_timeout_ms = 50, kafka_sasl_password = 'unused';
+                    SETTINGS kafka_flush_interval_ms = 50, kafka_poll_timeout_ms = 50, format_avro_schema_registry_url = 'http://me:unused@127.0.0.1:1';
                 CREATE MATERIALIZED VIEW $.loaded ENGINE = MergeTree ORDER BY n AS SELECT n FROM $.queue""".formatted(broker.address()));
         await().until(() -> broker.groupOffsets(database).containsValue(2L));
-        assertThat(imported(1)).contains("ClickHouse hides " + database + ".queue.kafka_sasl_password");
+        assertThat(imported(1)).contains("ClickHouse hides " + database + ".queue.format_avro_schema_registry_url");
 
-        Path secrets =
-                Files.writeString(directory.resolve("secrets"), database + ".queue.kafka_sasl_password = hunter'2");
+        Path secrets = Files.writeString(
+                directory.resolve("secrets"), database + ".queue.format_avro_schema_registry_url = hunter'2");
         assertThat(imported(1, "--secrets", secrets.toString()))
                 .contains("had members during the copy", "DETACH TABLE " + database + ".queue PERMANENTLY;")
                 .doesNotContain("hunter");
@@ -228,14 +263,12 @@ class ImportCommandTest {
 
     /** Returns all that the command has printed. */
     private String imported(int exitCode, String... options) {
-        Stream<String> usual = Stream.of(
-                "import",
-                "--from",
-                clickHouse.url().toString(),
-                "--url",
-                penstock.url().toString(),
-                "--database",
-                database);
+        return importedFrom(clickHouse.url().toString(), exitCode, options);
+    }
+
+    private String importedFrom(String url, int exitCode, String... options) {
+        Stream<String> usual =
+                Stream.of("import", "--from", url, "--url", penstock.url().toString(), "--database", database);
         Run run = Run.of(Stream.concat(usual, Stream.of(options)).toArray(String[]::new));
         assertThat(run.exitCode()).as(run.output() + run.errors()).isEqualTo(exitCode);
         return run.output() + run.errors();
