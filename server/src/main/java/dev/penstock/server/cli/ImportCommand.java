@@ -78,7 +78,7 @@ final class ImportCommand extends Subcommand {
     private final ConnectionOptions server = new ConnectionOptions();
 
     @Override
-    void run(StandardStreams streams) throws IOException {
+    void run(StandardStreams streams) throws IOException, InterruptedException {
         // The server on which --check tries the definitions would log its start and its stop.
         System.getProperties().putIfAbsent("penstock.log", "WARN");
         try (HttpTransport source = openSource(streams);

@@ -40,9 +40,13 @@ record ConsumerGroups(Map<QualifiedName, JsonNode> byTable) {
         if (!before.path("offsets").equals(after.path("offsets"))) {
             return Optional.of(subject + " moved its offsets during the copy");
         }
-        return before.path("members").isEmpty() && after.path("members").isEmpty()
-                ? Optional.empty()
-                : Optional.of(subject + " had members during the copy");
+        return earlier.hasMembers(table) || hasMembers(table)
+                ? Optional.of(subject + " had members during the copy")
+                : Optional.empty();
+    }
+
+    boolean hasMembers(QualifiedName table) {
+        return !group(table).path("members").isEmpty();
     }
 
     /** Where the table would begin, as a sentence. */

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 
 /**
@@ -29,6 +30,9 @@ import java.util.stream.Collectors;
  * refused, and neither a table of ClickHouse nor a consumer group changed while it was made.
  */
 public final class ImportRun {
+    /** A session of ClickHouse's consumers lasts 45 s by default. */
+    private static final int LEAVING_SECONDS = 60;
+
     private final ClickHouseSource source;
     private final PenstockTarget target;
     private final StatusLine line;
@@ -47,7 +51,7 @@ public final class ImportRun {
     }
 
     /** Imports the named databases, or all if there are no names. It fails unless the copy is final. */
-    public void run(List<String> databases, HiddenValues.Provider secrets) throws IOException {
+    public void run(List<String> databases, HiddenValues.Provider secrets) throws IOException, InterruptedException {
         Differences.ofTimeZones(source, target).ifPresent(cause -> {
             throw new PenstockException(ErrorCode.BAD_ARGUMENTS, cause);
         });
@@ -56,7 +60,7 @@ public final class ImportRun {
         // A view that is created over a running Kafka table would begin to read, so this comes first.
         requireUnstarted(catalog, journal);
         new DefinitionCopier(source, target, new HiddenValues(secrets), report).copy(catalog);
-        ConsumerGroups before = ConsumerGroups.read(target, catalog.databaseNames());
+        ConsumerGroups before = groupsOnceLeft(catalog, journal);
         try {
             copyRows(catalog, journal);
         } finally {
@@ -76,14 +80,31 @@ public final class ImportRun {
         }
     }
 
+    /** The consumers of a table that ClickHouse has detached stay in their group until their sessions time out. */
+    private ConsumerGroups groupsOnceLeft(SourceCatalog catalog, ImportJournal journal)
+            throws IOException, InterruptedException {
+        List<QualifiedName> detached = kafkaTables(catalog, journal).stream()
+                .filter(table -> !catalog.has(table))
+                .toList();
+        for (int seconds = 0; ; seconds++) {
+            ConsumerGroups groups = ConsumerGroups.read(target, catalog.databaseNames());
+            if (seconds == LEAVING_SECONDS || detached.stream().noneMatch(groups::hasMembers)) {
+                return groups;
+            }
+            if (seconds == 0) {
+                report.say("Waiting about " + LEAVING_SECONDS
+                        + " s at most for ClickHouse's consumers to leave their groups");
+            }
+            TimeUnit.SECONDS.sleep(1);
+        }
+    }
+
     /** Those of the target that belong to the import. ClickHouse no longer lists one that it has detached. */
     private List<QualifiedName> kafkaTables(SourceCatalog catalog, ImportJournal journal) throws IOException {
         Set<String> imported = journal.definitions().keySet();
-        Set<QualifiedName> listed =
-                catalog.tables().stream().map(SourceTable::name).collect(Collectors.toSet());
         return target.tables(catalog.databaseNames()).values().stream()
-                .filter(table -> table.engine().equals("Kafka")
-                        && (imported.contains(table.id()) || listed.contains(table.name())))
+                .filter(table ->
+                        table.engine().equals("Kafka") && (imported.contains(table.id()) || catalog.has(table.name())))
                 .map(TargetTable::name)
                 .toList();
     }

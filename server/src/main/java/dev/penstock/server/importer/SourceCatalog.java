@@ -30,6 +30,10 @@ record SourceCatalog(List<ClickHouseSource.Database> databases, List<SourceTable
         return databases.stream().map(ClickHouseSource.Database::name).toList();
     }
 
+    boolean has(QualifiedName name) {
+        return tables.stream().anyMatch(table -> table.name().equals(name));
+    }
+
     /** The named collections that the tables use. */
     List<String> collections() {
         return tables.stream()

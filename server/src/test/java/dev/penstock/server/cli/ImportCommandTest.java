@@ -19,8 +19,10 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.ExecutionException;
 import java.util.stream.Stream;
 import org.apache.commons.io.function.IOBiConsumer;
+import org.apache.kafka.clients.admin.RemoveMembersFromConsumerGroupOptions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -74,7 +76,8 @@ class ImportCommandTest {
                 CREATE TABLE $.events (id UInt64, kind LowCardinality(String), f Nullable(Float64), tags Map(String, Array(UInt8)),
                     doc JSON, drawn UInt32 MATERIALIZED rand(), next UInt64 ALIAS id + 1) ENGINE = MergeTree PARTITION BY kind ORDER BY id;
                 CREATE MATERIALIZED VIEW $.rollup ENGINE = AggregatingMergeTree ORDER BY kind
-                    AS SELECT kind, countState() AS n, uniqState(id) AS ids, quantileState(id) AS middle FROM $.events GROUP BY kind;
+                    AS SELECT kind, countState() AS n, uniqState(id) AS ids, quantileState(id) AS middle,
+                        sumMapState([id], [id]) AS sums FROM $.events GROUP BY kind;
                 CREATE TABLE $.latest (id UInt8, v UInt8) ENGINE = ReplacingMergeTree ORDER BY id;
                 CREATE TABLE $.names (id UInt64, name String) ENGINE = Memory;
                 CREATE DICTIONARY $.words (id UInt64, name String) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE 'names')) LAYOUT(HASHED()) LIFETIME(0);
@@ -179,12 +182,29 @@ class ImportCommandTest {
                 .isEqualTo("1\t0");
 
         run(clickHouse, "DETACH TABLE $.queue PERMANENTLY");
+        expel(broker);
         broker.produce(database, 0, List.of("3"));
         assertThat(imported(0))
                 .contains("SYSTEM START %1$s.queue;  -- It goes on from %1$s-0 at 2".formatted(database));
         assertThat(run(penstock, "SYSTEM START $.queue; SYSTEM SYNC KAFKA $.queue; SELECT n FROM $.loaded ORDER BY n"))
                 .isEqualTo("1\n2\n3");
         assertThat(imported(1)).contains("has been started in Penstock");
+    }
+
+    /** Spares the test the 45 s for which ClickHouse's consumer stays in its group. */
+    private void expel(Broker broker) throws ExecutionException, InterruptedException {
+        if (!broker.admin()
+                .describeConsumerGroups(List.of(database))
+                .all()
+                .get()
+                .get(database)
+                .members()
+                .isEmpty()) {
+            broker.admin()
+                    .removeMembersFromConsumerGroup(database, new RemoveMembersFromConsumerGroupOptions())
+                    .all()
+                    .get();
+        }
     }
 
     @Test
@@ -252,7 +272,7 @@ class ImportCommandTest {
     private void assertSameAnswers() {
         assertSameAnswer("SELECT *, drawn, next FROM $.events ORDER BY id");
         assertSameAnswer(
-                "SELECT kind, countMerge(n), uniqMerge(ids), quantileMerge(middle) FROM $.rollup GROUP BY kind ORDER BY kind");
+                "SELECT kind, countMerge(n), uniqMerge(ids), quantileMerge(middle), sumMapMerge(sums) FROM $.rollup GROUP BY kind ORDER BY kind");
         assertSameAnswer("SELECT * FROM $.latest FINAL");
         assertSameAnswer("SELECT name, (SELECT groupArray(n) FROM $.snapshots) FROM $.a");
     }

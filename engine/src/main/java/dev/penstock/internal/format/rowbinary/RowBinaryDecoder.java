@@ -119,7 +119,10 @@ public final class RowBinaryDecoder extends BinaryDecoder {
         layout.reset();
         layout.useNames(names);
         if (header == HeaderRows.NAMES_AND_TYPES) {
-            layout.checkTypes(typeNames);
+            // ClickHouse names the version of a few states. RowBinary has version 1, and Penstock's types name none.
+            layout.checkTypes(typeNames.stream()
+                    .map(name -> name.replace("AggregateFunction(1, ", "AggregateFunction("))
+                    .toList());
         }
         skippers = IntStream.range(0, layout.fields().length)
                 .mapToObj(position -> layout.fields()[position] == NameIndex.ABSENT
