@@ -15,10 +15,10 @@ record RowChecksum(List<StoredColumn> columns) {
     private static final Pattern STATE = Pattern.compile("\\bAggregateFunction\\(");
     private static final Pattern DYNAMIC = Pattern.compile("\\b(JSON|Dynamic|Variant)\\b");
 
-    /** The functions whose result for one state depends neither on the order of a set nor on rounding. */
+    /** The functions whose result for one state has the same bytes on both servers, as no set order or rounding shapes it. */
     private static final Pattern EXACT_STATE = Pattern.compile("AggregateFunction\\((\\d+, )?"
             + "(count|sum|sumWithOverflow|min|max|any|anyLast|argMin|argMax|uniq|uniqExact|uniqHLL12|uniqCombined|uniqCombined64"
-            + "|groupBitAnd|groupBitOr|groupBitXor|groupBitmap|groupArray)(If|Array)*[,()]");
+            + "|groupBitAnd|groupBitOr|groupBitXor|groupArray)(If|Array)*[,()]");
 
     /** @param rows a table, with any WHERE */
     String of(SqlServer server, String rows) throws IOException {
