@@ -65,6 +65,11 @@ record AlterRights(TableName table, Principal user, QueryContext context) {
             requireColumnsOf(Stream.concat(Stream.of(update.where()), update.values().values().stream()));
         } else if (command instanceof Alteration.ModifySecurity modify) {
             DefinitionRights.requireRunningAs(modify.security(), user);
+        } else if (command instanceof Alteration.ModifySettings modify) {
+            DefinitionRights.requireSameServers(
+                    table, modify.settings().values().keySet(), context);
+        } else if (command instanceof Alteration.ResetSettings reset) {
+            DefinitionRights.requireSameServers(table, reset.names(), context);
         } else if (command instanceof Alteration.ModifyQuery) {
             DefinitionRights.requireRunningAs(
                     context.table(table).security().orElse(new SqlSecurity(SqlSecurity.Rights.NONE, null)), user);

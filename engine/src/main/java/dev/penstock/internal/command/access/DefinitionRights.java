@@ -5,12 +5,14 @@ import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.print.SecretMasking;
 import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Definition.DictionaryDefinition;
 import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.sql.syntax.DictionaryClause;
+import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.SqlSecurity;
 import dev.penstock.internal.sql.syntax.Statement;
@@ -19,11 +21,15 @@ import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.storage.LogStorage;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** The privileges that CREATE, DROP, ATTACH, DETACH and RENAME need. */
 final class DefinitionRights {
+    private static final Pattern CONNECTION_SETTING = Pattern.compile("broker_list|security|sasl|ssl|url");
+
     private final QueryContext context;
     private final Principal user;
 
@@ -108,8 +114,7 @@ final class DefinitionRights {
         Definition definition = create.definition();
         TableName name = create.name().in(context.currentDatabase());
         if (TableName.TEMPORARY.equals(name.database())) {
-            boolean isInMemory = List.of("", LogStorage.TEMPORARY_ENGINE)
-                    .contains(((TableDefinition) definition).engine().name());
+            boolean isInMemory = LogStorage.isTemporaryDefault(((TableDefinition) definition).engine());
             user.require(Grant.of(
                     isInMemory ? Privilege.CREATE_TEMPORARY_TABLE : Privilege.CREATE_ARBITRARY_TEMPORARY_TABLE));
         } else {
@@ -123,6 +128,11 @@ final class DefinitionRights {
         }
         if (create.origin() instanceof FromSource.NamedSource model) {
             requireCopy(context.resolve(model.name()));
+            EngineClause given = ((TableDefinition) definition).engine();
+            if (given.name().isEmpty()) {
+                requireSameServers(
+                        context.resolve(model.name()), given.settings().values().keySet(), context);
+            }
         } else if (definition instanceof PlainViewDefinition view && view.security() != null) {
             requireRunningAs(view.security(), user);
         } else if (definition instanceof ViewDefinition view) {
@@ -139,6 +149,23 @@ final class DefinitionRights {
                 .find(model)
                 .filter(table -> context.storages().has(table, Storage.Feature.STREAMING))
                 .ifPresent(table -> user.requireWhole(model));
+    }
+
+    /** A table's hidden credentials would go to whatever server its new settings name, or go there unencrypted. */
+    static void requireSameServers(TableName name, Collection<String> settings, QueryContext context) {
+        Principal user = context.access().holder();
+        boolean hasSecrets = context.catalog()
+                .find(name)
+                .filter(table ->
+                        table.definition() instanceof TableDefinition stored && SecretMasking.areIn(stored.engine()))
+                .isPresent();
+        if (hasSecrets
+                && settings.stream().anyMatch(CONNECTION_SETTING.asPredicate())
+                && !user.has(Grant.of(Privilege.ALL))) {
+            throw user.denial(
+                    "The definition of " + name
+                            + " has credentials, so only a user with ALL can change where it connects to. Create a table with credentials of your own");
+        }
     }
 
     private void requireMaterialized(ViewDefinition view, boolean populates) {

@@ -3,6 +3,7 @@ package dev.penstock.internal.table.storage;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
@@ -16,6 +17,10 @@ import java.util.Set;
 public final class LogStorage implements Storage {
     /** For a temporary table that names no engine. */
     public static final String TEMPORARY_ENGINE = "Memory";
+
+    public static boolean isTemporaryDefault(EngineClause clause) {
+        return clause.name().isEmpty() || clause.name().equals(TEMPORARY_ENGINE);
+    }
 
     @Override
     public List<String> engines() {

@@ -45,6 +45,27 @@ class AccessStatementsTest {
     }
 
     @Test
+    void credentialsStayWithTheirBroker() {
+        engine.run(
+                "CREATE TABLE q (a UInt8) ENGINE = Kafka('127.0.0.1:1', 't', 'g', 'CSV') SETTINGS kafka_security_protocol = 'sasl_ssl',"
+                        + " kafka_sasl_mechanism = 'PLAIN', kafka_sasl_username = 'u', kafka_sasl_password = 'hush'",
+                "GRANT ALL ON default.* TO ann",
+                "GRANT READ, WRITE ON KAFKA TO ann",
+                "GRANT TABLE ENGINE ON Kafka TO ann");
+        UserSession ann = engine.signIn("ann");
+
+        ann.run("ALTER TABLE q MODIFY SETTING kafka_max_block_size = 10");
+        ann.run("CREATE TABLE same AS q");
+        assertFails(ann, "ALTER TABLE q MODIFY SETTING kafka_broker_list = '127.0.0.1:2'", ErrorCode.ACCESS_DENIED);
+        assertFails(
+                ann,
+                "ALTER TABLE q MODIFY SETTING kafka_security_protocol = 'sasl_plaintext'",
+                ErrorCode.ACCESS_DENIED);
+        assertFails(ann, "CREATE TABLE other AS q SETTINGS kafka_broker_list = '127.0.0.1:2'", ErrorCode.ACCESS_DENIED);
+        engine.run("ALTER TABLE q MODIFY SETTING kafka_broker_list = '127.0.0.1:2'");
+    }
+
+    @Test
     void whatIsShownCreatesTheSameAgainAndSurvivesARestart() {
         String statements = """
                 CREATE SETTINGS PROFILE base SETTINGS max_execution_time = 5 MIN 1 MAX 10, readonly = 2 CONST TO ALL EXCEPT default
