@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 final class RandomExpressions {
     /** Their values depend on the moment, the server or chance. */
     private static final Pattern UNREPEATABLE = Pattern.compile(
-            "(?i)(rand|generate|now|today|yesterday|current|dict|sleep|arrayShuffle|arrayRandom).*|hostName|query_?ID|version|database|schema|user|uptime|UTC_?timestamp");
+            "(?i)(rand|generate|now|today|yesterday|current|dict|sleep|arrayShuffle|arrayRandom).*|enabled(Roles|Profiles)|default(Roles|Profiles)|hostName|query_?ID|version|database|schema|user|uptime|UTC_?timestamp");
 
     private static final int LONGEST_REUSED = 70;
     private static final int MOST_REUSED = 400;

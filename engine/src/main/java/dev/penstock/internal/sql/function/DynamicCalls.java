@@ -49,8 +49,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class DynamicCalls {
     /** These functions take a Dynamic as it is. */
-    private static final Pattern TAKES_DYNAMIC =
-            Pattern.compile("CAST|if|multiIf|array|tuple|map|materialize|identity|ignore|toTypeName|toNullable"
+    private static final Pattern TAKES_DYNAMIC = Pattern.compile(
+            "CAST|if|multiIf|array|tuple|map|materialize|identity|ignore|indexHint|toTypeName|toNullable"
                     + "|assumeNotNull|isConstant|toString|arrayWithConstant|arrayPush(Back|Front)"
                     + "|(dynamic|variant)(Type|Element)|isDynamicElementInSharedData"
                     + "|to(U?Int\\d+|Float\\d+|Decimal\\d+|Bool|UUID|IPv[46]|Date|Date32|DateTime|DateTime64)");
@@ -130,7 +130,10 @@ final class DynamicCalls {
                         shared.stream()
                                 .map(term -> term.type().isDynamic() ? cast(STRING.nullable(), term) : term)
                                 .toList());
-            default -> name.matches("to.*OrDefault|toInterval.*") ? withoutNulls(shared) : dispatch(shared);
+            default ->
+                name.matches("to.*OrDefault|toInterval.*|toUnixTimestamp|has")
+                        ? withoutNulls(shared)
+                        : dispatch(shared);
         };
         // Only toJSONString has a kernel of its own here that reads settings, which rules learn from the call's name.
         return Optional.of(Call.of(name.equals("toJSONString") ? name : "", body.type(), shared, body));
@@ -162,7 +165,7 @@ final class DynamicCalls {
                 arguments.stream().map(argument -> cast(type, argument)).toList());
     }
 
-    /** These conversions give their default for NULL, as a CAST does. */
+    /** These functions give their default for NULL, as a CAST does. */
     private Term withoutNulls(List<Term> arguments) {
         Term result = dispatch(arguments);
         Type type = result.type().bare();
@@ -177,7 +180,7 @@ final class DynamicCalls {
                 arguments.stream().filter(term -> term.type().isDynamic()).toList();
         Term value = dynamic.get(0);
         if (functions.branchDepth() + dynamic.size() > MOST_ARGUMENTS
-                || name.matches("(?i)(global)?(not)?in|and|or|xor|nullIf")
+                || name.matches("(?i)(global)?(not)?in|and|or|xor|nullIf|byteSize")
                 || (value.type() instanceof VariantType
                         && HASHES_LAYOUT.matcher(name).matches())) {
             throw new PenstockException(ILLEGAL_TYPE_OF_ARGUMENT, refusal("these arguments of " + value.type()));

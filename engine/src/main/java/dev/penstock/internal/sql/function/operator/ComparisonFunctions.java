@@ -81,7 +81,8 @@ public final class ComparisonFunctions {
             String values = Terms.holes(operands.size(), "{%d}", ", ");
             if (type.bare() == SimpleType.UUID) {
                 List<Term> keys = operands.stream().map(SortOrders::key).toList();
-                return Terms.sql(type, "right(" + name + "(" + values + "), 36)", keys);
+                // A key is the UUID with its halves swapped, so the key of a key is the UUID again.
+                return SortOrders.key(Terms.sql(type, name + "(" + values + ")", keys));
             }
             // For DuckDB nan is the greatest number, and here it loses to all others.
             return name.equals("greatest") && type.bare().kind() == TypeKind.FLOAT
