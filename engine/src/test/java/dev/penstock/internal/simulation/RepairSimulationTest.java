@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
@@ -87,6 +88,17 @@ class RepairSimulationTest {
     @Test
     void nothingIsRepairedFromAnotherTopic() throws IOException {
         assertStillLost(simulation -> simulation.kafka.recreate("a"), "raw", "newest", "twice");
+    }
+
+    @Test
+    void nothingIsRepairedFromACompactedTopic() throws IOException {
+        assertStillLost(simulation -> simulation.kafka.setCompacted(Set.of("b")), "raw", "newest", "twice");
+    }
+
+    /** The lost messages are at offsets 1 and 2, and only the second gave rows to the table newest. */
+    @Test
+    void retentionBarsOnlyThePartsWhoseMessagesItHasTaken() throws IOException {
+        assertStillLost(simulation -> simulation.kafka.expireBefore(2), "raw", "twice");
     }
 
     @Test

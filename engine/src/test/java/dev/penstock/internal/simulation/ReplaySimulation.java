@@ -2,6 +2,7 @@ package dev.penstock.internal.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import dev.penstock.internal.command.cluster.DdlWorker;
 import dev.penstock.internal.command.replay.ReplayCommands;
 import dev.penstock.internal.command.statement.TableCommands;
@@ -78,6 +79,17 @@ final class ReplaySimulation extends ReplayingReplicas {
                 return step;
             }
         }
+    }
+
+    /** Returns how a rebuild ends whose table's name goes to another table before it has begun. */
+    Replay.Status exchangeDuringRebuild() {
+        Replica replica = cluster.replicas().get(0);
+        rebuild(replica, "copy FORCE");
+        define(List.of("CREATE TABLE other ON CLUSTER c AS copy", "EXCHANGE TABLES copy AND other ON CLUSTER c"));
+        finishAll();
+        return Iterables.getOnlyElement(
+                        replica.node().latest().below(StoreKey.REPLAYS).values())
+                .status();
     }
 
     private void actAtRandom(Replica replica) {

@@ -10,6 +10,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -49,6 +50,14 @@ class ReplaySimulationTest {
         try (ReplaySimulation simulation =
                 new ReplaySimulation(seed, Files.createTempDirectory(directories, "cluster"), executor)) {
             simulation.runAtRandom(120);
+        }
+    }
+
+    @Test
+    void aRebuildLeavesAloneATableThatHasTakenTheName() throws IOException {
+        try (ReplaySimulation simulation =
+                new ReplaySimulation(1, Files.createTempDirectory(directories, "cluster"), executor)) {
+            assertThat(simulation.exchangeDuringRebuild().error()).contains("dropped or renamed during its rebuild");
         }
     }
 

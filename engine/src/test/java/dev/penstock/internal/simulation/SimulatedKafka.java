@@ -60,6 +60,8 @@ final class SimulatedKafka implements KafkaCluster {
 
     private Map<String, String> topicIds = Map.of("a", "first", "b", "second");
     private Set<PartitionId> leaderless = Set.of();
+    private Set<String> compacted = Set.of();
+    private long retainedFrom;
     private List<GroupMember> foreignMembers = List.of();
     private Runnable meanwhile = () -> {};
     private Error memberFailure;
@@ -114,6 +116,15 @@ final class SimulatedKafka implements KafkaCluster {
         topicIds.put(topic, "another");
     }
 
+    void setCompacted(Set<String> topics) {
+        compacted = topics;
+    }
+
+    /** Each partition is described as starting at the offset. */
+    void expireBefore(long offset) {
+        retainedFrom = offset;
+    }
+
     void setLeaderless(Set<PartitionId> partitions) {
         leaderless = partitions;
     }
@@ -146,7 +157,7 @@ final class SimulatedKafka implements KafkaCluster {
     @Override
     public CompletableFuture<TopicMetadata> metadata() {
         Map<PartitionId, TopicMetadata.Range> ranges = new HashMap<>();
-        ends().forEach((partition, end) -> ranges.put(partition, new TopicMetadata.Range(0, end)));
+        ends().forEach((partition, end) -> ranges.put(partition, new TopicMetadata.Range(retainedFrom, end)));
         ranges.keySet().removeAll(leaderless);
         Map<PartitionId, TopicMetadata.LogEnd> logEnds = Maps.transformEntries(
                 ranges,
@@ -201,7 +212,7 @@ final class SimulatedKafka implements KafkaCluster {
 
     @Override
     public CompletableFuture<Set<String>> compactedTopics(Set<String> topics) {
-        return CompletableFuture.completedFuture(Set.of());
+        return CompletableFuture.completedFuture(compacted);
     }
 
     @Override
