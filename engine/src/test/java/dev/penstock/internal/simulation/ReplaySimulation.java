@@ -38,6 +38,7 @@ final class ReplaySimulation extends ReplayingReplicas {
 
     private int version;
     private int lateViews;
+    private boolean othersTakeOver = true;
 
     ReplaySimulation(long seed, Path root, PlanExecutor executor) throws IOException {
         super(seed, root, executor);
@@ -65,20 +66,46 @@ final class ReplaySimulation extends ReplayingReplicas {
             consumeEverywhere();
         }
         for (int step = 0; ; step++) {
-            changeViewAndRebuild(replica);
-            int before = replica.faults().steps().size();
-            replica.faults().arm(fault, step);
-            for (int round = 0; round < 3; round++) {
-                advance(replica);
-            }
-            boolean struck = replica.faults().steps().size() - before > step;
-            endFaults();
-            finishAll();
+            boolean struck = rebuildWith(replica, fault, step).size() > step;
             checkRebuilt();
             if (!struck) {
                 return step;
             }
         }
+    }
+
+    /**
+     * The node stands still in the commit that publishes a rebuild, so its lock lapses and the others read on. Only that
+     * commit's own check can notice. A first rebuild shows which step it is: the last commit but for the lock's release.
+     */
+    void overtakeLastCommit() {
+        Replica replica = cluster.replicas().get(0);
+        othersTakeOver = false;
+        for (int round = 0; round < 5; round++) {
+            consumeEverywhere();
+        }
+        List<String> steps = rebuildWith(replica, Faults.Fault.NONE, 0);
+        long rows = replica.rowCount("raw");
+        rebuildWith(
+                replica,
+                Faults.Fault.OVERTAKEN,
+                steps.subList(0, steps.lastIndexOf("commit")).lastIndexOf("commit"));
+        checkRebuilt();
+        assertThat(replica.rowCount("raw")).isGreaterThan(rows);
+    }
+
+    /** Returns the steps that the node took before the faults ended. */
+    private List<String> rebuildWith(Replica replica, Faults.Fault fault, int step) {
+        changeViewAndRebuild(replica);
+        int before = replica.faults().steps().size();
+        replica.faults().arm(fault, step);
+        for (int round = 0; round < 3; round++) {
+            advance(replica);
+        }
+        List<String> steps = replica.faults().steps();
+        endFaults();
+        finishAll();
+        return steps.subList(before, steps.size());
     }
 
     /** Returns how a rebuild ends whose table's name goes to another table before it has begun. */
@@ -114,7 +141,15 @@ final class ReplaySimulation extends ReplayingReplicas {
         for (Replica other : cluster.replicas()) {
             if (!other.equals(frozen)) {
                 consume(other);
-                advance(other);
+                if (othersTakeOver) {
+                    advance(other);
+                } else {
+                    // Enough for a consumer to plan the changed view, and to fill and commit a block.
+                    for (int round = 0; round < 6; round++) {
+                        tick();
+                        consume(other);
+                    }
+                }
             }
         }
         endTurns();

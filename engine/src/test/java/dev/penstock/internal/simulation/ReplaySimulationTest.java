@@ -54,6 +54,14 @@ class ReplaySimulationTest {
     }
 
     @Test
+    void theLastCommitNoticesMessagesThatGotPastItsLock() throws IOException {
+        try (ReplaySimulation simulation =
+                new ReplaySimulation(1, Files.createTempDirectory(directories, "cluster"), executor)) {
+            simulation.overtakeLastCommit();
+        }
+    }
+
+    @Test
     void aRebuildLeavesAloneATableThatHasTakenTheName() throws IOException {
         try (ReplaySimulation simulation =
                 new ReplaySimulation(1, Files.createTempDirectory(directories, "cluster"), executor)) {
