@@ -44,10 +44,12 @@ import dev.penstock.internal.exec.job.QueryQueue;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.format.nativeblock.NativeBlockReader;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.ingest.client.Producers;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.consume.LostPartReporter;
 import dev.penstock.internal.ingest.kafka.KafkaProducers;
 import dev.penstock.internal.ingest.kafka.RealKafkaCluster;
+import dev.penstock.internal.ingest.outbox.OutboxSenders;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.ingest.topic.PipelineScaffold;
@@ -240,13 +242,15 @@ public final class Engine implements AutoCloseable {
         committer.snapshots().listen(start("penstock-replays", replays::startDue)::wake);
         start("penstock-dictionaries", () -> tables.dictionaries().refresh(background));
         start("penstock-producers", () -> producers.retain(transactions.latest().catalog()));
+        OutboxSenders senders = new OutboxSenders(background, producers, options.kafka());
+        closers.push(senders::close);
+        committer.snapshots().listen(start("penstock-outboxes", senders::follow)::wake);
         closers.push(streams::close);
         streams.follow();
     }
 
     /** The table engines. A new one gets its row here. */
-    public static Tables tables(
-            KafkaProducers producers, KafkaConfig config, DataDirectory directory, List<Account> users) {
+    public static Tables tables(Producers producers, KafkaConfig config, DataDirectory directory, List<Account> users) {
         KafkaStorage kafka = new KafkaStorage(producers, config);
         Storages storages = new Storages(
                 new MergeTreeStorage(),

@@ -8,9 +8,9 @@ import dev.penstock.internal.command.statement.TableCommands;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.exec.job.IngestBacklog;
 import dev.penstock.internal.format.schema.SchemaSources;
+import dev.penstock.internal.ingest.client.Producers;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.ingest.kafka.KafkaProducers;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
@@ -40,6 +40,7 @@ record RunningNode(
             DataDirectory directory,
             NodeLiveness presence,
             Peers peers,
+            Producers producers,
             PlanExecutor executor,
             InstantSource clock) {
         PeerHealth reach = new PeerHealth(presence, clock);
@@ -49,7 +50,7 @@ record RunningNode(
                 executor,
                 new Transactions(committer, copies, presence),
                 parts,
-                Engine.tables(new KafkaProducers(), KafkaConfig.NONE, directory, List.of(Account.DEFAULT)),
+                Engine.tables(producers, KafkaConfig.NONE, directory, List.of(Account.DEFAULT)),
                 new SchemaSources(directory.schemaDirectory()),
                 clock,
                 Workers.NONE,

@@ -3,6 +3,8 @@ package dev.penstock.internal.simulation;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.command.cluster.NodeStartup;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
+import dev.penstock.internal.ingest.client.Producers;
+import dev.penstock.internal.ingest.kafka.KafkaProducers;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Table;
@@ -37,6 +39,7 @@ class SimulatedNode implements AutoCloseable {
     private final PlanExecutor executor;
     private final InstantSource clock;
     private Runnable overtaker = () -> {};
+    private Producers producers = new KafkaProducers();
     private DataDirectory directory;
     private RunningNode node;
 
@@ -55,7 +58,12 @@ class SimulatedNode implements AutoCloseable {
         directory = new DataDirectory(root, disk);
         Committer committer = new NodeStartup(new SimulatedStore(store, this), presence, directory, profile)
                 .join(clock, JOURNAL_LENGTH);
-        node = RunningNode.start(committer, directory, presence, peers, executor, clock);
+        node = RunningNode.start(committer, directory, presence, peers, producers, executor, clock);
+    }
+
+    /** From the next start on. */
+    void writeThrough(Producers simulated) {
+        producers = simulated;
     }
 
     /** What others do while this node is frozen between the writing of a part and its commit. */

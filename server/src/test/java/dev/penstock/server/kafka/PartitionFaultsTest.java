@@ -215,6 +215,31 @@ class PartitionFaultsTest {
         tables.forEach(table -> awaitStored(table, "[0,1,2,3,4,13,14,15]"));
     }
 
+    @Test
+    void aBrokerThatDeniesTransactionsIsNamedAndAtLeastOnceSendsTheBacklog() throws Exception {
+        broker.createTopic(name, 1);
+        AclBinding others = new AclBinding(
+                new ResourcePattern(ResourceType.TRANSACTIONAL_ID, "penstock-outbox-", PatternType.PREFIXED),
+                new AccessControlEntry("User:other", "*", AclOperation.WRITE, AclPermissionType.ALLOW));
+        broker.admin().createAcls(List.of(others)).all().get();
+        await().until(() ->
+                !broker.admin().describeAcls(others.toFilter()).values().get().isEmpty());
+        sql.run("CREATE TABLE t (n UInt8) ENGINE = MergeTree ORDER BY n");
+        sql.run("CREATE TABLE sink (n UInt8) ENGINE = Kafka('%s', '%s', 'unused', 'CSV')"
+                .formatted(kafka.address(), name));
+        sql.run("CREATE MATERIALIZED VIEW onward TO sink AS SELECT n FROM t");
+
+        assertThat(sql.post("INSERT INTO t VALUES (1)").text())
+                .contains("The rows are stored", "Kafka denies the transactions", "'at_least_once'");
+        assertThat(sql.post("INSERT INTO t VALUES (2)").text()).contains("takes no more messages", "'at_least_once'");
+        sql.run("ALTER TABLE sink MODIFY SETTING kafka_delivery_guarantee = 'at_least_once'");
+        sql.run("INSERT INTO t VALUES (3)");
+
+        assertThat(sql.run("SELECT n FROM t ORDER BY n")).isEqualTo("1\n3");
+        assertThat(sql.run("SELECT * FROM kafka('%s', '%s', 'CSV', 'n UInt8')".formatted(kafka.address(), name)))
+                .isEqualTo("1\n3");
+    }
+
     private static void copy(Path from, Path to) throws IOException {
         try (Stream<Path> files = Files.walk(from)) {
             for (Path file : files.skip(1).toList()) {

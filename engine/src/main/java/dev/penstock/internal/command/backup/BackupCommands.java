@@ -18,11 +18,13 @@ import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.write.OutboxBacklog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,6 +48,7 @@ public record BackupCommands(Optional<Path> directory, Disk disk) {
     private Plan backUp(Statement.Backup statement, QueryContext context) {
         BackupFiles files = files(statement.name());
         Database database = context.catalog().database(requireOrdinary(statement.database()));
+        awaitOutboxes(database, context);
         try {
             files.create();
             try {
@@ -61,6 +64,15 @@ public record BackupCommands(Optional<Path> directory, Disk disk) {
                     CANNOT_WRITE_TO_FILE, "No backup was made, since backup_dir cannot be written: " + e, e);
         }
         return result(BACKUP_CREATED);
+    }
+
+    /** A backup holds no outbox, and its positions lie past the messages in one. So those must be in Kafka first. */
+    private static void awaitOutboxes(Database database, QueryContext context) {
+        List<Table> written = context.catalog().tablesEvenIfDetached(database.name()).stream()
+                .flatMap(table ->
+                        Stream.concat(Stream.of(table), table.target().flatMap(context.catalog()::find).stream()))
+                .toList();
+        OutboxBacklog.awaitSent(written, context.snapshot(), context, "No backup was made");
     }
 
     private static BackupManifest save(Database database, BackupFiles files, QueryContext context) throws IOException {

@@ -69,7 +69,7 @@ record RefreshAttempt(RefreshableView view, boolean wasDue) {
     private boolean write(QueryContext context) {
         ViewPipeline pipeline = view.pipeline();
         Plan rows = MaterializedViews.planRefresh(view.table(), context);
-        try (WriteBatch batch = new WriteBatch(pipeline, context)) {
+        try (WriteBatch batch = WriteBatch.refreshing(pipeline, context)) {
             try (ResultCursor cursor =
                     NumberRangesCursor.open(rows, context.executor(), context.environment()::spareWorkers)) {
                 for (Optional<Block> block = cursor.next(BLOCK_ROWS, BLOCK_BYTES);

@@ -8,6 +8,7 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
+import dev.penstock.internal.table.write.OutboxBacklog;
 import java.time.Duration;
 import java.util.List;
 
@@ -74,6 +75,8 @@ public record RefreshCommands(RefreshScheduler scheduler, QueryContext context) 
                     throw new PenstockException(
                             REFRESH_FAILED, "The refresh of " + table.name() + " failed: " + last.error());
                 }
+                OutboxBacklog.awaitSent(
+                        view.pipeline().tables().toList(), latest.snapshot(), context, "The refresh has ended");
                 return;
             }
             context.job().pause(PAUSE);

@@ -250,10 +250,12 @@ final class InsertCommand implements AutoCloseable {
     void commit(Reply reply) {
         Threads.sleep(Backpressure.delay(pipeline, context.transactions().latest()));
         context.job().requireNotCancelled();
-        Committer.require(batch.commitInsert(
+        Optional<Snapshot> committed = batch.commitInsert(
                 identity(),
                 context.settings().get(QuerySettings.INSERT_QUORUM),
-                transaction -> batch.tables().forEach(table -> requireStillTakes(table, transaction))));
+                transaction -> batch.tables().forEach(table -> requireStillTakes(table, transaction)));
+        Committer.require(committed);
+        committed.ifPresent(batch::awaitSent);
         reply.addWrittenRows(rowCount, sizeBytes);
     }
 

@@ -31,7 +31,8 @@ import java.util.stream.Stream;
 public record ClusterTables(
         Transactions transactions, LocalParts parts, PartCopier copier, PeerHealth health, InstantSource clock) {
     /** These hold definitions, which may have passwords, the hashes of passwords, or users' rows. */
-    private static final Pattern HIDDEN = Pattern.compile(".*/(tables|collections|tasks|log|batches|rows|access/\\w+)");
+    private static final Pattern HIDDEN =
+            Pattern.compile(".*/(tables|outboxes|collections|tasks|log|batches|rows|access/\\w+)");
 
     private record HostRow(Host host, Snapshot snapshot) {
         Host.Profile profile() {

@@ -34,6 +34,7 @@ public final class SystemTableList {
         tables.add(NamedCollectionsTable.of(config));
         tables.add(ProcessesTable.of(jobs, clock));
         tables.add(MutationsTable.of(jobs, clock));
+        tables.add(KafkaOutboxesTable.table());
         tables.add(KafkaTablesTable.of(config, streams));
         tables.add(new KafkaConsumersTable(config, streams).table());
         tables.add(new KafkaConsumersInfoTable(clock, streams).table());

@@ -67,6 +67,8 @@ public final class KafkaSettings {
     public static final Setting<Boolean> MAPS_VIRTUAL_COLUMNS =
             TABLE.add(Setting.flag("kafka_map_virtual_columns_on_write", false));
 
+    static final Setting<String> DELIVERY =
+            TABLE.add(Setting.choice("kafka_delivery_guarantee", "exactly_once", "at_least_once"));
     private static final Setting<Boolean> COMMIT_ON_SELECT = TABLE.add(Setting.flag("kafka_commit_on_select", false));
 
     private static final List<String> POSITIONS = Stream.of(

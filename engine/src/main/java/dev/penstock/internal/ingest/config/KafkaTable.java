@@ -222,6 +222,17 @@ public record KafkaTable(
         return settings.get(KafkaSettings.INVALID_OFFSETS).equals("earliest");
     }
 
+    /** Whether the messages of views are sent in transactions. */
+    public boolean sendsExactlyOnce() {
+        return settings.get(KafkaSettings.DELIVERY).equals("exactly_once");
+    }
+
+    /** The id of the outbox that views write to. The table has one topic. */
+    public UUID outboxId(Snapshot snapshot) {
+        List<Object> all = List.of(snapshot.head().store(), table.placement().uuid(), brokers, topics);
+        return UUID.nameUUIDFromBytes(all.toString().getBytes(UTF_8));
+    }
+
     public long quorum() {
         return settings.get(KafkaSettings.QUORUM);
     }

@@ -101,6 +101,7 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
                         parts.forEach(transaction::remove);
                         forbidRepairs(tried, transaction);
                     }));
+            batch.awaitSent(context.transactions().latest());
         }
     }
 

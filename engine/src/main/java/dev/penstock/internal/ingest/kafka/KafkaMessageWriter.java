@@ -10,6 +10,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.ingest.client.Message;
+import dev.penstock.internal.ingest.client.MessageWriter;
 import dev.penstock.internal.ingest.client.OutgoingMessage;
 import dev.penstock.internal.ingest.config.ClientRole;
 import dev.penstock.internal.ingest.config.KafkaTable;
@@ -47,27 +48,28 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Sends messages to one topic. Thread-safe. An outage is a NETWORK_ERROR, and the writer is then replaced, since Kafka's
- * producer may refuse all further work.
- */
-public final class KafkaMessageWriter {
+/** After an outage it is replaced, since Kafka's producer may refuse all further work. */
+final class KafkaMessageWriter implements MessageWriter {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaMessageWriter.class);
 
     private static final Duration CHECKPOINT_INTERVAL = Duration.ofMillis(100);
+    private static final int UNKNOWN_BYTES = Integer.MAX_VALUE;
 
     private final KafkaTable table;
     private final String topic;
     private final ProducerProperties properties;
     private final Partitioner partitioner;
+    private final Map<String, Object> overrides;
     private volatile @Nullable KafkaProducer<byte[], byte[]> producer;
 
     /** Null where the topic must be asked. */
-    private volatile @Nullable MessageSizeLimit limit;
+    private volatile @Nullable TopicRules rules;
 
     private volatile boolean spent;
 
-    KafkaMessageWriter(KafkaTable table) {
+    /** The overrides win over the properties that the table gives its producer. */
+    KafkaMessageWriter(KafkaTable table, Map<String, Object> overrides) {
+        this.overrides = overrides;
         this.table = table;
         this.topic = table.topics().get(0);
         this.properties = new ProducerProperties(table);
@@ -79,7 +81,7 @@ public final class KafkaMessageWriter {
     }
 
     /** Connecting may wait for a token, so it holds no lock that closing needs. */
-    private KafkaProducer<byte[], byte[]> producer() {
+    KafkaProducer<byte[], byte[]> producer() {
         KafkaProducer<byte[], byte[]> present = producer;
         return present == null ? producer(properties.all(limit().bytes())) : present;
     }
@@ -89,16 +91,13 @@ public final class KafkaMessageWriter {
             throw new KafkaException("The producer has been closed");
         }
         if (producer == null) {
+            configuration.putAll(overrides);
             producer = new KafkaProducer<>(configuration, new ByteArraySerializer(), new ByteArraySerializer());
         }
         return producer;
     }
 
-    /**
-     * Throws a {@link DataException} if the topic would refuse one of the messages for its size.
-     *
-     * @param largestBytes their largest {@link OutgoingMessage#sizeBytes}, which mostly spares a look at each
-     */
+    @Override
     public void requireWithinSizeLimit(Iterable<OutgoingMessage> messages, long largestBytes) {
         if (largestBytes > properties.maximumMessageBytes()) {
             throw new DataException(
@@ -112,7 +111,7 @@ public final class KafkaMessageWriter {
         for (OutgoingMessage message : messages) {
             if (!limit().alwaysFits(message.sizeBytes()) && limit().measure(message) > limit().bytes()) {
                 // The topic's limit may have been raised since it was asked for.
-                limit = null;
+                forgetRules();
                 requireWithinSizeLimit(message, limit());
             }
         }
@@ -128,17 +127,55 @@ public final class KafkaMessageWriter {
         }
     }
 
+    @Override
+    public void requireAcceptable(Iterable<OutgoingMessage> messages, long largestBytes) {
+        if (limit().bytes() == UNKNOWN_BYTES && largestBytes > properties.presumedTopicBytes()) {
+            // The topic may have been created since.
+            forgetRules();
+        }
+        requireWithinSizeLimit(messages, largestBytes);
+        TopicRules known = rules();
+        MessageSizeLimit presumed = new MessageSizeLimit(
+                properties.presumedTopicBytes(), known.size().codecs());
+        long nowMillis = System.currentTimeMillis();
+        try {
+            for (OutgoingMessage message : messages) {
+                known.require(message, topic, nowMillis);
+                if (known.size().bytes() == UNKNOWN_BYTES
+                        && !presumed.alwaysFits(message.sizeBytes())
+                        && presumed.measure(message) > presumed.bytes()) {
+                    throw new DataException(
+                            TOO_LARGE_STRING_SIZE,
+                            "A message may be too large for topic %s, whose limit Kafka does not tell, so that %d bytes are presumed. Create the topic, grant DescribeConfigs on it, or give its limit as the producer's message_max_bytes"
+                                    .formatted(topic, presumed.bytes()));
+                }
+            }
+        } catch (DataException e) {
+            forgetRules();
+            throw e;
+        }
+    }
+
+    /** The topic is asked again before the next message, since its config may have changed. */
+    void forgetRules() {
+        rules = null;
+    }
+
     private MessageSizeLimit limit() {
-        MessageSizeLimit known = limit;
+        return rules().size();
+    }
+
+    private TopicRules rules() {
+        TopicRules known = rules;
         if (known == null) {
-            known = askLimit();
-            limit = known;
+            known = askRules();
+            rules = known;
         }
         return known;
     }
 
     /** Where Kafka does not tell the topic's limit, the broker's answer to each message decides. */
-    private MessageSizeLimit askLimit() {
+    private TopicRules askRules() {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         Admin admin;
         try {
@@ -149,7 +186,7 @@ public final class KafkaMessageWriter {
         try {
             Config config = requireNonNull(
                     admin.describeConfigs(List.of(resource)).all().get().get(resource));
-            return limitOf(config);
+            return rulesOf(config);
         } catch (ExecutionException e) {
 
             if (!(e.getCause() instanceof AuthorizationException
@@ -158,7 +195,7 @@ public final class KafkaMessageWriter {
                 throw RealKafkaCluster.failure(table, Objects.requireNonNullElse(e.getCause(), e));
             }
             LOG.debug("Kafka does not tell the largest message of topic {}", topic, e);
-            return limitOf(new Config(List.of()));
+            return rulesOf(new Config(List.of()));
         } catch (InterruptedException e) {
             throw interrupted(e);
         } finally {
@@ -166,7 +203,7 @@ public final class KafkaMessageWriter {
         }
     }
 
-    private MessageSizeLimit limitOf(Config config) {
+    private TopicRules rulesOf(Config config) {
         List<Compression> codecs = new ArrayList<>(List.of(properties.compression()));
         String stored = value(config, TopicConfig.COMPRESSION_TYPE_CONFIG).orElse("producer");
         if (!stored.equals("producer") && !stored.equals(properties.codec())) {
@@ -174,19 +211,29 @@ public final class KafkaMessageWriter {
                     .build());
         }
         Optional<String> bytes = value(config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
-        return new MessageSizeLimit(bytes.map(Integer::parseInt).orElse(Integer.MAX_VALUE), codecs);
+        return new TopicRules(
+                new MessageSizeLimit(bytes.map(Integer::parseInt).orElse(UNKNOWN_BYTES), codecs),
+                value(config, TopicConfig.CLEANUP_POLICY_CONFIG)
+                        .orElse("")
+                        .contains(TopicConfig.CLEANUP_POLICY_COMPACT),
+                timestampBound(config, TopicConfig.MESSAGE_TIMESTAMP_BEFORE_MAX_MS_CONFIG),
+                timestampBound(config, TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG));
+    }
+
+    /** A topic that stamps messages itself has no bounds. */
+    private static long timestampBound(Config config, String name) {
+        return value(config, TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG)
+                .filter("CreateTime"::equals)
+                .flatMap(unused -> value(config, name))
+                .map(Long::parseLong)
+                .orElse(Long.MAX_VALUE);
     }
 
     private static Optional<String> value(Config config, String name) {
         return Optional.ofNullable(config.get(name)).map(ConfigEntry::value);
     }
 
-    /**
-     * Returns once the brokers have acknowledged every message. After a failure, any of them may have arrived.
-     *
-     * @param checkpoint runs while this waits, and throws to give up
-     * @throws DataException if a broker refuses a message for what it holds
-     */
+    @Override
     public void send(Iterable<OutgoingMessage> messages, Runnable checkpoint) {
         AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
         Semaphore answers = new Semaphore(0);
@@ -240,11 +287,12 @@ public final class KafkaMessageWriter {
 
     private PenstockException explain(Exception failure) {
         if (failure instanceof RecordTooLargeException) {
-            limit = null;
+            forgetRules();
             return new DataException(
                     TOO_LARGE_STRING_SIZE, "A message is too large for topic " + topic + ": " + failure.getMessage());
         }
         if (isInvalid(failure)) {
+            forgetRules();
             return new DataException(INCORRECT_DATA, "Topic " + topic + " refuses a message: " + failure.getMessage());
         }
         close();
@@ -257,7 +305,7 @@ public final class KafkaMessageWriter {
                 : RealKafkaCluster.failure(table, failure);
     }
 
-    private static PenstockException interrupted(InterruptedException cause) {
+    static PenstockException interrupted(InterruptedException cause) {
         Thread.currentThread().interrupt();
         return new PenstockException(QUERY_WAS_CANCELLED, "Interrupted while waiting for Kafka", cause);
     }

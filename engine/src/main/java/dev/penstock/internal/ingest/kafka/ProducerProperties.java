@@ -18,11 +18,19 @@ record ProducerProperties(KafkaTable table) {
     private static final int LINGER_MILLIS = 5;
     private static final int MAXIMUM_MESSAGE_BYTES = 32 << 20;
 
+    /** Kafka's default for {@code max.message.bytes}. */
+    private static final int DEFAULT_TOPIC_BYTES = 1_048_588;
+
     /** The client splits a batch that is too large for its topic, but reliably only down to this size. */
     private static final int BATCH_BYTES = 64 << 10;
 
     int maximumMessageBytes() {
         return number(ClientKey.MAX_REQUEST_SIZE, MAXIMUM_MESSAGE_BYTES);
+    }
+
+    /** The limit of a topic that does not tell its own. */
+    int presumedTopicBytes() {
+        return number(ClientKey.MAX_REQUEST_SIZE, DEFAULT_TOPIC_BYTES);
     }
 
     /** Whether another definition of the table would make the same producer. */

@@ -20,6 +20,8 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.write.OutboxBacklog;
+import dev.penstock.internal.table.write.ViewPipeline;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -28,7 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** SYSTEM SYNC KAFKA: waits until all that the topics held at the call is committed. */
+/** SYSTEM SYNC KAFKA: waits until all that the topics held at the call is committed, and sent on by its views. */
 public record SyncKafkaCommand(QueryContext context, KafkaStreams streams, TableName name) {
     private static final Duration PAUSE = Duration.ofMillis(10);
 
@@ -63,6 +65,12 @@ public record SyncKafkaCommand(QueryContext context, KafkaStreams streams, Table
             context.job().pause(PAUSE);
         }
         context.transactions().settle();
+        QueryContext latest = context.over(context.transactions().latest());
+        OutboxBacklog.awaitSent(
+                ViewPipeline.of(latest.catalog().table(name), latest).tables().toList(),
+                latest.snapshot(),
+                context,
+                "Table " + name + " has caught up");
     }
 
     private boolean hasReached(TopicMetadata metadata, boolean trustsStoredBlockages) {

@@ -8,14 +8,15 @@ import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.ingest.client.Producers;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaSettingSources;
 import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
-import dev.penstock.internal.ingest.kafka.KafkaProducers;
 import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Catalog;
+import dev.penstock.internal.meta.catalog.Outbox;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.KafkaTableFunction;
@@ -26,6 +27,7 @@ import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
 import dev.penstock.internal.table.query.Storage;
+import dev.penstock.internal.table.write.OutboxBacklog;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +37,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** The Kafka engine. Its views get the messages of its topics from a stream, and rows that are written to it are sent. */
-public record KafkaStorage(KafkaProducers producers, KafkaConfig config) implements Storage {
+public record KafkaStorage(Producers producers, KafkaConfig config) implements Storage {
     static final String ENGINE = "Kafka";
 
     /** The table's settings, as the context's named collections and the server's config complete them. */
@@ -87,8 +89,22 @@ public record KafkaStorage(KafkaProducers producers, KafkaConfig config) impleme
     @Override
     public void write(Table table, Block block, RowSink sink, QueryContext context) {
         KafkaTable kafka = table(table, context);
-        sink.addMessages(roomBytes -> EncodedMessages.of(
-                producers, kafka, new MessageEncoder(kafka, context.schemas()).of(block), roomBytes));
+        MessageEncoder encoder = new MessageEncoder(kafka, context.schemas());
+        Optional<Outbox> outbox = sink.isFromView() ? outbox(kafka, context) : Optional.empty();
+        sink.addMessages(
+                roomBytes -> EncodedMessages.of(() -> producers.writer(kafka), outbox, encoder.of(block), roomBytes));
+    }
+
+    /** A table that now accepts at least once still uses its outbox until that is empty, so that no message overtakes. */
+    private static Optional<Outbox> outbox(KafkaTable kafka, QueryContext context) {
+        UUID id = kafka.outboxId(context.snapshot());
+        Optional<OutboxBacklog> backlog = OutboxBacklog.find(
+                        id, context.transactions().latest())
+                .filter(found -> !found.batches().isEmpty());
+        backlog.ifPresent(OutboxBacklog::requireRoom);
+        return kafka.sendsExactlyOnce() || backlog.isPresent()
+                ? Optional.of(Outbox.of(id, kafka.topics().get(0), kafka.table(), context.snapshot()))
+                : Optional.empty();
     }
 
     @Override

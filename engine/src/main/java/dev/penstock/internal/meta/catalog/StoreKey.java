@@ -44,6 +44,8 @@ public record StoreKey<T>(String path, Class<T> type) {
     public static final StoreKey<RefreshState> REFRESHES = new StoreKey<>("/refreshes", RefreshState.class);
 
     public static final StoreKey<Replay> REPLAYS = new StoreKey<>("/replays", Replay.class);
+    public static final StoreKey<Outbox> OUTBOXES = new StoreKey<>("/outboxes", Outbox.class);
+
     public static final StoreKey<TableReplicas> TABLES = new StoreKey<>("/tables", TableReplicas.class);
     public static final StoreKey<TableLease> LEASES = new StoreKey<>("/holds", TableLease.class);
     public static final StoreKey<DdlTask> TASKS = new StoreKey<>("/tasks", DdlTask.class);
@@ -88,6 +90,7 @@ public record StoreKey<T>(String path, Class<T> type) {
             STARTED,
             PARTS,
             DETACHED,
+            OUTBOXES,
             REPLAYS,
             REPLAYED,
             LINEAGE,

@@ -32,7 +32,12 @@ public enum BuiltInTable {
     GAPS("kafka_gaps", """
             database String, table String, topic String, partition Int32, first_offset Int64, last_offset Int64,
             reason LowCardinality(String), event_time DateTime
-            """, "ORDER BY (database, table, topic, partition, event_time, first_offset)");
+            """, "ORDER BY (database, table, topic, partition, event_time, first_offset)"),
+    OUTBOX("kafka_outbox", """
+            database LowCardinality(String), table LowCardinality(String), batch LowCardinality(String), position UInt32,
+            key Nullable(String), value String, timestamp_ms Nullable(Int64),
+            `headers.name` Array(String), `headers.value` Array(String)
+            """, "PARTITION BY batch ORDER BY position SETTINGS replicated_deduplication_window = 0");
 
     private final String name;
     private final String columns;

@@ -2,6 +2,7 @@ package dev.penstock.internal.table.write;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.meta.catalog.Outbox;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.PartitionLineage;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -16,6 +17,7 @@ import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.parts.replica.ReplicationPolicy;
 import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.BlockInput;
 import dev.penstock.internal.table.query.QueryContext;
@@ -28,6 +30,7 @@ import dev.penstock.internal.table.write.StagedRows.Way;
 import dev.penstock.spi.PartId;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -46,8 +49,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The parts that one commit will publish, in every table of a pipeline. Closing it deletes what was not committed.
  *
- * <p>Messages for Kafka tables are acknowledged before that commit, so they arrive at least once. None is sent before
- * every view has taken the block that it came from.
+ * <p>The messages that views give to Kafka tables are among those parts, as rows of an outbox. Other messages are
+ * acknowledged before the commit, so they arrive at least once. None is sent before every view has taken the block that
+ * it came from.
  */
 public final class WriteBatch implements AutoCloseable {
     private record Staged(MergeTree tree, NewPart file, Way way) {
@@ -66,7 +70,8 @@ public final class WriteBatch implements AutoCloseable {
 
     private final Runnable checkpoint;
     private final StageTimer stopwatch;
-    private final Outbox outbox = new Outbox();
+    private final PendingMessages messages = new PendingMessages();
+    private final Map<UUID, Outbox> outboxes = new HashMap<>();
     private final List<Staged> staged = new ArrayList<>();
     private final ConcurrentWrites<Staged> writes;
     private final List<KeyedRows> keyedRows = new ArrayList<>();
@@ -76,6 +81,7 @@ public final class WriteBatch implements AutoCloseable {
     private QueryContext context;
 
     private boolean isRehearsal;
+    private boolean isRefresh;
 
     /** Present in a replay, which may want only some of a table's rows. */
     private @Nullable BiFunction<Table, Block, Block> replayFilter;
@@ -102,6 +108,13 @@ public final class WriteBatch implements AutoCloseable {
         return batch;
     }
 
+    /** One whose first table is the target of a refreshable view. */
+    public static WriteBatch refreshing(ViewPipeline pipeline, QueryContext context) {
+        WriteBatch batch = new WriteBatch(pipeline, context);
+        batch.isRefresh = true;
+        return batch;
+    }
+
     public WriteBatch(ViewPipeline pipeline, QueryContext context) {
         this(pipeline, context, () -> {}, new StageTimer());
     }
@@ -120,16 +133,30 @@ public final class WriteBatch implements AutoCloseable {
      * after the call, so the block must not change, and a later call may throw the write's error.
      */
     public void insert(Block block) {
-        sendIfFull();
+        deliverIfFull();
         insert(pipeline, block, Way.DIRECT);
     }
 
-    /** Between two blocks, all that the outbox holds has passed every view. */
-    private void sendIfFull() {
-        if (outbox.isFull() && !isRehearsal) {
+    /** Between two blocks, all pending messages have passed every view. */
+    private void deliverIfFull() {
+        if (messages.isFull() && !isRehearsal) {
             finishWrites();
-            outbox.send(checkpoint);
+            deliverMessages();
         }
+    }
+
+    private void deliverMessages() {
+        messages.deliver(checkpoint, (outbox, rows) -> {
+            outboxes.put(outbox.id(), outbox);
+            insertAside(BuiltInTable.OUTBOX.in(context.snapshot()), rows);
+        });
+    }
+
+    /** After the commit, waits until the messages that it left in outboxes are sent. */
+    public void awaitSent(Snapshot committed) {
+        outboxes.keySet().stream()
+                .flatMap(id -> OutboxBacklog.find(id, committed).stream())
+                .forEach(backlog -> backlog.awaitSent(context, "The rows are stored, so do not repeat the statement"));
     }
 
     /** Adds a block to a table outside the pipeline, which no view reads. */
@@ -147,7 +174,7 @@ public final class WriteBatch implements AutoCloseable {
 
     /** Adds rows to the tables below the first, which itself stores nothing. */
     public void forward(Supplier<TableInput> rows, boolean diagnoses) {
-        sendIfFull();
+        deliverIfFull();
         forward(pipeline, rows, diagnoses, Way.DIRECT);
         finishWrites();
     }
@@ -191,6 +218,11 @@ public final class WriteBatch implements AutoCloseable {
         }
 
         @Override
+        public boolean isFromView() {
+            return isRefresh || !way.views().isEmpty();
+        }
+
+        @Override
         public void addParts(MergeTree tree) {
             PartWriter writer = new PartWriter(tree, into.plans(), context);
             if (isRehearsal) {
@@ -216,9 +248,9 @@ public final class WriteBatch implements AutoCloseable {
 
         @Override
         public void addMessages(LongFunction<Messages> encoder) {
-            outbox.add(encoder);
+            messages.add(encoder);
             if (isRehearsal) {
-                outbox.requireRoom();
+                messages.requireRoom();
             }
         }
     }
@@ -250,6 +282,10 @@ public final class WriteBatch implements AutoCloseable {
         while (true) {
             try {
                 return commit(Stream.of(), identity, quorum, changes.andThen(transaction -> {
+                    outboxes.keySet()
+                            .forEach(id -> OutboxBacklog.find(
+                                            id, context.transactions().latest())
+                                    .ifPresent(OutboxBacklog::requireSending));
                     if (!lateViews(transaction.snapshot()).isEmpty()) {
                         throw new CommitWithdrawnException();
                     }
@@ -294,7 +330,7 @@ public final class WriteBatch implements AutoCloseable {
     public Optional<Snapshot> commit(
             Stream<StoreKey<?>> fenced, Optional<String> identity, long quorum, Consumer<Transaction> changes) {
         finishWrites();
-        outbox.send(checkpoint);
+        deliverMessages();
         List<StoreKey<?>> fence = fenced.distinct().toList();
         Set<UUID> tables = new HashSet<>(awaitedLocks);
         if (replayFilter == null) {
@@ -373,6 +409,9 @@ public final class WriteBatch implements AutoCloseable {
             }
         }
         deduplication.record();
+        outboxes.values().stream()
+                .filter(outbox -> transaction.snapshot().get(outbox.key()).isEmpty())
+                .forEach(outbox -> transaction.put(outbox.key(), outbox));
     }
 
     @Override

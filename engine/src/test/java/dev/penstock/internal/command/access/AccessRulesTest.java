@@ -177,7 +177,7 @@ class AccessRulesTest {
     /** These need a grant of SELECT, and even then show nothing of a table that the user may not see. */
     private static final Set<String> GRANTED_SYSTEM_TABLES = words("""
             dead_letter_queue kafka_consumers kafka_consumers_info kafka_takeovers view_refreshes clusters macros zookeeper
-            distributed_ddl_queue replays
+            distributed_ddl_queue replays kafka_outbox kafka_outboxes
             """);
 
     private static TestEngine engine;

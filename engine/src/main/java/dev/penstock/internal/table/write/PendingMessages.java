@@ -1,13 +1,16 @@
 package dev.penstock.internal.table.write;
 
+import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.setting.MemoryBudget;
+import dev.penstock.internal.meta.catalog.Outbox;
 import dev.penstock.internal.table.query.RowSink;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.LongFunction;
 
-/** The messages that a batch has yet to send. Each is known to fit its topic before the first of them is sent. */
-final class Outbox {
+/** The messages that a batch has yet to deliver. Each is known to fit its topic before the first is delivered. */
+final class PendingMessages {
 
     private final List<RowSink.Messages> pending = new ArrayList<>();
     private long sizeBytes;
@@ -27,9 +30,9 @@ final class Outbox {
         return sizeBytes > MemoryBudget.OUTGOING_MESSAGES.bytes();
     }
 
-    void send(Runnable checkpoint) {
+    void deliver(Runnable checkpoint, BiConsumer<Outbox, Block> outbox) {
         requireRoom();
-        pending.forEach(messages -> messages.send(checkpoint));
+        pending.forEach(messages -> messages.deliver(checkpoint, outbox));
         pending.clear();
         sizeBytes = 0;
     }

@@ -1,0 +1,132 @@
+package dev.penstock.internal.simulation;
+
+import static dev.penstock.spi.ErrorCode.NETWORK_ERROR;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.ingest.client.MessageWriter;
+import dev.penstock.internal.ingest.client.OutboxProducer;
+import dev.penstock.internal.ingest.client.OutgoingMessage;
+import dev.penstock.internal.ingest.client.Producers;
+import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.simulation.Faults.Fault;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** A topic of one partition that is written in transactions, as its {@code read_committed} readers see it. */
+final class SimulatedTopic {
+    private final List<String> committed = new ArrayList<>();
+    private final Map<String, Integer> epochs = new HashMap<>();
+    private final Map<String, String> recordedBatches = new HashMap<>();
+    private final List<Runnable> lateCommits = new ArrayList<>();
+    private boolean down;
+
+    List<String> values() {
+        return committed;
+    }
+
+    Set<String> transactionalIds() {
+        return epochs.keySet();
+    }
+
+    void setDown(boolean down) {
+        this.down = down;
+    }
+
+    void deliverLateCommits() {
+        lateCommits.forEach(Runnable::run);
+        lateCommits.clear();
+    }
+
+    /** Each call to the broker is a step of the node's faults. */
+    Producers producers(SimulatedNode node) {
+        return new Producers() {
+            @Override
+            public MessageWriter writer(KafkaTable table) {
+                return new CheckingWriter();
+            }
+
+            @Override
+            public OutboxProducer forOutbox(KafkaTable table, String transactionalId) {
+                return new Producer(node, transactionalId);
+            }
+        };
+    }
+
+    private static final class CheckingWriter implements MessageWriter {
+        @Override
+        public void requireWithinSizeLimit(Iterable<OutgoingMessage> messages, long largestBytes) {}
+
+        @Override
+        public void requireAcceptable(Iterable<OutgoingMessage> messages, long largestBytes) {}
+
+        @Override
+        public void send(Iterable<OutgoingMessage> messages, Runnable checkpoint) {
+            throw new AssertionError("A view has sent messages outside a transaction");
+        }
+    }
+
+    private final class Producer implements OutboxProducer {
+        private final SimulatedNode node;
+        private final String id;
+        private int epoch;
+
+        Producer(SimulatedNode node, String id) {
+            this.node = node;
+            this.id = id;
+        }
+
+        @Override
+        public Optional<String> start() {
+            call("fence other producers", () -> epoch = epochs.merge(id, 1, Integer::sum));
+            call("read the recorded batch", () -> {});
+            return Optional.ofNullable(recordedBatches.get(id));
+        }
+
+        @Override
+        public void send(List<OutgoingMessage> messages, String lastBatch) {
+            call("send messages", () -> {});
+            call("commit in Kafka", () -> {
+                if (!isFenced()) {
+                    messages.forEach(
+                            message -> committed.add(message.value().toString().strip()));
+                    recordedBatches.put(id, lastBatch);
+                }
+            });
+            if (isFenced()) {
+                throw new PenstockException(NETWORK_ERROR, "There is a newer producer");
+            }
+        }
+
+        private boolean isFenced() {
+            return epoch != epochs.get(id);
+        }
+
+        private void call(String step, Runnable effect) {
+            Fault struck = node.faults().step(step);
+            Fault fault = down ? Fault.FAILURE : struck;
+            if (fault == Fault.OVERTAKEN) {
+                node.freezeAtCommit();
+            }
+            switch (fault) {
+                case NONE, OVERTAKEN, LOST_REPLY -> effect.run();
+                case LATE_ARRIVAL, ARRIVAL_AFTER_GIVING_UP -> lateCommits.add(effect);
+                default -> {}
+            }
+            if (fault != Fault.NONE && fault != Fault.OVERTAKEN) {
+                throw new PenstockException(NETWORK_ERROR, "Kafka did not answer");
+            }
+        }
+
+        @Override
+        public boolean serves(KafkaTable table) {
+            return true;
+        }
+
+        @Override
+        public void close() {}
+    }
+}
