@@ -111,6 +111,20 @@ class OutboxTest {
         assertThat(topic("raw_blob")).isEqualTo("first\nsecond\nthird");
     }
 
+    @Test
+    void aBatchCanBeGivenUpWhole() throws Exception {
+        sql.run("INSERT INTO t VALUES ('first', 0)");
+        limitMessages("1000");
+        assertThat(sql.post("INSERT INTO t VALUES (repeat('x', 2000), 0)").text())
+                .contains("too large");
+
+        String part = sql.run("SELECT _part FROM system.kafka_outbox WHERE database = currentDatabase()");
+        sql.run("ALTER TABLE system.kafka_outbox DROP PART '%s'".formatted(part));
+        sql.run("INSERT INTO t VALUES ('second', 0)");
+
+        assertThat(topic("raw_blob")).isEqualTo("first\nsecond");
+    }
+
     private void limitMessages(String bytes) throws Exception {
         ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, name);
         ConfigEntry limit = new ConfigEntry("max.message.bytes", bytes);

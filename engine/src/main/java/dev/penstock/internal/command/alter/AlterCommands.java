@@ -33,6 +33,7 @@ import dev.penstock.internal.sql.syntax.Statement.Optimize;
 import dev.penstock.internal.sql.syntax.Statement.Truncate;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.collapse.ReplacingRule;
+import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.lock.TableLeases;
 import dev.penstock.internal.table.lock.TableLocks;
@@ -54,9 +55,7 @@ import java.util.stream.Stream;
 public record AlterCommands(Merger merger, QueryContext context) {
     public void alter(Alter alter) {
         List<Alteration> commands = alter.commands();
-        boolean onlyDiscards = commands.stream()
-                .allMatch(
-                        command -> command instanceof Alteration.DeleteRows || command instanceof Alteration.ModifyTtl);
+        boolean onlyDiscards = commands.stream().allMatch(command -> onlyDiscards(command, alter.table()));
         Table named = onlyDiscards ? evenIfBuiltIn(alter.table()) : table(alter.table());
         if (commands.stream().anyMatch(Alteration.ModifyRefresh.class::isInstance)) {
             named.requireRefresh();
@@ -88,6 +87,15 @@ public record AlterCommands(Merger merger, QueryContext context) {
         } else {
             throw PenstockException.unsupported("An ALTER that changes both partitions and something else");
         }
+    }
+
+    /** A batch of the outbox whose file is lost cannot be read for a DELETE, so it can be dropped whole. */
+    private boolean onlyDiscards(Alteration command, TableName table) {
+        return command instanceof Alteration.DeleteRows
+                || command instanceof Alteration.ModifyTtl
+                || (command instanceof PartitionCommand parts
+                        && parts.action() == PartAction.DROP
+                        && context.resolve(table).equals(BuiltInTable.OUTBOX.tableName()));
     }
 
     /** Deleting the row that a key shows must not bring back another, so the hidden ones are merged away first. */
