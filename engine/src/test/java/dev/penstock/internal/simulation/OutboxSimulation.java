@@ -86,7 +86,7 @@ final class OutboxSimulation extends ReplicasSimulation {
         cluster.replicas().forEach(this::send);
         assertThat(backlogs()).singleElement().satisfies(backlog -> {
             assertThat(backlog.messageCount()).isPositive();
-            assertThat(backlog.outbox().error()).isEqualTo("Kafka did not answer");
+            assertThat(backlog.failure().map(failure -> failure.text())).contains("Kafka did not answer");
         });
 
         submit(replica, "DROP TABLE onward ON CLUSTER c");

@@ -34,7 +34,9 @@ final class KafkaOutboxesTable {
                         row -> row.batches().isEmpty()
                                 ? null
                                 : Instant.ofEpochMilli(row.batches().get(0).createdMillis()))
-                .text("last_error", row -> row.outbox().error())
+                .text(
+                        "last_error",
+                        row -> row.failure().map(Outbox.Failure::text).orElse(""))
                 .build("kafka_outboxes", OutboxBacklog::allIn);
     }
 }

@@ -73,11 +73,10 @@ public final class OutboxSender implements AutoCloseable {
         } else if (!backlog.outbox().isCurrentIn(backlog.snapshot())) {
             followTable(backlog.outbox(), backlog.snapshot());
         } else if (backlog.batches().isEmpty()) {
-            nextAttempt = Instant.MIN;
-            if (!backlog.outbox().error().isEmpty() || !isWrittenTo(backlog.outbox(), backlog.snapshot())) {
+            if (!isWrittenTo(backlog.outbox(), backlog.snapshot())) {
                 removeIfEmpty();
             }
-        } else if (!environment.clock().instant().isBefore(nextAttempt)) {
+        } else if (backlog.failure().isEmpty() || !environment.clock().instant().isBefore(nextAttempt)) {
             attempt(backlog);
         }
     }
@@ -108,7 +107,6 @@ public final class OutboxSender implements AutoCloseable {
                         .filter(kafka -> kafka.topics().equals(List.of(outbox.topic())))
                         .isPresent())
                 .orElse(outbox.table());
-        nextAttempt = Instant.MIN;
         replace(outbox, Outbox.of(id, outbox.topic(), table, snapshot));
     }
 
@@ -138,7 +136,7 @@ public final class OutboxSender implements AutoCloseable {
         } catch (RuntimeException | OutOfMemoryError e) {
             closeProducer();
             if (!closed) {
-                recordFailure(outbox, e);
+                recordFailure(backlog, e);
             }
             return;
         }
@@ -190,13 +188,14 @@ public final class OutboxSender implements AutoCloseable {
     private void removeSent(Transaction transaction) {
         OutboxBacklog.find(id, transaction.snapshot()).ifPresent(backlog -> {
             backlog.batches().subList(0, sentCount(backlog.batches())).forEach(transaction::remove);
-            if (!backlog.outbox().error().isEmpty()) {
-                transaction.put(backlog.outbox().key(), backlog.outbox().withError("", false));
+            if (backlog.outbox().failure() != null) {
+                transaction.put(backlog.outbox().key(), backlog.outbox().withFailure(null));
             }
         });
     }
 
-    private void recordFailure(Outbox outbox, Throwable failure) {
+    private void recordFailure(OutboxBacklog backlog, Throwable failure) {
+        Outbox outbox = backlog.outbox();
         FailureKind kind = FailureKind.of(failure);
         boolean refused = kind == FailureKind.USER || kind == FailureKind.DATA;
         String error = (failure instanceof PenstockException ? failure.getMessage() : failure.toString())
@@ -205,8 +204,10 @@ public final class OutboxSender implements AutoCloseable {
                         : "");
         nextAttempt = environment.clock().instant().plus(refused ? REFUSAL_PAUSE : OUTAGE_PAUSE);
         failures.failed("Cannot send the messages for " + outbox.table().name() + ": " + error, failure);
-        if (!error.equals(outbox.error())) {
-            replace(outbox, outbox.withError(error, refused));
+        Outbox.Failure latest =
+                new Outbox.Failure(error, refused, backlog.batches().get(0).id());
+        if (!latest.equals(outbox.failure())) {
+            replace(outbox, outbox.withFailure(latest));
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.penstock.internal.meta.catalog;
 
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The messages that views have committed for one topic, and who sends them. They are parts of {@code
@@ -10,14 +11,26 @@ import java.util.UUID;
  * @param sender the node that sends. Naming one only avoids wasted work, since Kafka fences all producers but the latest
  * @param table the sender's Kafka table. This copy lets the messages be sent after a DROP
  * @param tableVersion that of the table's entry when it was copied
- * @param error why the last attempt to send failed, or empty
- * @param refused whether the error lasts until someone acts, as opposed to an outage
+ * @param failure that of the last attempt to send, if it failed
  */
 public record Outbox(
-        UUID id, String topic, UUID sender, Table table, long tableVersion, String error, boolean refused) {
+        UUID id,
+        String topic,
+        UUID sender,
+        Table table,
+        long tableVersion,
+        @Nullable Failure failure) {
+    /**
+     * Why an attempt to send failed.
+     *
+     * @param refused whether it lasts until someone acts, as opposed to an outage
+     * @param firstBatch the id of the part that was the oldest then
+     */
+    public record Failure(String text, boolean refused, UUID firstBatch) {}
+
     /** One that the snapshot's node sends, with the table's settings. */
     public static Outbox of(UUID id, String topic, Table table, Snapshot snapshot) {
-        return new Outbox(id, topic, snapshot.hostId(), table, snapshot.version(StoreKey.of(table)), "", false);
+        return new Outbox(id, topic, snapshot.hostId(), table, snapshot.version(StoreKey.of(table)), null);
     }
 
     public StoreKey<Outbox> key() {
@@ -49,7 +62,7 @@ public record Outbox(
         return snapshot.version(StoreKey.of(table)) == tableVersion;
     }
 
-    public Outbox withError(String text, boolean isRefusal) {
-        return new Outbox(id, topic, sender, table, tableVersion, text, isRefusal);
+    public Outbox withFailure(@Nullable Failure latest) {
+        return new Outbox(id, topic, sender, table, tableVersion, latest);
     }
 }

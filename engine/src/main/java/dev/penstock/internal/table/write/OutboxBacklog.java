@@ -53,13 +53,16 @@ public record OutboxBacklog(Outbox outbox, List<Part> batches, Snapshot snapshot
         return batches.stream().mapToLong(Part::sizeBytes).sum();
     }
 
-    /** Whether the last attempt failed, and nothing has changed that may have mended it. */
-    private boolean isFailing() {
-        return !batches.isEmpty() && !outbox.error().isEmpty() && outbox.isCurrentIn(snapshot);
+    /** That of the last attempt to send, unless a change of the table or of the oldest batch may have mended it. */
+    public Optional<Outbox.Failure> failure() {
+        return Optional.ofNullable(outbox.failure())
+                .filter(failure -> !batches.isEmpty()
+                        && batches.get(0).id().equals(failure.firstBatch())
+                        && outbox.isCurrentIn(snapshot));
     }
 
     private boolean isRefused() {
-        return isFailing() && outbox.refused();
+        return failure().filter(Outbox.Failure::refused).isPresent();
     }
 
     /** Holds writers back while the outbox is full, or cannot be emptied until someone acts. */
@@ -71,7 +74,7 @@ public record OutboxBacklog(Outbox outbox, List<Part> batches, Snapshot snapshot
 
     /** For an INSERT, which had better fail before its commit than wait in vain after it. */
     void requireSending() {
-        if (isFailing()) {
+        if (failure().isPresent()) {
             throw takesNoMore();
         }
     }
@@ -88,7 +91,7 @@ public record OutboxBacklog(Outbox outbox, List<Part> batches, Snapshot snapshot
     }
 
     private String cause() {
-        return outbox.error().isEmpty() ? "See system.kafka_outboxes" : outbox.error();
+        return failure().map(Outbox.Failure::text).orElse("See system.kafka_outboxes");
     }
 
     /**
