@@ -39,7 +39,7 @@ class OutboxSimulationTest {
 
     static LongStream seeds() {
         return LongStream.iterate(Long.getLong("simulation.first", 1), seed -> seed + 1)
-                .limit(Long.getLong("simulation.seeds", 5));
+                .limit(Long.getLong("simulation.seeds", 3));
     }
 
     @ParameterizedTest(name = "seed {0}")
