@@ -171,6 +171,12 @@ final class DefinitionDraft {
     }
 
     private void addColumns(AddColumns add) {
+        Optional<String> nested = add.nestedName();
+        if (add.lenient()
+                && nested.isPresent()
+                && columns.stream().anyMatch(column -> column.nestedName().equals(nested))) {
+            return;
+        }
         List<ColumnDeclaration> added = add.columns().stream()
                 .filter(column -> !add.lenient() || !names().contains(column.name()))
                 .toList();

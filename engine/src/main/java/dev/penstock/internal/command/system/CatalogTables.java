@@ -295,6 +295,9 @@ final class CatalogTables {
                 .text("name", row -> row.part().name())
                 .column("bytes_on_disk", "UInt64", row -> row.part().sizeBytes())
                 .column("reason", "Nullable(String)", row -> "")
+                .column("min_block_number", "Nullable(Int64)", row -> row.part().firstBlock())
+                .column("max_block_number", "Nullable(Int64)", row -> row.part().lastBlock())
+                .column("level", "Nullable(UInt32)", row -> row.part().level())
                 .build("detached_parts", snapshot -> PartRow.all(snapshot, snapshot::detachedParts));
     }
 

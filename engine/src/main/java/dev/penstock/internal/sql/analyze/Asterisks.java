@@ -44,7 +44,7 @@ record Asterisks(FromColumns columns, Function<Expression, Type> types) {
         if (expression instanceof Asterisk asterisk) {
             List<Entry> entries = entries(asterisk);
             for (ColumnModifier modifier : asterisk.modifiers()) {
-                entries = modified(entries, modifier);
+                entries = modified(entries, modifier, !asterisk.qualifier().isEmpty());
             }
             return entries.stream().map(Entry::expression).toList();
         }
@@ -108,9 +108,9 @@ record Asterisks(FromColumns columns, Function<Expression, Type> types) {
                 .toList();
     }
 
-    private List<Entry> modified(List<Entry> entries, ColumnModifier modifier) {
+    private List<Entry> modified(List<Entry> entries, ColumnModifier modifier, boolean isQualified) {
         if (modifier instanceof ColumnsOrExcept choosing) {
-            return chosen(entries, choosing);
+            return chosen(entries, choosing, isQualified);
         }
         if (modifier instanceof Replace replacing) {
             Map<String, Expression> originals = new HashMap<>();
@@ -129,11 +129,16 @@ record Asterisks(FromColumns columns, Function<Expression, Type> types) {
                 .toList();
     }
 
-    private static List<Entry> chosen(List<Entry> entries, ColumnsOrExcept choosing) {
+    /** After a qualifier, a name means that table's column or that tuple's element before anything else. */
+    private static List<Entry> chosen(List<Entry> entries, ColumnsOrExcept choosing, boolean isQualified) {
         List<Expression> choices = choosing.choices();
         if (!choosing.excludes() && choices.stream().allMatch(Identifier.class::isInstance)) {
             return choices.stream()
                     .map(name -> new Entry(((Identifier) name).dotted(), name))
+                    .map(named -> entries.stream()
+                            .filter(entry -> isQualified && entry.column().equals(named.column()))
+                            .findFirst()
+                            .orElse(named))
                     .toList();
         }
         List<Predicate<String>> tests = choices.stream().map(Asterisks::test).toList();

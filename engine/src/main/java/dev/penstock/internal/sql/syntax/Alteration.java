@@ -4,6 +4,7 @@ import dev.penstock.internal.sql.syntax.Definition.Constraint;
 import dev.penstock.internal.sql.syntax.Definition.SkipIndex;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +53,12 @@ public sealed interface Alteration {
 
     /** ADD COLUMN. It has several columns if the type is Nested. */
     record AddColumns(List<ColumnDeclaration> columns, ColumnPosition placement, boolean lenient)
-            implements DefinitionCommand {}
+            implements DefinitionCommand {
+        /** The name of the Nested structure, if its several columns are what is added. */
+        public Optional<String> nestedName() {
+            return columns.size() > 1 ? columns.get(0).nestedName() : Optional.empty();
+        }
+    }
 
     record DropColumn(String name, boolean lenient) implements DefinitionCommand {}
 

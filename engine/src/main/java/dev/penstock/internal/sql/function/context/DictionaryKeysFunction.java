@@ -96,6 +96,9 @@ final class DictionaryKeysFunction {
         }
 
         int[] rowsWith(Object value) {
+            if (value instanceof Double number && number.isNaN()) {
+                return new int[0];
+            }
             int hash = value.hashCode();
             int found = Arrays.binarySearch(entries, (long) hash << Integer.SIZE);
             return Arrays.stream(entries, found < 0 ? ~found : found, entries.length)
