@@ -2,15 +2,10 @@ package dev.penstock.internal.simulation;
 
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,26 +18,13 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @Tag("slow")
 class ClusterSimulationTest {
+    @RegisterExtension
+    static final SimulationRig RIG = new SimulationRig();
+
     private static final int ACTIONS = 60;
 
-    @TempDir
-    static Path directories;
-
-    private static PlanExecutor executor;
-
-    @BeforeAll
-    static void open() {
-        executor = new PlanExecutor(directories, directories.resolve("spill"), 1L << 30);
-    }
-
-    @AfterAll
-    static void close() {
-        executor.close();
-    }
-
     static LongStream seeds() {
-        return LongStream.iterate(Long.getLong("simulation.first", 1), seed -> seed + 1)
-                .limit(Long.getLong("simulation.seeds", 100));
+        return SimulationRig.seeds(100);
     }
 
     @ParameterizedTest(name = "seed {0}")
@@ -64,8 +46,7 @@ class ClusterSimulationTest {
     }
 
     private static void run(long seed, Defect defect) throws IOException {
-        try (ClusterSimulation simulation =
-                new ClusterSimulation(seed, Files.createTempDirectory(directories, "cluster"), executor, defect)) {
+        try (ClusterSimulation simulation = new ClusterSimulation(seed, RIG.newDirectory(), RIG.executor(), defect)) {
             simulation.run(ACTIONS);
         }
     }

@@ -2,17 +2,12 @@ package dev.penstock.internal.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -22,24 +17,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** A view's messages reach their topic once each and in order, whatever happens to the nodes that commit and send them. */
 @Tag("slow")
 class OutboxSimulationTest {
-    @TempDir
-    static Path directories;
-
-    private static PlanExecutor executor;
-
-    @BeforeAll
-    static void open() {
-        executor = new PlanExecutor(directories, directories.resolve("spill"), 1L << 30);
-    }
-
-    @AfterAll
-    static void close() {
-        executor.close();
-    }
+    @RegisterExtension
+    static final SimulationRig RIG = new SimulationRig();
 
     static LongStream seeds() {
-        return LongStream.iterate(Long.getLong("simulation.first", 1), seed -> seed + 1)
-                .limit(Long.getLong("simulation.seeds", 3));
+        return SimulationRig.seeds(3);
     }
 
     @ParameterizedTest(name = "seed {0}")
@@ -47,8 +29,7 @@ class OutboxSimulationTest {
     @Timeout(60)
     @Execution(ExecutionMode.CONCURRENT)
     void underRandomFaults(long seed) throws IOException {
-        try (OutboxSimulation simulation =
-                new OutboxSimulation(seed, Files.createTempDirectory(directories, "cluster"), executor)) {
+        try (OutboxSimulation simulation = new OutboxSimulation(seed, RIG.newDirectory(), RIG.executor())) {
             simulation.runAtRandom(120);
         }
     }
@@ -57,16 +38,14 @@ class OutboxSimulationTest {
     @EnumSource(names = {"POWER_CUT", "LOST_REPLY", "OVERTAKEN"})
     @Timeout(300)
     void withAFaultAtEveryStep(Faults.Fault fault) throws IOException {
-        try (OutboxSimulation simulation =
-                new OutboxSimulation(1, Files.createTempDirectory(directories, "cluster"), executor)) {
+        try (OutboxSimulation simulation = new OutboxSimulation(1, RIG.newDirectory(), RIG.executor())) {
             assertThat(simulation.strikeEveryStep(fault)).contains("fence other producers", "commit in Kafka");
         }
     }
 
     @Test
     void aDroppedTablesMessagesAreStillSent() throws IOException {
-        try (OutboxSimulation simulation =
-                new OutboxSimulation(1, Files.createTempDirectory(directories, "cluster"), executor)) {
+        try (OutboxSimulation simulation = new OutboxSimulation(1, RIG.newDirectory(), RIG.executor())) {
             simulation.dropWithUnsentMessages();
         }
     }

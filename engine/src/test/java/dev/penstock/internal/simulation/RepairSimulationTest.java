@@ -3,19 +3,14 @@ package dev.penstock.internal.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.base.column.Bytes;
-import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.LongStream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,26 +20,13 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("slow")
 @Execution(ExecutionMode.CONCURRENT)
 class RepairSimulationTest {
+    @RegisterExtension
+    static final SimulationRig RIG = new SimulationRig();
+
     private static final String GAPS = "SELECT reason FROM system.kafka_gaps";
 
-    @TempDir
-    static Path directories;
-
-    private static PlanExecutor executor;
-
-    @BeforeAll
-    static void open() {
-        executor = new PlanExecutor(directories, directories.resolve("spill"), 1L << 30);
-    }
-
-    @AfterAll
-    static void close() {
-        executor.close();
-    }
-
     static LongStream seeds() {
-        return LongStream.iterate(Long.getLong("simulation.first", 1), seed -> seed + 1)
-                .limit(Long.getLong("simulation.seeds", 3));
+        return SimulationRig.seeds(3);
     }
 
     @ParameterizedTest(name = "seed {0}")
@@ -140,6 +122,6 @@ class RepairSimulationTest {
     }
 
     private static RepairSimulation start(long seed) throws IOException {
-        return new RepairSimulation(seed, Files.createTempDirectory(directories, "cluster"), executor);
+        return new RepairSimulation(seed, RIG.newDirectory(), RIG.executor());
     }
 }
