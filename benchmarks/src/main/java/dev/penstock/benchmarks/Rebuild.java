@@ -25,7 +25,10 @@ import picocli.CommandLine.Command;
 final class Rebuild extends Scenario {
     private static final Workload EVENTS = Workloads.EVENTS;
     private static final long NANOS_APART = 1_000_000;
-    private static final long POLL_MILLIS = 20;
+
+    /** As often as a race asks. The wait counts towards the delay of live messages. */
+    private static final long POLL_MILLIS = 100;
+
     private static final List<Double> KILLED_AT = List.of(0.2, 0.45, 0.7);
     private static final String REBUILD = "SYSTEM REBUILD TABLE target";
     private static final String CHECKSUM = "SELECT count(), sum(cityHash64(*)) FROM ";

@@ -163,11 +163,9 @@ public final class TopicReplay implements ReplayInput {
         @Override
         public void read(ReplayWriter writer) {
             Queue<RangeReplayer.Unread> left = new ConcurrentLinkedQueue<>(partitions);
-            environment
-                    .workers()
-                    .forEach(
-                            Math.min(threads.size(), partitions.size()),
-                            thread -> threads.get(thread).read(left, writer));
+            int count = Math.min(threads.size(), partitions.size());
+            ReplayWriter each = count < environment.workers().parallelism() ? writer : writer.withoutWorkers();
+            environment.workers().forEach(count, thread -> threads.get(thread).read(left, each));
         }
     }
 }

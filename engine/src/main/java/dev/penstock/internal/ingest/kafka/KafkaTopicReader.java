@@ -28,7 +28,6 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,14 +40,15 @@ public final class KafkaTopicReader implements TopicReader {
 
     private static final Duration POLL = Duration.ofMillis(200);
 
-    /** A poll decompresses all that it returns, and a message may be a thousand times its fetched size. */
-    private static final int POLLED_MESSAGES = 64;
+    /** Each poll has a fixed cost, which small polls would make larger than that of decoding. */
+    private static final int POLLED_MESSAGES = 8192;
 
     /** Only a member of a group needs the store's id. */
     private static final UUID NO_STORE = new UUID(0, 0);
 
     private final KafkaTable table;
     private final KafkaCluster broker;
+    private final PollSizeLimit sizeLimit = new PollSizeLimit();
     private @Nullable KafkaConsumer<ByteBuffer, ByteBuffer> consumer;
 
     public KafkaTopicReader(KafkaTable table) {
@@ -80,8 +80,7 @@ public final class KafkaTopicReader implements TopicReader {
         TopicPartition assigned = KafkaGroupConsumer.toKafka(partition);
         try {
             if (consumer == null) {
-                consumer = new KafkaConsumer<>(
-                        properties(table), new ByteBufferDeserializer(), new ByteBufferDeserializer());
+                consumer = new KafkaConsumer<>(properties(table), sizeLimit, sizeLimit);
             }
             consumer.assign(List.of(assigned));
             consumer.seek(assigned, range.start());
@@ -135,6 +134,18 @@ public final class KafkaTopicReader implements TopicReader {
             return next == null || next.offset() >= end ? endOfData() : new KafkaGroupConsumer.Fetched(next);
         }
 
+        private Iterator<ConsumerRecord<ByteBuffer, ByteBuffer>> poll() {
+            sizeLimit.renew();
+            try {
+                return client.poll(POLL).records(partition).iterator();
+            } catch (KafkaException e) {
+                if (PollSizeLimit.explains(e)) {
+                    return Collections.emptyIterator();
+                }
+                throw e;
+            }
+        }
+
         /** The position also moves over the holes that transactions and compaction leave. */
         private void advance() {
             long deadline = System.nanoTime() + NO_PROGRESS_TIMEOUT.toNanos();
@@ -152,7 +163,7 @@ public final class KafkaTopicReader implements TopicReader {
                                                 position,
                                                 end));
                     }
-                    polled = client.poll(POLL).iterator();
+                    polled = poll();
                     position = client.position(partition);
                 }
             } catch (OffsetOutOfRangeException e) {

@@ -40,6 +40,11 @@ public record QueryEnvironment(
         return backlog.exists() ? Workers.NONE : workers;
     }
 
+    /** For work that runs on as many threads as there are cores, and would only lose by handing pages over. */
+    public QueryEnvironment withoutWorkers() {
+        return new QueryEnvironment(executor, transactions, parts, tables, schemas, clock, Workers.NONE, backlog);
+    }
+
     public QueryEnvironment using(PlanExecutor other) {
         return new QueryEnvironment(other, transactions, parts, tables, schemas, clock, workers, backlog);
     }

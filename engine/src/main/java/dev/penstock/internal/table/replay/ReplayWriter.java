@@ -28,6 +28,10 @@ public record ReplayWriter(
         BiFunction<Table, Block, Block> filter,
         Predicate<Snapshot> isCurrent) {
 
+    public ReplayWriter withoutWorkers() {
+        return new ReplayWriter(replay, total, environment.withoutWorkers(), filter, isCurrent);
+    }
+
     public WriteBatch batch(ViewPipeline pipeline, Snapshot pinned) {
         return WriteBatch.replaying(
                 pipeline,
