@@ -5,7 +5,6 @@ import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static dev.penstock.spi.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.base.access.EntityKind;
 import dev.penstock.internal.base.access.Grant;
 import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.concurrent.PeriodicWorker;
@@ -46,14 +45,15 @@ import dev.penstock.internal.format.nativeblock.NativeBlockReader;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.ingest.client.Producers;
 import dev.penstock.internal.ingest.config.KafkaConfig;
-import dev.penstock.internal.ingest.consume.LostPartReporter;
 import dev.penstock.internal.ingest.kafka.KafkaProducers;
 import dev.penstock.internal.ingest.kafka.RealKafkaCluster;
 import dev.penstock.internal.ingest.outbox.OutboxSenders;
+import dev.penstock.internal.ingest.position.LostPartReporter;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.ingest.topic.PipelineScaffold;
 import dev.penstock.internal.meta.access.AccessCatalog;
+import dev.penstock.internal.meta.access.CatalogAccounts;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Committer;
@@ -73,9 +73,9 @@ import dev.penstock.internal.parts.replica.PeerService;
 import dev.penstock.internal.parts.replica.Replicator;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.dictionary.Dictionaries;
 import dev.penstock.internal.table.merge.BackgroundMerges;
 import dev.penstock.internal.table.merge.Merger;
-import dev.penstock.internal.table.query.Dictionaries;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.query.Storages;
 import dev.penstock.internal.table.query.SystemTable;
@@ -105,7 +105,6 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -182,7 +181,8 @@ public final class Engine implements AutoCloseable {
                 health,
                 options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1));
         transactions = new Transactions(committer, copies, presence);
-        tables = tables(producers, options.kafka(), directory, options.users());
+        Dictionaries dictionaries = new Dictionaries(directory.userFilesDirectory());
+        tables = tables(producers, options.kafka(), dictionaries, options.users());
         QueryEnvironment background = new QueryEnvironment(
                 executor,
                 transactions,
@@ -204,7 +204,8 @@ public final class Engine implements AutoCloseable {
                 background,
                 table ->
                         new RealKafkaCluster(table, transactions.latest().head().store()));
-        SystemTableList.of(background, options.kafka(), streams, jobs, merger).forEach(tables.systemTables()::add);
+        SystemTableList.of(background, options.kafka(), streams, dictionaries, jobs, merger)
+                .forEach(tables.systemTables()::add);
         new ClusterTables(transactions, localParts, copies, health, clock)
                 .all(() -> keeper.map(Znode::all).orElse(List.of()))
                 .forEach(tables.systemTables()::add);
@@ -230,7 +231,7 @@ public final class Engine implements AutoCloseable {
         start("penstock-housekeeping", () -> {
             streams.follow();
             localParts.cleaner().sweep();
-            tables.dictionaries().retain(transactions.latest().catalog());
+            dictionaries.retain(transactions.latest().catalog());
             transactions.locks().leases().removeEnded();
             AccessCommands.cancelJobsOfDroppedUsers(jobs, accessCatalog());
         });
@@ -240,7 +241,7 @@ public final class Engine implements AutoCloseable {
         committer.snapshots().listen(start("penstock-refreshes", refreshes::startDue)::wake);
         ReplayScheduler replays = new ReplayScheduler(background, streams, jobs);
         committer.snapshots().listen(start("penstock-replays", replays::startDue)::wake);
-        start("penstock-dictionaries", () -> tables.dictionaries().refresh(background));
+        start("penstock-dictionaries", () -> dictionaries.refresh(background));
         start("penstock-producers", () -> producers.retain(transactions.latest().catalog()));
         OutboxSenders senders = new OutboxSenders(background, producers, options.kafka());
         closers.push(senders::close);
@@ -250,7 +251,8 @@ public final class Engine implements AutoCloseable {
     }
 
     /** The table engines. A new one gets its row here. */
-    public static Tables tables(Producers producers, KafkaConfig config, DataDirectory directory, List<Account> users) {
+    public static Tables tables(
+            Producers producers, KafkaConfig config, Dictionaries dictionaries, List<Account> users) {
         KafkaStorage kafka = new KafkaStorage(producers, config);
         Storages storages = new Storages(
                 new MergeTreeStorage(),
@@ -263,8 +265,7 @@ public final class Engine implements AutoCloseable {
                 kafka,
                 new KeeperMapStorage(),
                 new DistributedStorage());
-        return new Tables(
-                storages, new Dictionaries(directory.userFilesDirectory()), new SystemTables(), kafka::read, users);
+        return new Tables(storages, dictionaries, new SystemTables(), kafka::read, users);
     }
 
     private void startReplication(Replicator replicator, MetaStore store, QueryEnvironment background) {
@@ -332,7 +333,11 @@ public final class Engine implements AutoCloseable {
             new StoreMigration(
                             directory,
                             Sealing.open(session, cluster.secret()),
-                            tables(producers, options.kafka(), directory, options.users())
+                            tables(
+                                            producers,
+                                            options.kafka(),
+                                            new Dictionaries(directory.userFilesDirectory()),
+                                            options.users())
                                     .storages())
                     .run(options.profile());
         }
@@ -364,17 +369,7 @@ public final class Engine implements AutoCloseable {
     }
 
     public StoredAccounts storedAccounts() {
-        return new StoredAccounts() {
-            @Override
-            public Optional<Account> find(String name) {
-                return accessCatalog().account(name, Instant.now());
-            }
-
-            @Override
-            public boolean isEmpty() {
-                return accessCatalog().stored(EntityKind.USER).findAny().isEmpty();
-            }
-        };
+        return new CatalogAccounts(this::accessCatalog, InstantSource.system());
     }
 
     /** Refuses a user who may not see what {@link #systemTable} tells of every table. */

@@ -78,7 +78,7 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackages(
-                        ROOT + ".exec..", ROOT + ".sql.function..", ROOT + ".sql.aggregate", ROOT + ".sql.plan")
+                        ROOT + ".exec..", ROOT + ".sql.function..", ROOT + ".sql.aggregate..", ROOT + ".sql.plan")
                 .should()
                 .callCodeUnitWhere(describe(
                         "takes SQL",

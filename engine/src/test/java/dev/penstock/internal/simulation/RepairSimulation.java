@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Iterables;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
-import dev.penstock.internal.ingest.consume.BlockBudget;
-import dev.penstock.internal.ingest.consume.DeadLetterReplay;
-import dev.penstock.internal.ingest.consume.LostPartReporter;
+import dev.penstock.internal.ingest.block.BlockBudget;
+import dev.penstock.internal.ingest.deadletter.DeadLetterReplay;
+import dev.penstock.internal.ingest.position.LostPartReporter;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.Snapshot;

@@ -21,6 +21,7 @@ import dev.penstock.internal.parts.replica.LocalParts;
 import dev.penstock.internal.parts.replica.PartCopier;
 import dev.penstock.internal.parts.replica.PeerHealth;
 import dev.penstock.internal.parts.replica.Replicator;
+import dev.penstock.internal.table.dictionary.Dictionaries;
 import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
@@ -50,7 +51,11 @@ record RunningNode(
                 executor,
                 new Transactions(committer, copies, presence),
                 parts,
-                Engine.tables(producers, KafkaConfig.NONE, directory, List.of(Account.DEFAULT)),
+                Engine.tables(
+                        producers,
+                        KafkaConfig.NONE,
+                        new Dictionaries(directory.userFilesDirectory()),
+                        List.of(Account.DEFAULT)),
                 new SchemaSources(directory.schemaDirectory()),
                 clock,
                 Workers.NONE,

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Maps;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.ingest.block.BlockBudget;
 import dev.penstock.internal.ingest.client.GroupConsumer;
 import dev.penstock.internal.ingest.client.GroupMember;
 import dev.penstock.internal.ingest.client.GroupOffset;
@@ -15,7 +16,6 @@ import dev.penstock.internal.ingest.client.PollInterval;
 import dev.penstock.internal.ingest.client.TopicMetadata;
 import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.ingest.consume.BlockBudget;
 import dev.penstock.internal.ingest.consume.PositionKeeper;
 import dev.penstock.internal.ingest.consume.TableConsumer;
 import dev.penstock.internal.meta.catalog.PartitionPosition;

@@ -41,8 +41,8 @@ public final class ImportCheck {
     /** Checks the named databases, or all if there are no names. It fails if anything would be refused. */
     public void run(List<String> databases) throws IOException {
         SourceCatalog catalog = SourceCatalog.read(source, databases, report);
-        Differences.ofTimeZones(source, target).ifPresent(cause -> report.refused("server", cause));
-        Differences.list(source, catalog, report);
+        BehaviourDifferences.ofTimeZones(source, target).ifPresent(cause -> report.refused("server", cause));
+        BehaviourDifferences.list(source, catalog, report);
         Set<QualifiedName> existing = target.tables(catalog.databaseNames()).keySet();
         catalog.tables().stream()
                 .filter(table -> existing.contains(table.name()))

@@ -52,7 +52,7 @@ public final class ImportRun {
 
     /** Imports the named databases, or all if there are no names. It fails unless the copy is final. */
     public void run(List<String> databases, HiddenValues.Provider secrets) throws IOException, InterruptedException {
-        Differences.ofTimeZones(source, target).ifPresent(cause -> {
+        BehaviourDifferences.ofTimeZones(source, target).ifPresent(cause -> {
             throw new PenstockException(ErrorCode.BAD_ARGUMENTS, cause);
         });
         SourceCatalog catalog = SourceCatalog.read(source, databases, report);

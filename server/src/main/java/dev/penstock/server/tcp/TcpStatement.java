@@ -36,7 +36,7 @@ final class TcpStatement implements ClientConnection, BlockChannel {
     private final QueryPacket query;
     private final Map<String, List<NativeBlock>> externalTables;
     private final TcpReply reply;
-    private final BlockHandover data = new BlockHandover();
+    private final InsertBlockQueue data = new InsertBlockQueue();
     private final AtomicBoolean isSendingProgress = new AtomicBoolean();
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile boolean isCancelled;

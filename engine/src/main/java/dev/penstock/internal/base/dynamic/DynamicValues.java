@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>
  * header   a letter for a common type; or "(", the {@linkplain TypeCodes type's code} in hex, and ")"
- * content  a number in decimal, a string as it is, the elements of a container as {@link CountedStrings},
+ * content  a number in decimal, a string as it is, the elements of a container as {@link LengthPrefixedStrings},
  *          or the buckets of a document back to back; all of it with {@link ControlEscapes}
  * </pre>
  */
@@ -208,7 +208,7 @@ public final class DynamicValues {
         for (Object element : elements) {
             contents.add(element == null ? null : content(elementType(type, contents.size()), element));
         }
-        return new Bytes(CountedStrings.join(contents));
+        return new Bytes(LengthPrefixedStrings.join(contents));
     }
 
     private static Object boxed(Type type, Bytes content) {
@@ -219,7 +219,7 @@ public final class DynamicValues {
         }
         if (type.isContainer()) {
             List<@Nullable Object> elements = new ArrayList<>();
-            for (Bytes element : CountedStrings.split(content.array())) {
+            for (Bytes element : LengthPrefixedStrings.split(content.array())) {
                 elements.add(element == null ? null : boxed(elementType(type, elements.size()), element));
             }
             return elements;

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a type in a form that needs no SQL parser to read: its family and then its parameters, as {@link
- * CountedStrings}. Stored values contain these codes, so none may change.
+ * LengthPrefixedStrings}. Stored values contain these codes, so none may change.
  */
 final class TypeCodes {
     private static final Map<String, Type> WITHOUT_PARAMETERS = Stream.<Type[]>of(
@@ -139,14 +139,14 @@ final class TypeCodes {
 
     private static Bytes part(Object part) {
         if (part instanceof Collection<?> list) {
-            return new Bytes(
-                    CountedStrings.join(list.stream().map(TypeCodes::part).toList()));
+            return new Bytes(LengthPrefixedStrings.join(
+                    list.stream().map(TypeCodes::part).toList()));
         }
         return part instanceof Type type ? encode(type) : Bytes.of(part.toString());
     }
 
     private static <T> List<T> list(Bytes joined, Function<Bytes, T> reader) {
-        return CountedStrings.split(joined.array()).stream()
+        return LengthPrefixedStrings.split(joined.array()).stream()
                 .map(part -> reader.apply(requireNonNull(part)))
                 .toList();
     }

@@ -10,7 +10,7 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.sql.syntax.SqlSecurity;
 import dev.penstock.internal.table.access.SystemTableRule;
-import dev.penstock.internal.table.query.DictionarySource;
+import dev.penstock.internal.table.dictionary.DictionarySource;
 import dev.penstock.spi.ErrorCode;
 import java.util.Optional;
 

@@ -1,11 +1,11 @@
 package dev.penstock.internal.command.backup;
 
-import static dev.penstock.internal.ingest.consume.DeadLetterReplay.isFrom;
+import static dev.penstock.internal.ingest.deadletter.DeadLetterReplay.isFrom;
 import static java.util.stream.Collectors.joining;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.command.alter.UncommittedParts;
-import dev.penstock.internal.ingest.consume.DeadLetterReplay;
+import dev.penstock.internal.ingest.deadletter.DeadLetterReplay;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Transaction;

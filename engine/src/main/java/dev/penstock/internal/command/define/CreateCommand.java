@@ -31,8 +31,8 @@ import dev.penstock.internal.sql.syntax.FromSource.QuerySource;
 import dev.penstock.internal.sql.syntax.Statement.Create;
 import dev.penstock.internal.sql.syntax.Statement.IfExists;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.dictionary.DictionarySource;
 import dev.penstock.internal.table.query.DdlTaskContext;
-import dev.penstock.internal.table.query.DictionarySource;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
 import java.util.List;
@@ -162,8 +162,9 @@ public final class CreateCommand {
                     .mapSource((parameter, value) ->
                             value.equals(DictionaryClause.CURRENT_DATABASE) ? context.currentDatabase() : value);
             ColumnTypes.resolve(dictionary.columns(), context);
-            new DictionarySource(name, dictionary).check(context);
-            return List.of(new Table(UUID.randomUUID(), name, dictionary, context.now()).asRestored());
+            Table table = new Table(UUID.randomUUID(), name, dictionary, context.now());
+            context.tables().dictionaries().check(table, context);
+            return List.of(table.asRestored());
         }
         TableBuilder builder = new TableBuilder(context);
         TableDefinition table = completed((TableDefinition) definition);

@@ -28,7 +28,7 @@ import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
 import dev.penstock.internal.sql.syntax.Statement.Rename;
 import dev.penstock.internal.sql.syntax.Statement.SetStopped;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.query.DictionarySource;
+import dev.penstock.internal.table.dictionary.DictionarySource;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storages;
 import dev.penstock.spi.ErrorCode;

@@ -15,7 +15,7 @@ import dev.penstock.internal.sql.syntax.Statement.Rename;
 import dev.penstock.internal.sql.syntax.Statement.Renaming;
 import dev.penstock.internal.sql.syntax.SyntaxRewriter;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.query.DictionarySource;
+import dev.penstock.internal.table.dictionary.DictionarySource;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.write.MaterializedViews;

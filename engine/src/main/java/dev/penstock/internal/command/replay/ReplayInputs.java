@@ -1,7 +1,7 @@
 package dev.penstock.internal.command.replay;
 
-import dev.penstock.internal.ingest.consume.ReplayExtent;
-import dev.penstock.internal.ingest.consume.TopicReplay;
+import dev.penstock.internal.ingest.replay.ReplayExtent;
+import dev.penstock.internal.ingest.replay.TopicReplay;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.ReplayProgress;

@@ -3,6 +3,7 @@ package dev.penstock.internal.command.system;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
+import dev.penstock.internal.table.dictionary.Dictionaries;
 import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.query.SystemTable;
@@ -18,6 +19,7 @@ public final class SystemTableList {
             QueryEnvironment environment,
             KafkaConfig config,
             KafkaStreams streams,
+            Dictionaries dictionaries,
             RunningQueries jobs,
             Merger merger) {
         InstantSource clock = environment.clock();
@@ -30,7 +32,7 @@ public final class SystemTableList {
         tables.addAll(DialectTables.all());
         tables.add(FunctionsTable.table());
         tables.add(ReplaysTable.of(environment.clock()));
-        tables.add(DictionariesTable.of(environment.tables().dictionaries()));
+        tables.add(DictionariesTable.of(dictionaries));
         tables.add(NamedCollectionsTable.of(config));
         tables.add(ProcessesTable.of(jobs, clock));
         tables.add(MutationsTable.of(jobs, clock));

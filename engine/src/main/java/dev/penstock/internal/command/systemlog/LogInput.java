@@ -2,7 +2,7 @@ package dev.penstock.internal.command.systemlog;
 
 import dev.penstock.internal.base.dynamic.Shredding;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.ReadReport;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Term.Variable;

@@ -5,8 +5,8 @@ import static dev.penstock.internal.base.type.IntegerType.UINT8;
 
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
-import dev.penstock.internal.sql.aggregate.AggregatedRelation;
-import dev.penstock.internal.sql.aggregate.AggregatedRows;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRelation;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;

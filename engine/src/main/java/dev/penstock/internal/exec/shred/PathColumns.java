@@ -26,12 +26,12 @@ import java.util.function.UnaryOperator;
 record PathColumns(PathKernel path, Variable plain, Variable rest, boolean hasRest) {
     /** A source is a term that gives the document. Empty if none of them assembles it. */
     static Optional<PathColumns> of(PathKernel path, Type dynamic, List<Term> sources) {
-        if (sources.stream().allMatch(source -> Assembly.of(source).isEmpty())) {
+        if (sources.stream().allMatch(source -> DocumentAssemblyCall.of(source).isEmpty())) {
             return Optional.empty();
         }
         // Where parts differ in the path's type, the oldest decides, which is mostly the largest.
         Type type = sources.stream()
-                .flatMap(source -> Assembly.of(source).flatMap(assembly -> assembly.column(path)).stream())
+                .flatMap(source -> DocumentAssemblyCall.of(source).flatMap(assembly -> assembly.column(path)).stream())
                 .map(Term::type)
                 .findFirst()
                 .orElse(SimpleType.STRING.nullable());
@@ -43,8 +43,8 @@ record PathColumns(PathKernel path, Variable plain, Variable rest, boolean hasRe
 
     /** Computes both columns in the node that has a source. */
     List<Assignment> from(Term source) {
-        Optional<Assembly> assembly = Assembly.of(source);
-        Term bucket = path.bucketOf(assembly.map(Assembly::buckets).orElse(source));
+        Optional<DocumentAssemblyCall> assembly = DocumentAssemblyCall.of(source);
+        Term bucket = path.bucketOf(assembly.map(DocumentAssemblyCall::buckets).orElse(source));
         Term none = Constant.defaultOf(rest.type());
         Term inBucket = BasicTerms.ifElse(
                 rest.type(), Terms.condition("{0} = ''", bucket), none, path.call(rest.type(), bucket));

@@ -62,7 +62,7 @@ final class ShreddedScans {
                 return node;
             }
             List<Assignment> assignments = project.assignments().stream()
-                    .map(each -> Assembly.of(each.term())
+                    .map(each -> DocumentAssemblyCall.of(each.term())
                             .filter(unused -> !used.contains(each.variable()))
                             .map(assembly -> new Assignment(each.variable(), assembly.buckets()))
                             .orElse(each))
@@ -93,7 +93,7 @@ final class ShreddedScans {
                 List<Term> columns = IntStream.range(first, first + paths.size())
                         .mapToObj(field)
                         .toList();
-                value = Assembly.call(variable.type(), value, columns, paths, mixed);
+                value = DocumentAssemblyCall.call(variable.type(), value, columns, paths, mixed);
             }
             assignments.add(new Assignment(variable, value));
         });

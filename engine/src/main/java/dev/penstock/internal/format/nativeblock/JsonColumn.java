@@ -26,8 +26,8 @@ final class JsonColumn implements NativeColumn {
     private final JsonType type;
     private final NativeColumns columns;
     private final NativeColumn texts;
-    private final Map<String, BoxedValues> typed = new LinkedHashMap<>();
-    private final BoxedValues shared;
+    private final Map<String, NativeValueReader> typed = new LinkedHashMap<>();
+    private final NativeValueReader shared;
     private final Map<String, VariantColumn> listed = new LinkedHashMap<>();
     private long version;
 

@@ -73,8 +73,8 @@ final class NativeColumns {
         return type.bare().isDynamic() ? column : new Plain(type, column);
     }
 
-    BoxedValues boxed(Type type) {
-        return new BoxedValues(type, of(type));
+    NativeValueReader boxed(Type type) {
+        return new NativeValueReader(type, of(type));
     }
 
     /** Reads the list of a Dynamic's types or of a document's paths. */
@@ -94,7 +94,7 @@ final class NativeColumns {
     }
 
     /** A prefix may name types that have such prefixes themselves, so this limits their depth. */
-    void readPrefixes(Collection<BoxedValues> inner, BinaryInput data) {
+    void readPrefixes(Collection<NativeValueReader> inner, BinaryInput data) {
         try {
             if (++depth > DynamicCodecs.MAXIMUM_DEPTH) {
                 throw DynamicCodecs.tooDeep();
@@ -189,7 +189,7 @@ final class NativeColumns {
                     || (target.type() instanceof VariantType && type.bare() == SimpleType.STRING)) {
                 return values.reader(target, destination);
             }
-            BoxedValues boxed = new BoxedValues(type, values);
+            NativeValueReader boxed = new NativeValueReader(type, values);
             Consumer<Bytes> converter = NativeConversions.fromDynamic(target, destination);
             return index -> converter.accept(DynamicValues.of(type, boxed.get(index, destination)));
         }

@@ -27,7 +27,7 @@ final class VariantColumn implements NativeColumn {
     private final UnsignedNumbers discriminators = new UnsignedNumbers();
 
     /** Those of a Dynamic change from block to block. */
-    private List<BoxedValues> members = List.of();
+    private List<NativeValueReader> members = List.of();
 
     private int sharedMember = NONE;
     private int width = 1;
@@ -103,7 +103,7 @@ final class VariantColumn implements NativeColumn {
         if (discriminator == nullDiscriminator) {
             return DynamicValues.NULL;
         }
-        BoxedValues member = members.get((int) discriminator);
+        NativeValueReader member = members.get((int) discriminator);
         Object content = member.get(indexes[row], destination);
         if (discriminator == sharedMember) {
             return columns.readShared((Bytes) requireNonNull(content));

@@ -2,6 +2,7 @@ package dev.penstock.internal.ingest.consume;
 
 import com.google.common.collect.Comparators;
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.ingest.block.OpenBlock;
 import dev.penstock.internal.ingest.client.GroupConsumer;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;

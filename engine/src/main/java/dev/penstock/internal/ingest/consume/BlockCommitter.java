@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.ingest.block.MessageIndex;
+import dev.penstock.internal.ingest.block.SealedBlock;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.config.ErrorMode;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.deadletter.DeadLetters;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;

@@ -2,6 +2,7 @@ package dev.penstock.internal.ingest.consume;
 
 import com.google.common.collect.Iterables;
 import dev.penstock.internal.base.error.DataException;
+import dev.penstock.internal.ingest.block.OpenBlock;
 import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.spi.FailureKind;
 import java.util.List;

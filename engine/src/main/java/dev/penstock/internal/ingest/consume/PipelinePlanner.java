@@ -1,6 +1,7 @@
 package dev.penstock.internal.ingest.consume;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.ingest.block.VersionedPipeline;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;

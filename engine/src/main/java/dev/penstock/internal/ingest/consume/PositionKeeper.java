@@ -6,6 +6,7 @@ import dev.penstock.internal.ingest.client.KafkaCluster;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.position.PositionChange;
 import dev.penstock.internal.ingest.topic.StartOffsets;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.table.query.QueryEnvironment;

@@ -1,6 +1,10 @@
 package dev.penstock.internal.ingest.consume;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.ingest.block.BlockBudget;
+import dev.penstock.internal.ingest.block.OpenBlock;
+import dev.penstock.internal.ingest.block.SealedBlock;
+import dev.penstock.internal.ingest.block.VersionedPipeline;
 import dev.penstock.internal.ingest.client.GroupConsumer;
 import dev.penstock.internal.ingest.client.KafkaCluster;
 import dev.penstock.internal.ingest.client.Message;

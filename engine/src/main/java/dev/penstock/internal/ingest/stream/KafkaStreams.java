@@ -1,15 +1,15 @@
 package dev.penstock.internal.ingest.stream;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.ingest.block.BlockBudget;
 import dev.penstock.internal.ingest.client.KafkaCluster;
 import dev.penstock.internal.ingest.client.PollInterval;
 import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.ingest.consume.BlockBudget;
 import dev.penstock.internal.ingest.consume.ConsumerStatus;
-import dev.penstock.internal.ingest.consume.DeadLetterReplay;
-import dev.penstock.internal.ingest.consume.ReplayExtent;
-import dev.penstock.internal.ingest.consume.SeekAndSkip;
-import dev.penstock.internal.ingest.consume.TopicReplay;
+import dev.penstock.internal.ingest.deadletter.DeadLetterReplay;
+import dev.penstock.internal.ingest.position.SeekAndSkip;
+import dev.penstock.internal.ingest.replay.ReplayExtent;
+import dev.penstock.internal.ingest.replay.TopicReplay;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Table;

@@ -22,7 +22,7 @@ import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
 import dev.penstock.internal.meta.catalog.Snapshot;
-import dev.penstock.internal.sql.analyze.KafkaTableFunction;
+import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.print.SecretMasking;
 import dev.penstock.spi.Host;

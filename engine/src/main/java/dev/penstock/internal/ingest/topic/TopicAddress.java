@@ -6,7 +6,7 @@ import dev.penstock.internal.ingest.config.KafkaSettingSources;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.analyze.KafkaTableFunction;
+import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;

@@ -7,7 +7,7 @@ import dev.penstock.internal.ingest.client.TopicMetadata;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
 import dev.penstock.internal.ingest.kafka.KafkaTopicReader;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.BlockSource;
 import dev.penstock.internal.sql.plan.IntegerBounds;
 import dev.penstock.internal.sql.plan.Relation;

@@ -7,6 +7,8 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.parts.parquet.encoding.BitPacking;
+import dev.penstock.internal.parts.parquet.encoding.RunLengthEncoding;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

@@ -8,6 +8,7 @@ import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.parts.parquet.encoding.RunLengthEncoding;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;

@@ -8,6 +8,8 @@ import com.google.common.io.CountingOutputStream;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
+import dev.penstock.internal.parts.parquet.encoding.BitPacking;
+import dev.penstock.internal.parts.parquet.encoding.DeltaEncoding;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.FileOutputStream;

@@ -8,6 +8,7 @@ import dev.penstock.internal.base.type.StoredNames;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.parts.parquet.encoding.PhysicalType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;

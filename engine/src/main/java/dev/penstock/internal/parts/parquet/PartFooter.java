@@ -14,6 +14,7 @@ import dev.penstock.internal.base.dynamic.Shredding;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.parts.parquet.encoding.PhysicalType;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;

@@ -2,6 +2,7 @@ package dev.penstock.internal.parts.parquet;
 
 import com.github.luben.zstd.ZstdDecompressCtx;
 import dev.penstock.internal.format.binary.BinaryInput;
+import dev.penstock.internal.parts.parquet.encoding.BitPacking;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.RandomAccessFile;

@@ -9,6 +9,8 @@ import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.SimpleAggregateType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRelation;
+import dev.penstock.internal.sql.aggregate.term.Aggregator;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.spi.ErrorCode;

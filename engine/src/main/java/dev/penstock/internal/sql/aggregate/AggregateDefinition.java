@@ -11,6 +11,7 @@ import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.sql.aggregate.term.Aggregator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -10,6 +10,7 @@ import dev.penstock.internal.base.type.NullableType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait;
+import dev.penstock.internal.sql.aggregate.term.Aggregator;
 import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;

@@ -11,6 +11,8 @@ import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
+import dev.penstock.internal.sql.aggregate.term.StateTerms;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;

@@ -18,7 +18,6 @@ import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.binary.ValueCodec;
 import dev.penstock.internal.format.binary.ValueCodecs;
-import dev.penstock.internal.sql.aggregate.sketch.SketchCodecs;
 import dev.penstock.spi.ErrorCode;
 import java.math.BigDecimal;
 import java.math.BigInteger;

@@ -11,6 +11,8 @@ import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.column.ValueOrder;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.sql.aggregate.term.Aggregator;
+import dev.penstock.internal.sql.aggregate.term.ListTerms;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.List;

@@ -12,6 +12,8 @@ import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.aggregate.term.Aggregator;
+import dev.penstock.internal.sql.aggregate.term.ListTerms;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Term;

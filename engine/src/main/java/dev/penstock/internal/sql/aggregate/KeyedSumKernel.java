@@ -9,6 +9,8 @@ import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
+import dev.penstock.internal.sql.aggregate.term.ListTerms;
 import dev.penstock.internal.sql.plan.AggregateKernel;
 import dev.penstock.internal.sql.plan.Term;
 import java.util.Arrays;

@@ -3,7 +3,10 @@ package dev.penstock.internal.sql.aggregate;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
 
-import dev.penstock.internal.sql.aggregate.sketch.RandomSample;
+import dev.penstock.internal.sql.aggregate.sketch.distribution.RandomSample;
+import dev.penstock.internal.sql.aggregate.term.Aggregator;
+import dev.penstock.internal.sql.aggregate.term.ListTerms;
+import dev.penstock.internal.sql.aggregate.term.StateTerms;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;

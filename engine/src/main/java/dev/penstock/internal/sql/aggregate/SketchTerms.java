@@ -6,6 +6,8 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.aggregate.sketch.SketchKernel;
 import dev.penstock.internal.sql.aggregate.sketch.StateMerger;
+import dev.penstock.internal.sql.aggregate.term.Aggregator;
+import dev.penstock.internal.sql.aggregate.term.StateTerms;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.KernelAggregate;
 import dev.penstock.internal.sql.plan.Terms;

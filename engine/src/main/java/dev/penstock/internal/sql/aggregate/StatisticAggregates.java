@@ -7,8 +7,11 @@ import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.ANY_
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
 
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.sql.aggregate.sketch.CentralMoments;
-import dev.penstock.internal.sql.aggregate.sketch.NumberKernels;
+import dev.penstock.internal.sql.aggregate.sketch.distribution.CentralMoments;
+import dev.penstock.internal.sql.aggregate.sketch.distribution.NumberKernels;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
+import dev.penstock.internal.sql.aggregate.term.Aggregator;
+import dev.penstock.internal.sql.aggregate.term.StateTerms;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.penstock.internal.sql.analyze;
 
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.Relation;
 import java.util.OptionalLong;
 import java.util.function.Supplier;

@@ -8,6 +8,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.aggregate.AggregateTable;
+import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.operator.MembershipFunctions;
 import dev.penstock.internal.sql.parse.Parser;

@@ -149,7 +149,7 @@ final class ExpressionResolver {
                             invocation.arguments(),
                             scope.atEarlierStage(scope.stage().beforeGrouping())));
         }
-        Optional<Expression> rowNumber = AnalyzedFunctions.rowNumber(invocation, scope.stage());
+        Optional<Expression> rowNumber = AnalyzerFunctions.rowNumber(invocation, scope.stage());
         if (rowNumber.isPresent()) {
             return resolve(rowNumber.get(), scope);
         }
@@ -234,13 +234,13 @@ final class ExpressionResolver {
         set.ifPresent(query -> parts.add(subqueries.set(query, first, settings.matchesNulls(first), site(scope))));
         List<Term> terms = settings.arguments(name, ResolvedExpression.terms(parts));
         if (name.equals("getSubcolumn")) {
-            return ResolvedExpression.of(AnalyzedFunctions.subcolumn(terms, surroundings.context()), name, parts);
+            return ResolvedExpression.of(AnalyzerFunctions.subcolumn(terms, surroundings.context()), name, parts);
         }
-        if (arrow == null && AnalyzedFunctions.seesNames(name)) {
+        if (arrow == null && AnalyzerFunctions.seesNames(name)) {
             List<Expression> written = expand(given, scope);
             ColumnNames naming = new ColumnNames(names::nameOf);
             return ResolvedExpression.of(
-                    functions.call(name, AnalyzedFunctions.withNames(terms, written, naming)),
+                    functions.call(name, AnalyzerFunctions.withNames(terms, written, naming)),
                     name + written.stream().map(naming::of).toList(),
                     parts);
         }

@@ -11,6 +11,8 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.text.ValueParsers;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
+import dev.penstock.internal.sql.context.AnalysisContext;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.ScanCondition;

@@ -4,6 +4,8 @@ import static dev.penstock.internal.base.type.IntegerType.UINT8;
 import static dev.penstock.spi.ErrorCode.ILLEGAL_FINAL;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.sql.context.PlanInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.syntax.FromSource;

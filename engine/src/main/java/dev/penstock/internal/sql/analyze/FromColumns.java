@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
+import dev.penstock.internal.sql.context.VisibleColumns;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;

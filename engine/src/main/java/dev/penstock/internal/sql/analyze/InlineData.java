@@ -9,6 +9,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.registry.Formats;
+import dev.penstock.internal.sql.context.AnalysisContext;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

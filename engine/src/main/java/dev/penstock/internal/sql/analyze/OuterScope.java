@@ -7,6 +7,7 @@ import dev.penstock.internal.base.setting.LimitSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.sql.analyze.step.ResolvedExpression;
+import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.function.ScalarCalls;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.plan.Plan;

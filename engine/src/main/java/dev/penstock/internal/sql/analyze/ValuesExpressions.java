@@ -7,6 +7,7 @@ import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.NullableType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.ExpressionReader;
+import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Term;

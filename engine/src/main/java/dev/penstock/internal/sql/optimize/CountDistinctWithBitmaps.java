@@ -7,8 +7,8 @@ import static dev.penstock.internal.sql.function.BasicTerms.coalesce;
 import static dev.penstock.internal.sql.function.BasicTerms.shiftRight;
 
 import dev.penstock.internal.base.type.IntegerType;
-import dev.penstock.internal.sql.aggregate.AggregatedRelation;
-import dev.penstock.internal.sql.aggregate.AggregatedRows;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRelation;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;
 import dev.penstock.internal.sql.plan.Relation.Assignment;

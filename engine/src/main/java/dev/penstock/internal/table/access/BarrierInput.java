@@ -1,8 +1,8 @@
 package dev.penstock.internal.table.access;
 
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.sql.analyze.TableInput;
 import dev.penstock.internal.sql.analyze.step.BlockOrder;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;

@@ -1,7 +1,7 @@
 package dev.penstock.internal.table.access;
 
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.AggregateProjection;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.ScanCondition;

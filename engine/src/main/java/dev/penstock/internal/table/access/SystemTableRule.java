@@ -5,7 +5,7 @@ import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Database;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;

@@ -9,7 +9,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.aggregate.AggregateCall;
 import dev.penstock.internal.sql.aggregate.AggregateDefinition;
-import dev.penstock.internal.sql.aggregate.AggregatedRows;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.table.collapse.FoldingRule.Fold;

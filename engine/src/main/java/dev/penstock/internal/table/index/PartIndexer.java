@@ -10,7 +10,7 @@ import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.parts.parquet.RowGroupIndexer;
-import dev.penstock.internal.sql.analyze.AnalysisContext;
+import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.plan.RowExpression;
 import dev.penstock.internal.sql.plan.RowExpression.Apply;
 import dev.penstock.internal.sql.plan.RowExpression.Element;

@@ -2,9 +2,9 @@ package dev.penstock.internal.table.index;
 
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.analyze.AnalysisContext;
 import dev.penstock.internal.sql.analyze.Analyzer;
-import dev.penstock.internal.sql.analyze.VisibleColumns;
+import dev.penstock.internal.sql.context.AnalysisContext;
+import dev.penstock.internal.sql.context.VisibleColumns;
 import dev.penstock.internal.sql.optimize.RowExpressions;
 import dev.penstock.internal.sql.plan.RowExpression;
 import dev.penstock.internal.sql.plan.Term.Variable;

@@ -9,7 +9,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.analyze.AnalysisContext;
+import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.plan.RowExpression;
 import dev.penstock.internal.sql.plan.RowExpression.Apply;
 import dev.penstock.internal.sql.plan.RowExpression.Element;

@@ -12,7 +12,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.analyze.AnalysisContext;
+import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.RowExpression;
 import dev.penstock.internal.sql.plan.RowExpression.Input;

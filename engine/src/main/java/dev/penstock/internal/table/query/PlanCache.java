@@ -4,12 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.CacheBuilder;
 import dev.penstock.internal.base.column.Block;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.BlockScan;
 import dev.penstock.internal.sql.plan.Relations;
 import dev.penstock.internal.sql.plan.Term.Variable;
+import dev.penstock.internal.table.input.BlockInput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

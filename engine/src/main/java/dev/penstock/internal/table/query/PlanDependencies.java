@@ -3,10 +3,10 @@ package dev.penstock.internal.table.query;
 import dev.penstock.internal.base.access.UserIdentity;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.schema.SchemaSources;
-import dev.penstock.internal.sql.analyze.AnalysisContext;
-import dev.penstock.internal.sql.analyze.KafkaTableFunction;
-import dev.penstock.internal.sql.analyze.TableInput;
-import dev.penstock.internal.sql.analyze.TablePattern;
+import dev.penstock.internal.sql.context.AnalysisContext;
+import dev.penstock.internal.sql.context.KafkaTableFunction;
+import dev.penstock.internal.sql.context.TableInput;
+import dev.penstock.internal.sql.context.TablePattern;
 import dev.penstock.internal.sql.function.Dictionary;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.SettingsClause;
@@ -40,7 +40,7 @@ public final class PlanDependencies {
     }
 
     /** False if the plan contains the time, the result of a subquery, or the rows of a second table. */
-    boolean isCacheable() {
+    public boolean isCacheable() {
         return !hasChangingConstant && tables.size() <= 1;
     }
 

@@ -10,7 +10,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.function.DictionaryStructure;
 import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;

@@ -9,10 +9,9 @@ import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.Analyzer;
-import dev.penstock.internal.sql.analyze.KafkaTableFunction;
-import dev.penstock.internal.sql.analyze.PlanInput;
-import dev.penstock.internal.sql.analyze.TableInput;
-import dev.penstock.internal.sql.function.Dictionary;
+import dev.penstock.internal.sql.context.KafkaTableFunction;
+import dev.penstock.internal.sql.context.PlanInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
@@ -20,6 +19,8 @@ import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.access.BarrierInput;
 import dev.penstock.internal.table.access.SystemTableRule;
+import dev.penstock.internal.table.input.ConvertedInput;
+import dev.penstock.internal.table.input.NarrowedInput;
 import dev.penstock.spi.Account;
 import dev.penstock.spi.TimeZones;
 import java.util.List;
@@ -38,7 +39,7 @@ import java.util.function.Supplier;
  */
 public record Tables(
         Storages storages,
-        Dictionaries dictionaries,
+        DictionaryProvider dictionaries,
         SystemTables systemTables,
         BiFunction<KafkaTableFunction, QueryContext, TableInput> topics,
         List<Account> configuredUsers) {
@@ -107,8 +108,7 @@ public record Tables(
             return new ConvertedInput(table.columns(), viewRows(table, Map.of(), context));
         }
         if (table.is(ObjectKind.DICTIONARY)) {
-            Dictionary dictionary = TimeZones.withinServers(() -> dictionaries.get(name, context));
-            return Storage.withoutFinal(name, isFinal, DictionaryRows.input(dictionary));
+            return Storage.withoutFinal(name, isFinal, TimeZones.withinServers(() -> dictionaries.rows(name, context)));
         }
         return storages.of(table.engine()).read(table, isFinal, context);
     }

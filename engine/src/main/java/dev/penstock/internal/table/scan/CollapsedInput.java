@@ -1,16 +1,16 @@
 package dev.penstock.internal.table.scan;
 
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.sql.analyze.AnalysisContext;
 import dev.penstock.internal.sql.analyze.Analyzer;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.AnalysisContext;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.table.collapse.CollapseRule;
 import dev.penstock.internal.table.definition.MergeTree;
-import dev.penstock.internal.table.query.SequencedInput;
+import dev.penstock.internal.table.input.SequencedInput;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

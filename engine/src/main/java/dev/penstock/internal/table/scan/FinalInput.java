@@ -12,7 +12,7 @@ import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.sql.analyze.Analyzer;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.optimize.RowExpressions;
 import dev.penstock.internal.sql.plan.Plan;

@@ -8,7 +8,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.sql.analyze.Analyzer;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.optimize.RowExpressions;
 import dev.penstock.internal.sql.plan.Relation;

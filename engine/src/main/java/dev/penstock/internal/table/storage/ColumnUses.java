@@ -2,7 +2,7 @@ package dev.penstock.internal.table.storage;
 
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.Analyzer;
-import dev.penstock.internal.sql.analyze.VisibleColumns;
+import dev.penstock.internal.sql.context.VisibleColumns;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration.DefaultKind;

@@ -7,7 +7,7 @@ import dev.penstock.internal.base.setting.SettingTable;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.function.DictionaryStructure;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.collapse.CollapseRule;

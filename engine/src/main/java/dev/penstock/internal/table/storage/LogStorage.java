@@ -2,7 +2,7 @@ package dev.penstock.internal.table.storage;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.QueryContext;

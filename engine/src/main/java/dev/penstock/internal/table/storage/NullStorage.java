@@ -2,8 +2,8 @@ package dev.penstock.internal.table.storage;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.analyze.TableInput;
-import dev.penstock.internal.table.query.BlockInput;
+import dev.penstock.internal.sql.context.TableInput;
+import dev.penstock.internal.table.input.BlockInput;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
 import dev.penstock.internal.table.query.Storage;

@@ -6,7 +6,7 @@ import dev.penstock.internal.base.setting.SettingTable;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.table.collapse.FirstRowRule;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.QueryContext;

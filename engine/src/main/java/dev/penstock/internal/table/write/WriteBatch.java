@@ -1,7 +1,6 @@
 package dev.penstock.internal.table.write;
 
 import dev.penstock.internal.base.column.Block;
-import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.meta.catalog.Outbox;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.PartitionLineage;
@@ -16,15 +15,14 @@ import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.parts.replica.ReplicationPolicy;
-import dev.penstock.internal.sql.analyze.TableInput;
+import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.definition.MergeTree;
-import dev.penstock.internal.table.query.BlockInput;
+import dev.penstock.internal.table.input.BlockInput;
+import dev.penstock.internal.table.input.SequencedInput;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
-import dev.penstock.internal.table.query.SequencedInput;
 import dev.penstock.internal.table.query.Storage;
-import dev.penstock.internal.table.scan.PartsInput;
 import dev.penstock.internal.table.write.StagedRows.LateView;
 import dev.penstock.internal.table.write.StagedRows.Way;
 import dev.penstock.spi.PartId;
@@ -44,7 +42,6 @@ import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The parts that one commit will publish, in every table of a pipeline. Closing it deletes what was not committed.
@@ -54,73 +51,62 @@ import org.jspecify.annotations.Nullable;
  * it came from.
  */
 public final class WriteBatch implements AutoCloseable {
-    private record Staged(MergeTree tree, NewPart file, Way way) {
-        StagedRows arrival() {
-            return new StagedRows(
-                    tree.table(),
-                    way,
-                    file.id(),
-                    (table, context) -> new PartsInput(table, List.of(file.asPart(0, 0, 0, context.now())), context));
-        }
-    }
-
     private record KeyedRows(StagedRows arrival, Consumer<Transaction> insertion) {}
 
+    private final WritePurpose purpose;
     private final ViewPipeline pipeline;
 
     private final Runnable checkpoint;
     private final StageTimer stopwatch;
     private final PendingMessages messages = new PendingMessages();
     private final Map<UUID, Outbox> outboxes = new HashMap<>();
-    private final List<Staged> staged = new ArrayList<>();
-    private final ConcurrentWrites<Staged> writes;
+    private final List<StagedPart> staged = new ArrayList<>();
+    private final ConcurrentWrites<StagedPart> writes;
     private final List<KeyedRows> keyedRows = new ArrayList<>();
     private final Set<ViewPipeline> latePipelines = new HashSet<>();
 
     /** Its snapshot has the views that the rows have passed. */
     private QueryContext context;
 
-    private boolean isRehearsal;
-    private boolean isRefresh;
-
-    /** Present in a replay, which may want only some of a table's rows. */
-    private @Nullable BiFunction<Table, Block, Block> replayFilter;
-
-    /** In a replay, any other table only passes its rows on. */
-    private Set<UUID> replayTargets = Set.of();
-
     private final Set<UUID> awaitedLocks = new HashSet<>();
     private final Map<String, TopicOffset> firstOffsets = new TreeMap<>();
 
     /** One that only finds out whether rows pass. It writes no parts, and is never committed. */
     public static WriteBatch rehearsal(ViewPipeline pipeline, QueryContext context) {
-        WriteBatch batch = new WriteBatch(pipeline, context);
-        batch.isRehearsal = true;
-        return batch;
+        return new WriteBatch(new WritePurpose.Rehearsal(), pipeline, context);
     }
 
     /** One whose parts no query sees until their replay ends. Each table gets, and passes on, the rows that the filter keeps. */
     public static WriteBatch replaying(
             ViewPipeline pipeline, QueryContext context, Set<UUID> targets, BiFunction<Table, Block, Block> filter) {
-        WriteBatch batch = new WriteBatch(pipeline, context);
-        batch.replayTargets = targets;
-        batch.replayFilter = filter;
-        return batch;
+        return new WriteBatch(new WritePurpose.PastRows(targets, filter), pipeline, context);
     }
 
     /** One whose first table is the target of a refreshable view. */
     public static WriteBatch refreshing(ViewPipeline pipeline, QueryContext context) {
-        WriteBatch batch = new WriteBatch(pipeline, context);
-        batch.isRefresh = true;
-        return batch;
+        return new WriteBatch(new WritePurpose.Refresh(), pipeline, context);
     }
 
     public WriteBatch(ViewPipeline pipeline, QueryContext context) {
-        this(pipeline, context, () -> {}, new StageTimer());
+        this(new WritePurpose.Ingest(), pipeline, context);
+    }
+
+    private WriteBatch(WritePurpose purpose, ViewPipeline pipeline, QueryContext context) {
+        this(purpose, pipeline, context, () -> {}, new StageTimer());
     }
 
     /** A block of many partitions takes long to write. The checkpoint runs after each part, on any thread, and throws to give up. */
     public WriteBatch(ViewPipeline pipeline, QueryContext context, Runnable checkpoint, StageTimer stopwatch) {
+        this(new WritePurpose.Ingest(), pipeline, context, checkpoint, stopwatch);
+    }
+
+    private WriteBatch(
+            WritePurpose purpose,
+            ViewPipeline pipeline,
+            QueryContext context,
+            Runnable checkpoint,
+            StageTimer stopwatch) {
+        this.purpose = purpose;
         this.stopwatch = stopwatch;
         this.checkpoint = checkpoint;
         this.pipeline = pipeline;
@@ -139,10 +125,18 @@ public final class WriteBatch implements AutoCloseable {
 
     /** Between two blocks, all pending messages have passed every view. */
     private void deliverIfFull() {
-        if (messages.isFull() && !isRehearsal) {
+        if (messages.isFull() && !isRehearsal()) {
             finishWrites();
             deliverMessages();
         }
+    }
+
+    private boolean isRehearsal() {
+        return purpose instanceof WritePurpose.Rehearsal;
+    }
+
+    private boolean isReplay() {
+        return purpose instanceof WritePurpose.PastRows;
     }
 
     private void deliverMessages() {
@@ -168,7 +162,7 @@ public final class WriteBatch implements AutoCloseable {
     /** The same, for rows of one partition that may not fit in the heap. */
     public void insertAside(MergeTree tree, SequencedInput rows, Part.Partition partition) {
         finishWrites();
-        staged.add(new Staged(tree, new PartWriter(tree, context).rewrite(rows, partition), Way.DIRECT));
+        staged.add(new StagedPart(tree, new PartWriter(tree, context).rewrite(rows, partition), Way.DIRECT));
         checkpoint.run();
     }
 
@@ -193,10 +187,10 @@ public final class WriteBatch implements AutoCloseable {
     }
 
     private void insert(ViewPipeline into, Block given, Way way) {
-        Block block = replayFilter == null ? given : replayFilter.apply(into.table(), given);
+        Block block = purpose.rowsFor(into.table(), given);
         if (block.rowCount() > 0) {
             Constraints.require(into.table(), block, into.plans(), context);
-            if (replayFilter == null || replayTargets.contains(into.table().id())) {
+            if (purpose.stores(into.table())) {
                 context.storages()
                         .of(into.table().engine())
                         .write(into.table(), block, new Sink(into, block, way), context);
@@ -219,13 +213,13 @@ public final class WriteBatch implements AutoCloseable {
 
         @Override
         public boolean isFromView() {
-            return isRefresh || !way.views().isEmpty();
+            return purpose instanceof WritePurpose.Refresh || !way.views().isEmpty();
         }
 
         @Override
         public void addParts(MergeTree tree) {
             PartWriter writer = new PartWriter(tree, into.plans(), context);
-            if (isRehearsal) {
+            if (isRehearsal()) {
                 writer.rehearse(block);
             } else {
                 stopwatch.run(
@@ -233,7 +227,7 @@ public final class WriteBatch implements AutoCloseable {
                         () -> writes.add(
                                 block.sizeBytes(),
                                 files -> writer.write(block, file -> {
-                                    files.accept(new Staged(tree, file, way));
+                                    files.accept(new StagedPart(tree, file, way));
                                     checkpoint.run();
                                 })));
             }
@@ -249,7 +243,7 @@ public final class WriteBatch implements AutoCloseable {
         @Override
         public void addMessages(LongFunction<Messages> encoder) {
             messages.add(encoder);
-            if (isRehearsal) {
+            if (isRehearsal()) {
                 messages.requireRoom();
             }
         }
@@ -300,7 +294,7 @@ public final class WriteBatch implements AutoCloseable {
         return Stream.concat(
                         staged.stream()
                                 .filter(part -> part.file().rowCount() > 0)
-                                .map(Staged::arrival),
+                                .map(StagedPart::arrival),
                         keyedRows.stream().map(KeyedRows::arrival))
                 .flatMap(arrival -> arrival.lateViews(context.snapshot(), latest))
                 .toList();
@@ -333,7 +327,7 @@ public final class WriteBatch implements AutoCloseable {
         deliverMessages();
         List<StoreKey<?>> fence = fenced.distinct().toList();
         Set<UUID> tables = new HashSet<>(awaitedLocks);
-        if (replayFilter == null) {
+        if (!isReplay()) {
             staged.forEach(part -> tables.add(part.file().table()));
             keyedRows.forEach(rows ->
                     tables.add(context.storages().storageId(rows.arrival().table())));
@@ -361,7 +355,10 @@ public final class WriteBatch implements AutoCloseable {
         boolean withdrawn = false;
         try {
             return context.transactions()
-                    .commit(staged.stream().map(Staged::file).toList(), ReplicationPolicy.withQuorum(quorum), changes);
+                    .commit(
+                            staged.stream().map(StagedPart::file).toList(),
+                            ReplicationPolicy.withQuorum(quorum),
+                            changes);
         } catch (CommitWithdrawnException e) {
             withdrawn = true;
             throw e;
@@ -385,26 +382,20 @@ public final class WriteBatch implements AutoCloseable {
         Deduplication deduplication =
                 new Deduplication(transaction, context.clock().instant());
         Set<PartId> added = new HashSet<>();
-        for (Staged part : staged) {
+        for (StagedPart part : staged) {
             NewPart file = part.file();
-            Optional<String> token = identity.filter(unused ->
-                            part.way().views().isEmpty() || context.settings().get(QuerySettings.DEDUPLICATE_IN_VIEWS))
-                    .map(source -> Digests.of(source + part.way().views()));
+            Optional<String> token = part.deduplicationToken(identity, context);
             if (file.rowCount() > 0
                     && (part.way().origin() == null || added.contains(part.way().origin()))
                     && (token.isEmpty() || deduplication.admit(part.tree(), file.partition(), token.get()))) {
                 added.add(file.id());
-                long block = transaction.nextBlock(file.table());
-                boolean collapsed = part.tree().collapseRule().isPresent()
-                        && context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
-                Part stored = file.asPart(
-                        block, block, collapsed ? 1 : 0, context.clock().instant());
+                Part stored = part.numbered(transaction, context);
                 PartitionLineage.Origin origin =
                         new PartitionLineage.Origin(part.way().passed(), Map.copyOf(firstOffsets));
-                if (replayFilter == null) {
-                    new Lineage(transaction).add(stored, origin);
-                } else {
+                if (isReplay()) {
                     new Lineage(transaction).addReplayed(stored, origin);
+                } else {
+                    new Lineage(transaction).add(stored, origin);
                 }
             }
         }

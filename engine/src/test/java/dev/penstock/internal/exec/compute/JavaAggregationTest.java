@@ -11,7 +11,7 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.sql.aggregate.AggregateCall;
-import dev.penstock.internal.sql.aggregate.AggregatedRelation;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRelation;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;

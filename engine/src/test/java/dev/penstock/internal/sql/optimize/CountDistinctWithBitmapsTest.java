@@ -4,8 +4,8 @@ import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.base.type.SimpleType;
-import dev.penstock.internal.sql.aggregate.AggregatedRelation;
-import dev.penstock.internal.sql.aggregate.AggregatedRows;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRelation;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;

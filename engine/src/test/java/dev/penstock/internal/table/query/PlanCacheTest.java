@@ -13,6 +13,7 @@ import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.input.BlockInput;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

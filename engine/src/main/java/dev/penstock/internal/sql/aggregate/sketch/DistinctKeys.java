@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.UUID;
 
 /** How ClickHouse's distinct counts reduce a value to 64 bits. Each function then treats those in its own way. */
-enum DistinctKeys {
+public enum DistinctKeys {
     /** A number of up to 64 bits is its own key. */
     NUMBER,
     /** CityHash64 of a string or an IPv6 address. */
@@ -25,7 +25,7 @@ enum DistinctKeys {
     /** A hash of several values, or of one of any other type. */
     COMPOUND;
 
-    static DistinctKeys of(Type type) {
+    public static DistinctKeys of(Type type) {
         return switch (type.kind()) {
             case NOTHING, BOOL, INTEGER, FLOAT, ENUM, DATE, DATE32, DATE_TIME, IPV4 -> NUMBER;
             case STRING, FIXED_STRING, IPV6 -> TEXT;
@@ -34,7 +34,7 @@ enum DistinctKeys {
         };
     }
 
-    long[] keys(Type type, Column values) {
+    public long[] keys(Type type, Column values) {
         return switch (this) {
             case NUMBER -> numbers(type, values);
             case TEXT -> cityHashes(type, values);
@@ -99,7 +99,7 @@ enum DistinctKeys {
         return keys;
     }
 
-    static long[] sipHashes(Type type, Column values) {
+    public static long[] sipHashes(Type type, Column values) {
         BytesColumn bytes = ValueBytes.contiguous(type, values);
         long[] keys = new long[values.size()];
         Arrays.setAll(keys, row -> SipHash.of(bytes.data(), bytes.start(row), bytes.end(row)));

@@ -69,7 +69,7 @@ public final class RadixSort {
     }
 
     /** A stable sort by the high 32 bits, which count as a signed number. */
-    static void byHighHalf(long[] numbers, int count) {
+    public static void byHighHalf(long[] numbers, int count) {
         if (count < FEWEST_COUNTED) {
             byInsertion(numbers, count);
             return;

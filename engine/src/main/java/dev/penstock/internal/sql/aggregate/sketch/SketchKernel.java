@@ -33,7 +33,7 @@ public record SketchKernel<S extends Sketch>(
         });
     }
 
-    SketchKernel<S> reading(Function<Column, Rows<S>> otherInput) {
+    public SketchKernel<S> reading(Function<Column, Rows<S>> otherInput) {
         return new SketchKernel<>(empty, otherInput, output, isOrderSensitive);
     }
 

@@ -33,22 +33,22 @@ public final class StateReader {
         }
     }
 
-    static void load(Bytes state, Sketch sketch) {
+    public static void load(Bytes state, Sketch sketch) {
         load(BytesColumn.ofWidth(state.array(), state.length(), 1), 0, sketch);
     }
 
-    double readDouble() {
+    public double readDouble() {
         return Double.longBitsToDouble(readNumber());
     }
 
-    double[] readDoubles() {
+    public double[] readDoubles() {
         return Arrays.stream(readNumbers())
                 .mapToDouble(Double::longBitsToDouble)
                 .toArray();
     }
 
     /** The bytes are followed by some zeros. */
-    byte[] readBytes() {
+    public byte[] readBytes() {
         long[] words = readNumbers();
         byte[] bytes = new byte[words.length * DIGIT_BITS + 1];
         for (int i = 0; i < words.length; i++) {
@@ -57,7 +57,7 @@ public final class StateReader {
         return bytes;
     }
 
-    long readNumber() {
+    public long readNumber() {
         long number = 0;
         for (int shift = 0; ; shift += VARYING_DIGIT_BITS) {
             long digit = data[at++];
@@ -68,7 +68,7 @@ public final class StateReader {
         }
     }
 
-    long[] readNumbers() {
+    public long[] readNumbers() {
         long[] numbers = new long[(int) readNumber()];
         if (numbers.length == 0) {
             return numbers;
@@ -89,7 +89,7 @@ public final class StateReader {
         return numbers;
     }
 
-    long[] readSorted() {
+    public long[] readSorted() {
         long number = readNumber();
         long[] numbers = readNumbers();
         for (int i = 0; i < numbers.length; i++) {
@@ -109,12 +109,12 @@ public final class StateReader {
     }
 
     /** Passes over some digits, and returns where they start in {@link #data}. */
-    int skip(int digitCount) {
+    public int skip(int digitCount) {
         at += digitCount;
         return at - digitCount;
     }
 
-    byte[] data() {
+    public byte[] data() {
         return data;
     }
 

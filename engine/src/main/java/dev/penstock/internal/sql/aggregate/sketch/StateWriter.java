@@ -29,7 +29,7 @@ public final class StateWriter {
     }
 
     /** Unsigned, with the lowest digit first. */
-    void writeNumber(long number) {
+    public void writeNumber(long number) {
         long rest = number;
         while (rest >>> VARYING_DIGIT_BITS != 0) {
             output.write((byte) ((rest & (MORE - 1)) | MORE));
@@ -42,7 +42,7 @@ public final class StateWriter {
      * Writes the count, and then each number as its distance from the least, without the low bits that are zero in all
      * distances, in as many digits as the greatest needs.
      */
-    void writeNumbers(long[] numbers, int count) {
+    public void writeNumbers(long[] numbers, int count) {
         writeNumber(count);
         if (count == 0) {
             return;
@@ -73,7 +73,7 @@ public final class StateWriter {
     }
 
     /** Writes the first number, and then each as its step from the one before, which is short if they are sorted. */
-    void writeSorted(long[] numbers, int count) {
+    public void writeSorted(long[] numbers, int count) {
         long[] steps = new long[count];
         for (int i = 1; i < count; i++) {
             steps[i] = numbers[i] - numbers[i - 1];
@@ -82,11 +82,11 @@ public final class StateWriter {
         writeNumbers(steps, count);
     }
 
-    void writeDouble(double number) {
+    public void writeDouble(double number) {
         writeNumber(Double.doubleToRawLongBits(number));
     }
 
-    void writeDoubles(double[] numbers, int count) {
+    public void writeDoubles(double[] numbers, int count) {
         writeNumbers(
                 Arrays.stream(numbers, 0, count)
                         .mapToLong(Double::doubleToRawLongBits)
@@ -95,7 +95,7 @@ public final class StateWriter {
     }
 
     /** Writes any bytes, seven in each eight digits. They must show by themselves where they end. */
-    void writeBytes(byte[] bytes) {
+    public void writeBytes(byte[] bytes) {
         byte[] padded = Arrays.copyOf(bytes, bytes.length + Long.BYTES);
         long[] words = new long[(bytes.length + DIGIT_BITS - 1) / DIGIT_BITS];
         Arrays.setAll(words, i -> LittleEndianWords.get(padded, i * DIGIT_BITS) & (-1L >>> Byte.SIZE));
@@ -103,7 +103,7 @@ public final class StateWriter {
     }
 
     /** Writes values from 0 to 127 as they are. The reader must know their count. */
-    void writeDigits(byte[] digits) {
+    public void writeDigits(byte[] digits) {
         output.write(digits, 0, digits.length);
     }
 

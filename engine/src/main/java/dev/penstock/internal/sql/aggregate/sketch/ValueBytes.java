@@ -23,7 +23,7 @@ import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
 /** The bytes of values as ClickHouse holds them in memory, which is what its sketches hash. */
-final class ValueBytes {
+public final class ValueBytes {
     private ValueBytes() {}
 
     /** Whether a value is one run of bytes in ClickHouse's memory. */
@@ -106,14 +106,14 @@ final class ValueBytes {
     }
 
     /** The bits that a number of the type has, without those of an extended sign. All bits for any other type. */
-    static long mask(Type type) {
+    public static long mask(Type type) {
         return DistinctKeys.of(type) == DistinctKeys.NUMBER && type != SimpleType.NOTHING
                 ? -1L >>> (Long.SIZE - Byte.SIZE * FixedWidthValues.width(type))
                 : -1;
     }
 
     /** An integer as it is, with its sign extended, or the bits of a float. */
-    static long bits(Type type, Column values, int row) {
+    public static long bits(Type type, Column values, int row) {
         if (values instanceof DoubleColumn floats) {
             return type == FLOAT32
                     ? Integer.toUnsignedLong(Float.floatToRawIntBits((float) floats.getDouble(row)))

@@ -2,7 +2,7 @@ package dev.penstock.internal.sql.analyze.step;
 
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 
-import dev.penstock.internal.sql.aggregate.AggregatedRelation;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRelation;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;
 import dev.penstock.internal.sql.plan.Relation.Assignment;

@@ -14,7 +14,7 @@ import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.type.ArrayType;
-import dev.penstock.internal.sql.aggregate.AggregatedRelation;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRelation;
 import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;

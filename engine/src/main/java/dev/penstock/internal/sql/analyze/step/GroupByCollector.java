@@ -7,7 +7,7 @@ import static dev.penstock.spi.ErrorCode.LIMIT_EXCEEDED;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.sql.aggregate.AggregatedRelation;
+import dev.penstock.internal.sql.aggregate.term.AggregatedRelation;
 import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.function.UnmatchedRowDefaults;
 import dev.penstock.internal.sql.plan.Plan;

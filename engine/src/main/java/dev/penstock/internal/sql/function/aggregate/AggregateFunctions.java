@@ -18,7 +18,7 @@ import dev.penstock.internal.sql.aggregate.AggregateCall;
 import dev.penstock.internal.sql.aggregate.AggregateDefinition;
 import dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait;
 import dev.penstock.internal.sql.aggregate.AggregateTable;
-import dev.penstock.internal.sql.aggregate.AggregatedArray;
+import dev.penstock.internal.sql.aggregate.term.AggregatedArray;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;

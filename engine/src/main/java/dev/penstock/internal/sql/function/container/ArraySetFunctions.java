@@ -85,7 +85,7 @@ public final class ArraySetFunctions {
             ElementSelection kept = new ElementSelection(arrays.elements(), arrays.size());
             for (int row = 0; row < arrays.size(); row++) {
                 for (int i = arrays.start(row); i < arrays.end(row); i++) {
-                    if (i == arrays.start(row) || !EqualValues.areEqual(keys, i, i - 1)) {
+                    if (i == arrays.start(row) || !ValueEquality.areEqual(keys, i, i - 1)) {
                         kept.add(i);
                     }
                 }

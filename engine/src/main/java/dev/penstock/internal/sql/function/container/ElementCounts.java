@@ -12,7 +12,7 @@ final class ElementCounts {
     private int round;
 
     ElementCounts(Column elements) {
-        firstRows = EqualValues.firstRows(elements);
+        firstRows = ValueEquality.firstRows(elements);
         counts = new int[firstRows.length];
         rounds = new int[firstRows.length];
     }

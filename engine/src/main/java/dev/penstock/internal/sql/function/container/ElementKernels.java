@@ -147,7 +147,7 @@ final class ElementKernels {
     private static boolean occurs(Column values, int wanted, int from, int to) {
         boolean found = false;
         for (int i = from; i < to; i++) {
-            found |= EqualValues.areEqual(values, i, wanted);
+            found |= ValueEquality.areEqual(values, i, wanted);
         }
         return found;
     }
@@ -159,7 +159,7 @@ final class ElementKernels {
             int length = elements.length(1, row);
             int spare = elements.length(0, row) - length;
             for (int at = openEnd ? 0 : spare; spare >= 0 && at <= (openStart ? spare : 0); at++) {
-                if (EqualValues.areEqual(
+                if (ValueEquality.areEqual(
                         elements.values(), elements.start(0, row) + at, elements.start(1, row), length)) {
                     return 1;
                 }

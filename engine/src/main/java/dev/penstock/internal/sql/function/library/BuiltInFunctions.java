@@ -47,6 +47,11 @@ import dev.penstock.internal.sql.function.operator.DivisionFunctions;
 import dev.penstock.internal.sql.function.operator.LogicFunctions;
 import dev.penstock.internal.sql.function.operator.MembershipFunctions;
 import dev.penstock.internal.sql.function.operator.WideArithmetic;
+import dev.penstock.internal.sql.function.search.RegexpFunctions;
+import dev.penstock.internal.sql.function.search.ReplaceFunctions;
+import dev.penstock.internal.sql.function.search.SearchFunctions;
+import dev.penstock.internal.sql.function.search.SplitFunctions;
+import dev.penstock.internal.sql.function.search.SubstringFunctions;
 import dev.penstock.internal.sql.function.string.ByteFunctions;
 import dev.penstock.internal.sql.function.string.ConcatFunctions;
 import dev.penstock.internal.sql.function.string.EncodingFunctions;
@@ -55,13 +60,8 @@ import dev.penstock.internal.sql.function.string.FormatRowFunctions;
 import dev.penstock.internal.sql.function.string.KeyValueFunctions;
 import dev.penstock.internal.sql.function.string.QueryTextFunctions;
 import dev.penstock.internal.sql.function.string.RandomTextFunctions;
-import dev.penstock.internal.sql.function.string.RegexpFunctions;
-import dev.penstock.internal.sql.function.string.ReplaceFunctions;
-import dev.penstock.internal.sql.function.string.SearchFunctions;
-import dev.penstock.internal.sql.function.string.SplitFunctions;
 import dev.penstock.internal.sql.function.string.StringDistances;
 import dev.penstock.internal.sql.function.string.StringFunctions;
-import dev.penstock.internal.sql.function.string.SubstringFunctions;
 import dev.penstock.internal.sql.function.string.TextBitFunctions;
 import dev.penstock.internal.sql.function.string.TextFormFunctions;
 import dev.penstock.internal.sql.function.string.TokenFunctions;
@@ -85,7 +85,7 @@ public final class BuiltInFunctions {
                             WideArithmetic.ROWS,
                             MembershipFunctions.ROWS,
                             ConditionalFunctions.ROWS,
-                            ComposedFunctions.CONDITIONS)),
+                            ShorthandFunctions.CONDITIONS)),
             family(
                     "Mathematics",
                     List.of(
@@ -101,7 +101,7 @@ public final class BuiltInFunctions {
             family("Conversions", List.of(ReinterpretFunctions.ROWS, ConversionFunctions.ROWS, CastFunctions.ROWS)),
             family("The statement and the server", List.of(ContextFunctions.ROWS, ByteSizeFunction.ROWS)),
             family("Dictionaries", List.of(DictionaryFunctions.ROWS)),
-            family("Dates and times", List.of(TimeFunctions.ROWS, ComposedFunctions.TIMES)),
+            family("Dates and times", List.of(TimeFunctions.ROWS, ShorthandFunctions.TIMES)),
             family("JSON", List.of(JsonFunctions.ROWS)),
             family("Hashes", List.of(HashFunctions.ROWS, SimilarityHashFunctions.ROWS)),
             family("Addresses and UUIDs", List.of(AddressFunctions.ROWS, MacFunctions.ROWS, UuidFunctions.ROWS)),
@@ -116,7 +116,7 @@ public final class BuiltInFunctions {
                             TupleFunctions.ROWS,
                             TupleArithmetic.ROWS,
                             SeriesFunctions.ROWS,
-                            ComposedFunctions.ARRAYS,
+                            ShorthandFunctions.ARRAYS,
                             ArraySetFunctions.ROWS,
                             ArrayMathFunctions.ROWS,
                             CurveAreaFunctions.ROWS)),

@@ -4,7 +4,7 @@ import dev.penstock.internal.base.column.Bytes;
 import java.util.List;
 
 /** The boxed arguments of a string function for one row. */
-final class KernelArguments {
+public final class KernelArguments {
     private final Object[] values;
 
     KernelArguments(Object[] values) {
@@ -15,7 +15,7 @@ final class KernelArguments {
         return ((List<?>) values[index]).stream().map(Bytes.class::cast).toList();
     }
 
-    Bytes bytes(int index) {
+    public Bytes bytes(int index) {
         return (Bytes) values[index];
     }
 }

@@ -35,16 +35,16 @@ public final class StringTerms {
     public static final ParameterType ARRAY_OF_STRINGS = new ParameterType(
             "Array(String)",
             type -> type instanceof ArrayType array && array.element().withoutLowCardinality() == STRING);
-    static final ParameterType TEXT_OR_ENUM =
+    public static final ParameterType TEXT_OR_ENUM =
             new ParameterType("String", type -> type.isText() || type.kind() == TypeKind.ENUM);
-    static final ParameterType UNSIGNED = new ParameterType(
+    public static final ParameterType UNSIGNED = new ParameterType(
             "Unsigned integer",
             type -> type.isInteger() && !IntegerType.of(type).signed());
 
     /** The code points of {@link InvalidUtf8Escapes}, as a range in a regular expression. */
-    static final String STRAY_RANGE = "\\x{10FF80}-\\x{10FFFF}";
+    public static final String STRAY_RANGE = "\\x{10FF80}-\\x{10FFFF}";
 
-    static final int FIRST_STRAY = 0x10FF80;
+    public static final int FIRST_STRAY = 0x10FF80;
 
     /** The most that a function which multiplies text makes for one row. */
     static final long LARGEST_RESULT_BYTES = 64 << 20;
@@ -68,7 +68,7 @@ public final class StringTerms {
     }
 
     /** The value of a pattern, unless it varies or is NULL. */
-    static Optional<Bytes> constantPattern(Arguments arguments, int index) {
+    public static Optional<Bytes> constantPattern(Arguments arguments, int index) {
         Term pattern = arguments.get(index);
         return pattern.traits().isConstant()
                 ? Optional.ofNullable(
@@ -77,20 +77,20 @@ public final class StringTerms {
     }
 
     /** For re2j, which needs a String for each row anyway. The function gives what that of {@link #unary} does. */
-    static Term java(Type type, List<Term> operands, Function<KernelArguments, Object> function) {
+    public static Term java(Type type, List<Term> operands, Function<KernelArguments, Object> function) {
         return new KernelCall(type, values -> boxed(function.apply(new KernelArguments(values))), operands);
     }
 
-    static String raw(Object bytes) {
+    public static String raw(Object bytes) {
         return new String(((Bytes) bytes).array(), ISO_8859_1);
     }
 
-    static Bytes bytes(String raw) {
+    public static Bytes bytes(String raw) {
         return new Bytes(raw.getBytes(ISO_8859_1));
     }
 
     /** An Enum is its name. The zeros that end a FixedString stay. */
-    static Term text(Term term) {
+    public static Term text(Term term) {
         return term.type().isText() ? term : Casts.to(STRING, term);
     }
 
@@ -98,7 +98,7 @@ public final class StringTerms {
      * Uses the fast term for rows whose text is ASCII, where DuckDB's characters are bytes, and the other term for the
      * rest.
      */
-    static Term ifAscii(Term text, Term usual, Term otherwise) {
+    public static Term ifAscii(Term text, Term usual, Term otherwise) {
         if (text instanceof Constant constant && constant.value() instanceof Bytes bytes) {
             return isAscii(bytes) ? usual : otherwise;
         }
@@ -108,7 +108,7 @@ public final class StringTerms {
     /**
      * Uses the fast term for rows whose texts are valid UTF-8, since such text can only match at character boundaries.
      */
-    static Term ifValidUtf8(List<Term> texts, Term usual, Term otherwise) {
+    public static Term ifValidUtf8(List<Term> texts, Term usual, Term otherwise) {
         List<Term> tests = new ArrayList<>();
         for (Term text : texts) {
             if (!(text instanceof Constant constant && constant.value() instanceof Bytes bytes)) {
@@ -132,15 +132,15 @@ public final class StringTerms {
         return Terms.kernel(STRING, input -> input.column(0), text);
     }
 
-    static boolean isAscii(Bytes bytes) {
+    public static boolean isAscii(Bytes bytes) {
         return InvalidUtf8Escapes.isAscii(bytes.array(), 0, bytes.length());
     }
 
-    static boolean isValidUtf8(Bytes bytes) {
+    public static boolean isValidUtf8(Bytes bytes) {
         return InvalidUtf8Escapes.toText(bytes).codePoints().allMatch(codePoint -> codePoint < FIRST_STRAY);
     }
 
-    static boolean isValidUtf8(BytesColumn texts, int row) {
+    public static boolean isValidUtf8(BytesColumn texts, int row) {
         return InvalidUtf8Escapes.isAscii(texts.data(), texts.start(row), texts.end(row))
                 || isValidUtf8(texts.get(row));
     }
@@ -154,7 +154,7 @@ public final class StringTerms {
         return members;
     }
 
-    static boolean isAlphanumeric(int character) {
+    public static boolean isAlphanumeric(int character) {
         return Ascii.isLetter(character) || Ascii.isDigit(character);
     }
 

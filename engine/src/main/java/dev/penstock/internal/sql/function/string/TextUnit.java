@@ -14,7 +14,7 @@ import java.util.function.UnaryOperator;
  * Whether a string function counts bytes or UTF-8 characters, as {@code length} and {@code lengthUTF8} do. A text is a
  * range of an array, and positions are indexes into that array.
  */
-enum TextUnit {
+public enum TextUnit {
     BYTE(""),
     CHARACTER("UTF8");
 
@@ -24,12 +24,12 @@ enum TextUnit {
         this.suffix = suffix;
     }
 
-    String suffix() {
+    public String suffix() {
         return suffix;
     }
 
     /** Counts the bytes that do not continue a character. */
-    int length(byte[] text, int from, int to) {
+    public int length(byte[] text, int from, int to) {
         if (countsBytes(text, from, to)) {
             return to - from;
         }
@@ -41,17 +41,17 @@ enum TextUnit {
     }
 
     /** Whether each unit of a text is one byte. */
-    boolean countsBytes(byte[] text, int from, int to) {
+    public boolean countsBytes(byte[] text, int from, int to) {
         return this == BYTE || InvalidUtf8Escapes.isAscii(text, from, to);
     }
 
     /** Where the unit at a position ends. As in ClickHouse, a first byte is believed about the length of its character. */
-    int next(byte[] text, int at, int to) {
+    public int next(byte[] text, int at, int to) {
         int leadingOnes = leadingOnes(text[at]);
         return this == BYTE || leadingOnes < 2 || leadingOnes > 4 ? at + 1 : Math.min(at + leadingOnes, to);
     }
 
-    List<Bytes> split(Bytes text) {
+    public List<Bytes> split(Bytes text) {
         List<Bytes> units = new ArrayList<>();
         for (int at = 0, end; at < text.length(); at = end) {
             end = next(text.array(), at, text.length());
@@ -61,7 +61,7 @@ enum TextUnit {
     }
 
     /** The position after so many units, or the end. */
-    int skip(byte[] text, int from, int to, long count) {
+    public int skip(byte[] text, int from, int to, long count) {
         if (this == BYTE) {
             return from + (int) Math.min(count, to - from);
         }
@@ -73,7 +73,7 @@ enum TextUnit {
     }
 
     /** The position after so many units as {@link #length} counts them, or the end. */
-    int after(byte[] text, int from, int to, long count) {
+    public int after(byte[] text, int from, int to, long count) {
         if (this == BYTE) {
             return skip(text, from, to, count);
         }
@@ -87,7 +87,7 @@ enum TextUnit {
     }
 
     /** The position before the last so many units, or the start. */
-    int skipBack(byte[] text, int from, int to, long count) {
+    public int skipBack(byte[] text, int from, int to, long count) {
         if (this == BYTE) {
             return to - (int) Math.min(count, to - from);
         }
@@ -136,7 +136,7 @@ enum TextUnit {
     }
 
     /** For comparing without case. Unlike {@link #lower}, it keeps the number of characters. */
-    BytesColumn fold(BytesColumn texts) {
+    public BytesColumn fold(BytesColumn texts) {
         return recased(
                 texts,
                 withCaseFlipped(texts, 'A'),

@@ -14,7 +14,7 @@ public final class TimeFunctions {
                     TumbleFunctions.ROWS,
                     TimeSlotFunctions.ROWS,
                     SnowflakeFunctions.ROWS,
-                    ChangeFunctions.ROWS,
+                    ChangeDatePartFunctions.ROWS,
                     TimestampFunctions.ROWS,
                     JulianDayFunctions.ROWS,
                     IntervalFunctions.ROWS,

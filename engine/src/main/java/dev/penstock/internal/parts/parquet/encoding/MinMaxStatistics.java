@@ -1,0 +1,133 @@
+package dev.penstock.internal.parts.parquet.encoding;
+
+import dev.penstock.internal.base.column.BytesColumn;
+import dev.penstock.internal.base.column.Column;
+import dev.penstock.internal.base.column.DoubleColumn;
+import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.type.FloatType;
+import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.format.binary.BinaryOutput;
+import java.util.Arrays;
+import java.util.Optional;
+import org.apache.parquet.format.Statistics;
+
+/** The minimum and maximum of a Parquet leaf column. Queries use these statistics to skip row groups and parts. */
+public final class MinMaxStatistics {
+    private static final int LONGEST_STRING_BYTES = 512;
+
+    private final PhysicalType storage;
+    private final BytesColumn strings = new BytesColumn();
+    private long least = Long.MAX_VALUE;
+    private long greatest = Long.MIN_VALUE;
+    private boolean hasLongString;
+
+    public MinMaxStatistics(PhysicalType storage) {
+        this.storage = storage;
+    }
+
+    public void add(Column stored) {
+        if (stored instanceof LongColumn numbers) {
+            add(numbers);
+        } else if (stored.size() > 0 && !hasLongString) {
+            BytesColumn found = of((BytesColumn) stored);
+            hasLongString = Math.max(found.end(0), found.end(1) - found.end(0)) > LONGEST_STRING_BYTES;
+            strings.addAll(found, 0, hasLongString ? 0 : 2);
+        }
+    }
+
+    private void add(LongColumn numbers) {
+        long negativeFlips = negativeFlips();
+        long flips = flips();
+        long low = least;
+        long high = greatest;
+        for (int row = 0; row < numbers.size(); row++) {
+            long rank = rank(numbers.getLong(row), flips, negativeFlips);
+            low = Math.min(low, rank);
+            high = Math.max(high, rank);
+        }
+        least = low;
+        greatest = high;
+    }
+
+    /** A signed number in the order of the type. It is its own inverse. */
+    private static long rank(long stored, long flips, long negativeFlips) {
+        return stored ^ flips ^ (stored >> (Long.SIZE - 1) & negativeFlips);
+    }
+
+    private long flips() {
+        return storage.type() == IntegerType.UINT64 ? Long.MIN_VALUE : 0;
+    }
+
+    private long negativeFlips() {
+        return storage.type() instanceof FloatType ? -1L >>> (Long.SIZE + 1 - Byte.SIZE * storage.widthBytes()) : 0;
+    }
+
+    /** The least, then the greatest. */
+    private BytesColumn of(BytesColumn values) {
+        int sign = storage.type().kind() == TypeKind.DECIMAL ? 0x80 : 0;
+        int low = 0;
+        int high = 0;
+        for (int row = 1; row < values.size(); row++) {
+            if (compare(values, row, high, sign) > 0) {
+                high = row;
+            } else if (compare(values, row, low, sign) < 0) {
+                low = row;
+            }
+        }
+        return values.take(new int[] {low, high});
+    }
+
+    private static int compare(BytesColumn values, int left, int right, int sign) {
+        byte[] data = values.data();
+        int from = values.start(left);
+        int to = values.end(left);
+        int otherFrom = values.start(right);
+        int otherTo = values.end(right);
+        return from < to && otherFrom < otherTo && data[from] != data[otherFrom]
+                ? ((data[from] ^ sign) & 0xFF) - ((data[otherFrom] ^ sign) & 0xFF)
+                : Arrays.compareUnsigned(data, from, to, data, otherFrom, otherTo);
+    }
+
+    public void add(MinMaxStatistics other) {
+        hasLongString |= other.hasLongString;
+        other.stored().ifPresent(this::add);
+    }
+
+    /** The least, then the greatest. Nothing if there is no value, or a string is too long to keep. */
+    public Optional<Column> stored() {
+        if (least <= greatest) {
+            return Optional.of(new LongColumn(new long[] {stored(least), stored(greatest)}));
+        }
+        return strings.size() == 0 || hasLongString ? Optional.empty() : Optional.of(of(strings));
+    }
+
+    public Statistics toStatistics(long nullCount) {
+        Statistics statistics = new Statistics().setNull_count(nullCount);
+        stored().filter(this::areOrdered)
+                .ifPresent(both -> statistics
+                        .setMin_value(plain(both, 0))
+                        .setMax_value(plain(both, 1))
+                        .setIs_min_value_exact(true)
+                        .setIs_max_value_exact(true));
+        return statistics;
+    }
+
+    /** A nan is in no order, and a reader would take the two zeros for one value. */
+    private boolean areOrdered(Column both) {
+        return !(storage.fromStored(both) instanceof DoubleColumn floats) || floats.getDouble(0) < floats.getDouble(1);
+    }
+
+    private long stored(long rank) {
+        return rank(rank, flips(), negativeFlips());
+    }
+
+    private byte[] plain(Column both, int row) {
+        if (both instanceof BytesColumn texts) {
+            return texts.get(row).array();
+        }
+        BinaryOutput bytes = new BinaryOutput();
+        bytes.littleEndian(((LongColumn) both).getLong(row), storage.widthBytes());
+        return bytes.toByteArray();
+    }
+}

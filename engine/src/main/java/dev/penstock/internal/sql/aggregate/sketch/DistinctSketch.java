@@ -1,9 +1,0 @@
-package dev.penstock.internal.sql.aggregate.sketch;
-
-/** A sketch that estimates how many different keys it was given. */
-public interface DistinctSketch extends Sketch {
-    /** Adds a range of the keys that {@link DistinctKeys} made for this kind of sketch. It may overwrite that range. */
-    void add(long[] keys, int from, int to);
-
-    long estimate();
-}
