@@ -13,6 +13,8 @@
   <description>The HTTP interface and the command line.</description>
 
   <properties>
+    <!-- That of the SDK in aws-msk-iam-auth. -->
+    <aws.version>2.51.2</aws.version>
     <jetty.version>12.1.15</jetty.version>
     <jline.version>4.6.0</jline.version>
     <prometheus.version>1.10.0</prometheus.version>
@@ -112,12 +114,26 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <!-- Calls STS through the JDK, in place of Apache's client. The version is that of the SDK in aws-msk-iam-auth. -->
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+      <version>${aws.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>apache5-client</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>netty-nio-client</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- Calls S3 and STS through the JDK, in place of Apache's client and Netty. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>url-connection-client</artifactId>
-      <version>2.51.2</version>
-      <scope>runtime</scope>
+      <version>${aws.version}</version>
     </dependency>
     <dependency>
       <groupId>ch.qos.logback</groupId>

@@ -8,6 +8,7 @@ import dev.penstock.spi.KeeperSecret;
 import dev.penstock.spi.LogRetention;
 import dev.penstock.spi.Peers;
 import dev.penstock.spi.QueryLimits;
+import dev.penstock.spi.s3.StorageOptions;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,8 @@ public record EngineOptions(
         KafkaConfig kafka,
         Optional<Path> backupDirectory,
         LogRetention logs,
-        List<Account> users) {
+        List<Account> users,
+        StorageOptions storage) {
     /**
      * How a node reaches the rest of its cluster.
      *
@@ -37,7 +39,7 @@ public record EngineOptions(
     public record Cluster(KeeperAddress keeper, Optional<KeeperSecret> secret, Peers peers, int minimumCopies) {}
 
     public EngineOptions withBackupDirectory(Optional<Path> directory) {
-        return new EngineOptions(dataDirectory, queries, profile, cluster, kafka, directory, logs, users);
+        return new EngineOptions(dataDirectory, queries, profile, cluster, kafka, directory, logs, users, storage);
     }
 
     public static EngineOptions lone(Path dataDirectory, long queryMemoryBytes) {
@@ -49,6 +51,7 @@ public record EngineOptions(
                 KafkaConfig.NONE,
                 Optional.empty(),
                 LogRetention.OFF,
-                List.of(Account.DEFAULT));
+                List.of(Account.DEFAULT),
+                StorageOptions.NONE);
     }
 }

@@ -16,6 +16,7 @@ import dev.penstock.server.metrics.MonitoringPages;
 import dev.penstock.server.peer.PeerClient;
 import dev.penstock.server.peer.PeerListener;
 import dev.penstock.server.request.ActiveRequests;
+import dev.penstock.server.s3.AwsObjectStores;
 import dev.penstock.server.tcp.TcpInterface;
 import dev.penstock.server.tcp.TcpTimeouts;
 import dev.penstock.spi.Host;
@@ -87,7 +88,8 @@ public final class PenstockServer implements AutoCloseable {
                 config.kafka(),
                 config.backupDirectory(),
                 config.logs(),
-                config.access().accountsOrDefault()));
+                config.access().accountsOrDefault(),
+                config.storage().using(new AwsObjectStores())));
         closers.push(engine::close);
         return engine;
     }
@@ -125,7 +127,8 @@ public final class PenstockServer implements AutoCloseable {
                 config.kafka(),
                 config.backupDirectory(),
                 config.logs(),
-                config.access().accountsOrDefault()));
+                config.access().accountsOrDefault(),
+                config.storage()));
     }
 
     public URI url() {

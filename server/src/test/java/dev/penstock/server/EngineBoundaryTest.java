@@ -31,7 +31,7 @@ import org.junit.jupiter.api.Test;
 class EngineBoundaryTest {
     /** The values and interfaces that both sides share. */
     private static final DescribedPredicate<JavaClass> SPI =
-            resideInAPackage("dev.penstock.spi").or(belongToAnyOf(PenstockException.class));
+            resideInAPackage("dev.penstock.spi..").or(belongToAnyOf(PenstockException.class));
 
     /** The engine, and the types that its methods take and return. */
     private static final DescribedPredicate<JavaClass> ENGINE = belongToAnyOf(

@@ -10,6 +10,7 @@ import dev.penstock.server.access.AccessConfig;
 import dev.penstock.spi.LogRetention;
 import dev.penstock.spi.QueryLimits;
 import dev.penstock.spi.TimeZones;
+import dev.penstock.spi.s3.StorageOptions;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -32,7 +33,8 @@ public record ServerConfig(
         AccessConfig access,
         Optional<Path> backupDirectory,
         ZoneId timeZone,
-        LogRetention logs) {
+        LogRetention logs,
+        StorageOptions storage) {
     public static final int DEFAULT_HTTP_PORT = 8123;
 
     public ServerConfig {
@@ -54,7 +56,8 @@ public record ServerConfig(
                 AccessConfig.LOCAL,
                 Optional.empty(),
                 TimeZones.UTC,
-                LogRetention.DEFAULT);
+                LogRetention.DEFAULT,
+                StorageOptions.NONE);
     }
 
     public ServerConfig withCluster(ClusterConfig values) {
@@ -69,7 +72,8 @@ public record ServerConfig(
                 access,
                 backupDirectory,
                 timeZone,
-                logs);
+                logs,
+                storage);
     }
 
     public ServerConfig withKafka(KafkaConfig values) {
@@ -84,7 +88,8 @@ public record ServerConfig(
                 access,
                 backupDirectory,
                 timeZone,
-                logs);
+                logs,
+                storage);
     }
 
     public ServerConfig withAccess(AccessConfig values) {
@@ -99,7 +104,8 @@ public record ServerConfig(
                 values,
                 backupDirectory,
                 timeZone,
-                logs);
+                logs,
+                storage);
     }
 
     public ServerConfig withHttpPort(int port) {
@@ -114,7 +120,8 @@ public record ServerConfig(
                 access,
                 backupDirectory,
                 timeZone,
-                logs);
+                logs,
+                storage);
     }
 
     public ServerConfig withTcpPorts(TcpPorts ports) {
@@ -129,7 +136,8 @@ public record ServerConfig(
                 access,
                 backupDirectory,
                 timeZone,
-                logs);
+                logs,
+                storage);
     }
 
     public ServerConfig withDataDirectory(Path directory) {
@@ -144,7 +152,8 @@ public record ServerConfig(
                 access,
                 backupDirectory,
                 timeZone,
-                logs);
+                logs,
+                storage);
     }
 
     public ServerConfig withBackupDirectory(Path directory) {
@@ -159,7 +168,8 @@ public record ServerConfig(
                 access,
                 Optional.of(directory),
                 timeZone,
-                logs);
+                logs,
+                storage);
     }
 
     public ServerConfig withQueries(QueryLimits values) {
@@ -174,7 +184,8 @@ public record ServerConfig(
                 access,
                 backupDirectory,
                 timeZone,
-                logs);
+                logs,
+                storage);
     }
 
     public ServerConfig withMacros(Map<String, String> values) {
@@ -189,7 +200,8 @@ public record ServerConfig(
                 access,
                 backupDirectory,
                 timeZone,
-                logs);
+                logs,
+                storage);
     }
 
     public ServerConfig withLogs(LogRetention values) {
@@ -204,6 +216,23 @@ public record ServerConfig(
                 access,
                 backupDirectory,
                 timeZone,
+                values,
+                storage);
+    }
+
+    public ServerConfig withStorage(StorageOptions values) {
+        return new ServerConfig(
+                httpPort,
+                tcpPorts,
+                dataDirectory,
+                queries,
+                macros,
+                cluster,
+                kafka,
+                access,
+                backupDirectory,
+                timeZone,
+                logs,
                 values);
     }
 
@@ -225,6 +254,7 @@ public record ServerConfig(
                 access,
                 backupDirectory,
                 ZoneId.of(name),
-                logs);
+                logs,
+                storage);
     }
 }

@@ -32,6 +32,7 @@ public record NewPart(
                 contents,
                 now.toEpochMilli(),
                 bounds,
-                List.of());
+                List.of(),
+                null);
     }
 }

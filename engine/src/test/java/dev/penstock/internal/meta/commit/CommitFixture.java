@@ -135,7 +135,8 @@ public final class CommitFixture implements AutoCloseable {
                     directory.parts().measure(file),
                     0,
                     List.of(),
-                    List.of(id));
+                    List.of(id),
+                    null);
         }
 
         Optional<Snapshot> commit(Part part, Consumer<Transaction> otherChanges) {

@@ -51,7 +51,8 @@ class PartitionScheduleTest {
                 new FileChecksum(1, 0),
                 0,
                 List.of(),
-                List.of());
+                List.of(),
+                null);
         snapshot = snapshot.with(StoreKey.of(part), part, 0);
         return part;
     }
