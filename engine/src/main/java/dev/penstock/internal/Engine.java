@@ -30,6 +30,7 @@ import dev.penstock.internal.command.statement.StatementExecutor;
 import dev.penstock.internal.command.statement.StatementFormats;
 import dev.penstock.internal.command.statement.TemporaryTables;
 import dev.penstock.internal.command.system.ClusterTables;
+import dev.penstock.internal.command.system.FilesystemCacheTable;
 import dev.penstock.internal.command.system.RunningStatement;
 import dev.penstock.internal.command.system.SystemTableList;
 import dev.penstock.internal.command.system.ViewRefreshesTable;
@@ -63,12 +64,16 @@ import dev.penstock.internal.meta.keeper.Znode;
 import dev.penstock.internal.meta.store.MetaStore;
 import dev.penstock.internal.meta.store.NodeLiveness;
 import dev.penstock.internal.meta.store.SqliteMetaStore;
+import dev.penstock.internal.parts.cache.FilesystemCache;
 import dev.penstock.internal.parts.disk.DataDirectory;
 import dev.penstock.internal.parts.disk.LocalDisk;
 import dev.penstock.internal.parts.parquet.ParquetWriter;
+import dev.penstock.internal.parts.replica.CachingPartStore;
 import dev.penstock.internal.parts.replica.LocalParts;
 import dev.penstock.internal.parts.replica.PartCopier;
+import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.parts.replica.PeerHealth;
+import dev.penstock.internal.parts.replica.PeerRanges;
 import dev.penstock.internal.parts.replica.PeerService;
 import dev.penstock.internal.parts.replica.Replicator;
 import dev.penstock.internal.sql.parse.Parser;
@@ -145,7 +150,7 @@ public final class Engine implements AutoCloseable {
                 .orElseGet(() -> loneStore(directory));
         closers.push(store::close);
         // Statements have a DuckDB of their own, so that no query can take the memory or the threads of ingest.
-        List<Path> readable = List.of(directory.parts().root(), directory.logDirectory());
+        List<Path> readable = List.of(directory.parts().root(), directory.cacheDirectory(), directory.logDirectory());
         PlanExecutor executor = new PlanExecutor(
                 readable,
                 new SpillDirectory(directory.backgroundSpillDirectory(), OptionalLong.empty()),
@@ -174,6 +179,10 @@ public final class Engine implements AutoCloseable {
         Peers peers = options.cluster().map(EngineOptions.Cluster::peers).orElse(Peers.NONE);
         PeerHealth health = new PeerHealth(presence, clock);
         LocalParts localParts = new LocalParts(committer, directory.parts(), peers, health, clock);
+        FilesystemCache cache =
+                FilesystemCache.in(directory.cacheDirectory(), options.queries().cacheBytes(), clock);
+        PartStore parts =
+                new CachingPartStore(localParts, cache, List.of(new PeerRanges(committer, localParts, peers, health)));
         PartCopier copies = new PartCopier(
                 committer,
                 localParts,
@@ -186,7 +195,7 @@ public final class Engine implements AutoCloseable {
         QueryEnvironment background = new QueryEnvironment(
                 executor,
                 transactions,
-                localParts,
+                parts,
                 tables,
                 new SchemaSources(directory.schemaDirectory()),
                 clock,
@@ -209,6 +218,7 @@ public final class Engine implements AutoCloseable {
         new ClusterTables(transactions, localParts, copies, health, clock)
                 .all(() -> keeper.map(Znode::all).orElse(List.of()))
                 .forEach(tables.systemTables()::add);
+        tables.systemTables().add(FilesystemCacheTable.of(cache));
         AccessTables.all().forEach(tables.systemTables()::add);
         RefreshScheduler refreshes = new RefreshScheduler(background.using(queries), jobs);
         tables.systemTables().add(ViewRefreshesTable.of(background, refreshes));
@@ -231,6 +241,7 @@ public final class Engine implements AutoCloseable {
         start("penstock-housekeeping", () -> {
             streams.follow();
             localParts.cleaner().sweep();
+            cache.retain(transactions.latest()::exists);
             dictionaries.retain(transactions.latest().catalog());
             transactions.locks().leases().removeEnded();
             AccessCommands.cancelJobsOfDroppedUsers(jobs, accessCatalog());

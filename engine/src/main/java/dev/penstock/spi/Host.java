@@ -1,5 +1,6 @@
 package dev.penstock.spi;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.net.URI;
 import java.util.Map;
 import java.util.TreeMap;
@@ -27,6 +28,7 @@ public record Host(
      * @param cluster empty for a lone node, which answers to any name
      * @param guarded whether it has a cluster secret
      * @param macros those of the config
+     * @param shardWeight null where the config gives none
      */
     public record Profile(
             String cluster,
@@ -35,7 +37,21 @@ public record Host(
             boolean guarded,
             Map<String, String> macros,
             String peerUrl,
-            int httpPort) {
+            int httpPort,
+
+            @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable
+            Integer shardWeight) {
+        public Profile(
+                String cluster,
+                String shard,
+                String replica,
+                boolean guarded,
+                Map<String, String> macros,
+                String peerUrl,
+                int httpPort) {
+            this(cluster, shard, replica, guarded, macros, peerUrl, httpPort, null);
+        }
+
         public static Profile lone(Map<String, String> macros, int httpPort) {
             return new Profile(
                     "",
@@ -58,6 +74,10 @@ public record Host(
 
         public String name() {
             return "replica " + replica + " of shard " + shard;
+        }
+
+        public int weight() {
+            return shardWeight == null ? 1 : shardWeight;
         }
 
         public String hostName() {
@@ -90,7 +110,8 @@ public record Host(
                 true,
                 profile.macros,
                 profile.peerUrl,
-                profile.httpPort);
+                profile.httpPort,
+                profile.shardWeight);
         return new Host(id, guarded, process, lowestReceipt, furnished, timeZone);
     }
 

@@ -19,6 +19,11 @@ public interface Peers {
         }
 
         @Override
+        public InputStream fetch(Host peer, PartId id, ByteRange range) throws IOException {
+            throw new IOException("This node is in no cluster");
+        }
+
+        @Override
         public void settle(Host peer) throws IOException {
             throw new IOException("This node is in no cluster");
         }
@@ -29,6 +34,9 @@ public interface Peers {
 
     /** Throws {@link NoSuchFileException} if the peer does not have it. */
     InputStream fetch(Host peer, PartId id) throws IOException;
+
+    /** The same, for some of its bytes. */
+    InputStream fetch(Host peer, PartId id, ByteRange range) throws IOException;
 
     /** Returns once the peer's readers see all that is committed now. */
     void settle(Host peer) throws IOException;

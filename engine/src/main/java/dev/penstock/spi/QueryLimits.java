@@ -8,8 +8,9 @@ import java.util.OptionalLong;
  * @param memoryBytes beyond which they spill to disk
  * @param concurrency how many run at once
  * @param spillBytes how much they may spill. Where it is empty, half of the disk's free space
+ * @param cacheBytes how much the filesystem cache keeps. Where it is empty, that follows the disk's size
  */
-public record QueryLimits(long memoryBytes, int concurrency, OptionalLong spillBytes) {
+public record QueryLimits(long memoryBytes, int concurrency, OptionalLong spillBytes, OptionalLong cacheBytes) {
     /** Each statement holds a thread. */
     public static final int MAXIMUM_CONCURRENCY = 256;
 
@@ -17,19 +18,23 @@ public record QueryLimits(long memoryBytes, int concurrency, OptionalLong spillB
     public static final int RESERVED_SLOTS = 16;
 
     public QueryLimits(long memoryBytes) {
-        this(memoryBytes, MAXIMUM_CONCURRENCY, OptionalLong.empty());
+        this(memoryBytes, MAXIMUM_CONCURRENCY, OptionalLong.empty(), OptionalLong.empty());
     }
 
     public QueryLimits withMemoryBytes(long bytes) {
-        return new QueryLimits(bytes, concurrency, spillBytes);
+        return new QueryLimits(bytes, concurrency, spillBytes, cacheBytes);
     }
 
     public QueryLimits withConcurrency(int statements) {
-        return new QueryLimits(memoryBytes, statements, spillBytes);
+        return new QueryLimits(memoryBytes, statements, spillBytes, cacheBytes);
     }
 
     public QueryLimits withSpillBytes(long bytes) {
-        return new QueryLimits(memoryBytes, concurrency, OptionalLong.of(bytes));
+        return new QueryLimits(memoryBytes, concurrency, OptionalLong.of(bytes), cacheBytes);
+    }
+
+    public QueryLimits withCacheBytes(long bytes) {
+        return new QueryLimits(memoryBytes, concurrency, spillBytes, OptionalLong.of(bytes));
     }
 
     /** What streams and merges share, apart from statements. */

@@ -16,10 +16,13 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.parts.cache.FilesystemCache;
 import dev.penstock.internal.parts.disk.DataDirectory;
+import dev.penstock.internal.parts.replica.CachingPartStore;
 import dev.penstock.internal.parts.replica.LocalParts;
 import dev.penstock.internal.parts.replica.PartCopier;
 import dev.penstock.internal.parts.replica.PeerHealth;
+import dev.penstock.internal.parts.replica.PeerRanges;
 import dev.penstock.internal.parts.replica.Replicator;
 import dev.penstock.internal.table.dictionary.Dictionaries;
 import dev.penstock.internal.table.merge.Merger;
@@ -36,6 +39,9 @@ record RunningNode(
         Committer committer, LocalParts parts, PartCopier copies, NodeLiveness presence, QueryEnvironment environment) {
     private static final int MINIMUM_COPIES = 2;
 
+    /** A few of a simulation's parts, so that files are evicted all the time. */
+    private static final long CACHE_BYTES = 32 << 10;
+
     static RunningNode start(
             Committer committer,
             DataDirectory directory,
@@ -47,10 +53,12 @@ record RunningNode(
         PeerHealth reach = new PeerHealth(presence, clock);
         LocalParts parts = new LocalParts(committer, directory.parts(), peers, reach, clock);
         PartCopier copies = new PartCopier(committer, parts, peers, reach, MINIMUM_COPIES);
+        FilesystemCache cache =
+                new FilesystemCache(directory.cacheDirectory(), CACHE_BYTES, () -> Long.MAX_VALUE, task -> {}, clock);
         QueryEnvironment environment = new QueryEnvironment(
                 executor,
                 new Transactions(committer, copies, presence),
-                parts,
+                new CachingPartStore(parts, cache, List.of(new PeerRanges(committer, parts, peers, reach))),
                 Engine.tables(
                         producers,
                         KafkaConfig.NONE,
@@ -91,7 +99,7 @@ record RunningNode(
                 new QueryEnvironment(
                         environment.executor(),
                         new Transactions(committer, copies, presence),
-                        parts,
+                        environment.parts(),
                         environment.tables(),
                         environment.schemas(),
                         environment.clock(),

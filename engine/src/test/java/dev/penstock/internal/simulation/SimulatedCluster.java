@@ -1,9 +1,11 @@
 package dev.penstock.internal.simulation;
 
+import com.google.common.io.ByteStreams;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.meta.store.NodeLiveness;
 import dev.penstock.internal.parts.replica.PeerService;
+import dev.penstock.spi.ByteRange;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
@@ -165,6 +167,12 @@ final class SimulatedCluster implements AutoCloseable {
         @Override
         public InputStream fetch(Host peer, PartId id) throws IOException {
             return reach(peer).service().open(id);
+        }
+
+        @Override
+        public InputStream fetch(Host peer, PartId id, ByteRange range) throws IOException {
+            InputStream bytes = reach(peer).service().open(id, range);
+            return happens(25) ? ByteStreams.limit(bytes, range.length() / 2) : bytes;
         }
 
         @Override

@@ -32,7 +32,7 @@ import java.util.stream.Stream;
  */
 public record ClusterConfig(Map<String, String> values, ClusterSecret secret, Optional<KeeperTls> keeperTls) {
     public static final List<String> KEYS =
-            List.of("keeper", "cluster", "shard", "replica", "peer_address", "peer_url", "min_copies");
+            List.of("keeper", "cluster", "shard", "replica", "peer_address", "peer_url", "min_copies", "shard_weight");
     public static final ClusterConfig NONE = new ClusterConfig(Map.of(), ClusterSecret.NONE, Optional.empty());
 
     private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,99}");
@@ -68,6 +68,8 @@ public record ClusterConfig(Map<String, String> values, ClusterSecret secret, Op
                         value,
                         "http://host:port or https://host:port");
             case "min_copies" -> require(value.matches("[1-9][0-9]?"), key, value, "a whole number from 1 to 99");
+            case "shard_weight" ->
+                require(value.matches("0|[1-9][0-9]{0,3}"), key, value, "a whole number from 0 to 9999");
             default ->
                 require(NAME.matcher(value).matches(), key, value, "up to 100 letters, digits, '_', '.' and '-'");
         }
@@ -112,7 +114,10 @@ public record ClusterConfig(Map<String, String> values, ClusterSecret secret, Op
                         secret.isSet(),
                         macros,
                         values.getOrDefault("peer_url", listenerUrl),
-                        httpPort);
+                        httpPort,
+                        Optional.ofNullable(values.get("shard_weight"))
+                                .map(Integer::valueOf)
+                                .orElse(null));
     }
 
     /** Makes this config's secret that of the cluster, whose nodes must be stopped. */

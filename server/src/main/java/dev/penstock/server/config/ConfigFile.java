@@ -34,6 +34,7 @@ public final class ConfigFile {
                             "timezone",
                             "query_memory_mb",
                             "query_spill_mb",
+                            "filesystem_cache_mb",
                             "max_concurrent_queries",
                             "query_log_days",
                             "part_log_days",
@@ -97,6 +98,8 @@ public final class ConfigFile {
                             config.queries().withMemoryBytes((long) yaml.number(key, 64, 100_000_000) << 20));
                 case "query_spill_mb" ->
                     config.withQueries(config.queries().withSpillBytes((long) yaml.number(key, 0, 100_000_000) << 20));
+                case "filesystem_cache_mb" ->
+                    config.withQueries(config.queries().withCacheBytes((long) yaml.number(key, 0, 100_000_000) << 20));
                 case "max_concurrent_queries" ->
                     config.withQueries(
                             config.queries().withConcurrency(yaml.number(key, 1, QueryLimits.MAXIMUM_CONCURRENCY)));

@@ -27,7 +27,7 @@ final class EngineMetrics implements MultiCollector {
 
     @Override
     public MetricSnapshots collect() {
-        return new MetricSnapshots(Stream.of(node(), streams(), partitions(), tables(), replicas())
+        return new MetricSnapshots(Stream.of(node(), streams(), partitions(), tables(), replicas(), cache())
                 .flatMap(List::stream)
                 .toList());
     }
@@ -118,6 +118,18 @@ final class EngineMetrics implements MultiCollector {
                         "Parts that still have fewer copies than they should",
                         "under_replicated_parts"),
                 replicas.gauge("replica_degraded", "1 if new parts get fewer copies than they should", "is_degraded"));
+    }
+
+    private List<MetricSnapshot> cache() {
+        MetricFamilies cache = read("filesystem_cache_settings");
+        return List.of(
+                cache.gauge("filesystem_cache_bytes", "Bytes of remote parts that this node holds", "current_size"),
+                cache.gauge("filesystem_cache_limit_bytes", "The most that the cache keeps", "max_size"),
+                cache.counter("filesystem_cache_hits", "Reads of a remote part that needed no request", "hits"),
+                cache.counter("filesystem_cache_misses", "Reads of a remote part that needed one", "misses"),
+                cache.counter("filesystem_cache_hit_bytes", "Bytes that readers found in the cache", "hit_bytes"),
+                cache.counter("filesystem_cache_fetched_bytes", "Bytes fetched into the cache", "fetched_bytes"),
+                cache.counter("filesystem_cache_evictions", "Files deleted to make room", "evictions"));
     }
 
     private MetricFamilies read(String table, String... labels) {

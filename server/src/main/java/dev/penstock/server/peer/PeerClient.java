@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.server.access.JettyLifeCycle;
 import dev.penstock.server.access.TlsFiles;
+import dev.penstock.spi.ByteRange;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
@@ -72,6 +73,11 @@ public final class PeerClient implements Peers, AutoCloseable {
     @Override
     public InputStream fetch(Host peer, PartId id) throws IOException {
         return call(request("GET", peer, partPath(id)));
+    }
+
+    @Override
+    public InputStream fetch(Host peer, PartId id, ByteRange range) throws IOException {
+        return call(request("GET", peer, partPath(id) + "/" + range.start() + "/" + range.length()));
     }
 
     @Override

@@ -8,6 +8,7 @@ import dev.penstock.internal.parts.replica.PeerService;
 import dev.penstock.server.access.LoginThrottle;
 import dev.penstock.server.access.TrustedProxies;
 import dev.penstock.server.http.ThrottledLogins;
+import dev.penstock.spi.ByteRange;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.PartId;
 import java.io.BufferedOutputStream;
@@ -36,6 +37,7 @@ import org.eclipse.jetty.util.Callback;
  * <pre>
  * PUT  /parts/table/part/size/checksum  stores and syncs a part, and answers with a receipt
  * GET  /parts/table/part                gives a part, or 410
+ * GET  /parts/table/part/start/length   gives a range of a part, or 410
  * POST /settle                          returns once all that is committed shows here
  * </pre>
  */
@@ -48,6 +50,7 @@ final class PeerRequestHandler extends Handler.Abstract {
     enum Route {
         PUT_PART("PUT /parts/" + ID + "/" + ID + "/([0-9]{1,18})/([0-9]{1,10})"),
         GET_PART("GET /parts/" + ID + "/" + ID),
+        GET_RANGE("GET /parts/" + ID + "/" + ID + "/([0-9]{1,18})/([0-9]{1,18})"),
         SETTLE("POST /settle");
 
         private final Pattern pattern;
@@ -137,21 +140,26 @@ final class PeerRequestHandler extends Handler.Abstract {
                 long receipt = service.receive(id(parts), contents, Request.asInputStream(exchange.request()));
                 exchange.answer(HttpStatus.OK_200, Long.toString(receipt));
             }
-            case GET_PART -> {
-                try (InputStream part = service.open(id(parts))) {
-                    OutputStream body =
-                            new BufferedOutputStream(Content.Sink.asOutputStream(exchange.response()), 64 << 10);
-                    part.transferTo(body);
-                    // Closed only when it is whole, so that a failure does not look like an end.
-                    body.close();
-                }
-                exchange.callback().succeeded();
+            case GET_PART -> send(service.open(id(parts)), exchange);
+            case GET_RANGE -> {
+                long start = Long.parseLong(parts.group(3));
+                send(service.open(id(parts), new ByteRange(start, start + Long.parseLong(parts.group(4)))), exchange);
             }
             case SETTLE -> {
                 service.settle();
                 exchange.answer(HttpStatus.OK_200, "");
             }
         }
+    }
+
+    private static void send(InputStream bytes, Exchange exchange) throws IOException {
+        try (bytes) {
+            OutputStream body = new BufferedOutputStream(Content.Sink.asOutputStream(exchange.response()), 64 << 10);
+            bytes.transferTo(body);
+            // Closed only when it is whole, so that a failure does not look like an end.
+            body.close();
+        }
+        exchange.callback().succeeded();
     }
 
     private static PartId id(Matcher route) {

@@ -33,6 +33,7 @@ class PeerAccessTest {
         return switch (route) {
             case PUT_PART -> "PUT " + part + "/0/1 500";
             case GET_PART -> "GET " + part + " 410";
+            case GET_RANGE -> "GET " + part + "/0/1 410";
             case SETTLE -> "POST /settle 200";
         };
     }

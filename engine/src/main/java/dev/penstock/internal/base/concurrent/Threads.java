@@ -6,8 +6,11 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.FailureLog;
 import java.time.Duration;
 import java.time.InstantSource;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -24,6 +27,14 @@ public final class Threads {
         Thread thread = new Thread(null, task, name, STACK_BYTES);
         thread.setDaemon(true);
         return thread;
+    }
+
+    /** Idle threads end by themselves, so the pool needs no closing. */
+    public static Executor pool(String name, int threads) {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                threads, threads, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> daemon(name, task));
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
     }
 
     public static void sleep(Duration pause) {

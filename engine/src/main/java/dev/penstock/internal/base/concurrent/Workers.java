@@ -11,9 +11,6 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -47,20 +44,8 @@ public final class Workers {
         this.parallelism = parallelism;
     }
 
-    /** Idle threads end by themselves, so the pool needs no closing. */
     public static Workers forCores(int cores, long memoryBytes) {
-        if (cores == 1) {
-            return NONE;
-        }
-        ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                cores,
-                cores,
-                10,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                task -> Threads.daemon("penstock-worker", task));
-        pool.allowCoreThreadTimeOut(true);
-        return new Workers(pool, cores, memoryBytes);
+        return cores == 1 ? NONE : new Workers(Threads.pool("penstock-worker", cores), cores, memoryBytes);
     }
 
     public int parallelism() {

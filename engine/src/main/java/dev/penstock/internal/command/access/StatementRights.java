@@ -150,6 +150,8 @@ public final class StatementRights {
             require(Privilege.SYSTEM_FLUSH_LOGS, null);
         } else if (statement instanceof Statement.DropSchemaCache) {
             require(Privilege.SYSTEM_DROP_FORMAT_SCHEMA_CACHE, null);
+        } else if (statement instanceof Statement.DropFilesystemCache) {
+            require(Privilege.SYSTEM_DROP_FILESYSTEM_CACHE, null);
         } else if (statement instanceof Statement.ControlView control) {
             require(Privilege.SYSTEM_VIEWS, control.view());
         } else if (statement instanceof Statement.SetStopped change && RefreshCommands.namesAllViews(change, context)) {

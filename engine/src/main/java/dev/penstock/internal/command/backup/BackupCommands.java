@@ -8,6 +8,7 @@ import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.file.PinnedFile;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.meta.catalog.Database;
@@ -83,7 +84,9 @@ public record BackupCommands(Optional<Path> directory, Disk disk) {
         for (Part part :
                 saved.stream().flatMap(BackupManifest.SavedTable::allParts).toList()) {
             context.job().requireNotCancelled();
-            files.add(part, context.parts().open(part));
+            try (PinnedFile file = context.parts().open(part)) {
+                files.add(part, file.await(context.job()::requireNotCancelled));
+            }
         }
         Optional<Part> deadLetters = new DeadLetterBackup(context).save(database.name(), tables, files);
         return new BackupManifest(database.name(), database.comment(), saved, deadLetters.orElse(null));

@@ -44,6 +44,8 @@ record SystemCommands(Merger merger, KafkaStreams streams, PartCopier copier) {
             tables.forEach(table -> merger.setStopped(table, change.ttlOnly(), change.stopped()));
         } else if (statement instanceof Statement.DropSchemaCache) {
             context.schemas().dropCache();
+        } else if (statement instanceof Statement.DropFilesystemCache) {
+            context.parts().dropCache();
         } else if (statement instanceof ReloadDictionaries reload) {
             if (reload.name() == null) {
                 context.tables().dictionaries().reloadAll(context);
@@ -64,7 +66,9 @@ record SystemCommands(Merger merger, KafkaStreams streams, PartCopier copier) {
             List<Part> parts =
                     context.transactions().latest().partsEvenIfDetached(table).toList();
             try {
-                parts.forEach(context.parts()::open);
+                parts.stream()
+                        .filter(context.parts()::isLocal)
+                        .forEach(part -> context.parts().open(part).close());
                 copier.underReplication().recordOwnCopies();
                 return;
             } catch (PenstockException e) {

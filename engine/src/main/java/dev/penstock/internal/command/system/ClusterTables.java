@@ -6,6 +6,7 @@ import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.command.system.CatalogTables.PartRow;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.Shard;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
@@ -22,10 +23,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /** The system tables that describe the cluster, its replicas and its store. */
 public record ClusterTables(
@@ -34,21 +33,9 @@ public record ClusterTables(
     private static final Pattern HIDDEN =
             Pattern.compile(".*/(tables|outboxes|collections|tasks|log|batches|rows|access/\\w+)");
 
-    private record HostRow(Host host, Snapshot snapshot) {
+    private record HostRow(Host host, Shard shard, Snapshot snapshot) {
         Host.Profile profile() {
             return host.profile();
-        }
-
-        int shardNumber() {
-            Stream<String> shards =
-                    snapshot.hosts().stream().map(each -> each.profile().shard());
-            return 1 + shards.distinct().toList().indexOf(profile().shard());
-        }
-
-        int replicaNumber() {
-            Predicate<Host> isOfShard =
-                    each -> each.profile().shard().equals(profile().shard());
-            return 1 + snapshot.hosts().stream().filter(isOfShard).toList().indexOf(host);
         }
     }
 
@@ -82,11 +69,14 @@ public record ClusterTables(
                         row -> row.profile().isLone()
                                 ? row.profile().allMacros().get("cluster")
                                 : row.profile().cluster())
-                .column("shard_num", "UInt32", HostRow::shardNumber)
+                .column("shard_num", "UInt32", row -> row.shard().number())
                 .text("shard_name", row -> row.host().profile().shard())
-                .column("shard_weight", "UInt32", row -> 1)
+                .column("shard_weight", "UInt32", row -> row.shard().weight())
                 .column("internal_replication", "UInt8", row -> true)
-                .column("replica_num", "UInt32", HostRow::replicaNumber)
+                .column(
+                        "replica_num",
+                        "UInt32",
+                        row -> 1 + row.shard().replicas().indexOf(row.host()))
                 .text("replica_name", row -> row.host().profile().replica())
                 .text("host_name", row -> row.host().profile().hostName())
                 .text("host_address", row -> row.host().profile().hostName())
@@ -99,7 +89,11 @@ public record ClusterTables(
                 .text("default_database", row -> "")
                 .column("errors_count", "UInt32", row -> !health.isHealthy(row.host()))
                 .column("is_active", "Nullable(UInt8)", row -> health.isLive(row.host()))
-                .build("clusters", snapshot -> snapshot.hosts().stream().map(host -> new HostRow(host, snapshot)));
+                .build(
+                        "clusters",
+                        snapshot -> Shard.allOf(snapshot).stream()
+                                .flatMap(shard ->
+                                        shard.replicas().stream().map(host -> new HostRow(host, shard, snapshot))));
     }
 
     private static SystemTable macros() {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.file.PinnedFiles;
 import dev.penstock.internal.exec.compute.JavaAggregation;
 import dev.penstock.internal.sql.plan.BlockSource;
 import dev.penstock.internal.sql.plan.Relation;
@@ -19,7 +20,7 @@ import org.apache.arrow.memory.BufferAllocator;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
-/** What one statement takes from Java: its blocks, feeds, kernels and aggregate states. Close it after the statement's connection. */
+/** What one statement takes from Java: its blocks, feeds, kernels, aggregate states and pinned files. Close it after the statement's connection. */
 final class JavaInputs implements AutoCloseable {
     private final DuckDBConnection connection;
     private final BufferAllocator allocator;
@@ -28,12 +29,17 @@ final class JavaInputs implements AutoCloseable {
     private final List<Long> kernelIds = new ArrayList<>();
     private final List<BlockSource> feeds = new ArrayList<>();
     private final List<JavaAggregation> aggregations = new ArrayList<>();
+    private final PinnedFiles files = new PinnedFiles();
     private volatile @Nullable RuntimeException failure;
 
     JavaInputs(DuckDBConnection connection, BufferAllocator allocator, KernelFunctions kernels) {
         this.connection = connection;
         this.allocator = allocator;
         this.kernels = kernels;
+    }
+
+    PinnedFiles files() {
+        return files;
     }
 
     /** Returns the name of a view that can be scanned once. */
@@ -100,6 +106,7 @@ final class JavaInputs implements AutoCloseable {
 
     @Override
     public void close() {
+        files.close();
         kernelIds.forEach(kernels::release);
         aggregations.forEach(JavaAggregation::close);
         for (ArrowArrayStream stream : streams) {

@@ -145,6 +145,7 @@ final class PlanExecution implements ResultCursor, RunningPlan {
         String query = writer.write(plan);
         source = writer.source();
         aggregateCount = writer.aggregateCount();
+        inputs.files().await(this::requireNotCancelled);
         job.begin(this);
         return query;
     }

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.exec.compute.JavaAggregation;
+import dev.penstock.internal.exec.remote.RemoteScans;
 import dev.penstock.internal.exec.shred.PathPushdown;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.ReadReport;
@@ -84,8 +85,12 @@ final class RelationWriter {
                                         TermWriter.name(variables.get(i)),
                                         SqlTypes.of(variables.get(i).type()),
                                         i)))
-                + from(PathPushdown.apply(plan.relation(), variables));
+                + from(prepared(plan.relation(), variables));
         return bounded(subqueries.isEmpty() ? query : "WITH " + String.join(", ", subqueries) + " " + query);
+    }
+
+    private static Relation prepared(Relation relation, List<Variable> outputs) {
+        return RemoteScans.withoutUnusedColumns(PathPushdown.apply(relation, outputs), outputs);
     }
 
     /** How much the SQL written so far reads from parts and from ranges of numbers. */
@@ -102,7 +107,7 @@ final class RelationWriter {
     String subquery(Subplan subplan) {
         List<Variable> outputs = Relations.columns(subplan.relation()).toList();
         used.add(subplan.relation(), outputs);
-        Relation relation = PathPushdown.apply(subplan.relation(), outputs);
+        Relation relation = prepared(subplan.relation(), outputs);
         if (!subplan.outerVariables().isEmpty()) {
             correlatedDepth++;
             String correlated = write(relation);
@@ -298,6 +303,7 @@ final class RelationWriter {
     }
 
     private String parts(PartScan scan) {
+        RemoteScans.pin(scan, inputs.files());
         return scan.files().isEmpty()
                 ? noRows(Stream.concat(scan.variables().values().stream(), Stream.ofNullable(scan.sequence()))
                         .toList())

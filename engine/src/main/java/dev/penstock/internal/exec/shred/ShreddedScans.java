@@ -104,9 +104,8 @@ final class ShreddedScans {
                     scan.sequence(),
                     BasicTerms.arithmetic(position, PLUS, Constant.of(filesBefore << PartScan.ROW_BITS))));
         }
-        List<ScannedFile> plain = files.stream()
-                .map(file -> new ScannedFile(file.path(), file.fileRows(), file.rows(), Shredding.NONE))
-                .toList();
+        List<ScannedFile> plain =
+                files.stream().map(ScannedFile::withoutShredding).toList();
         return new Project(new PartScan(plain, fields, read, position), assignments);
     }
 }

@@ -3,6 +3,7 @@ package dev.penstock.internal.ingest.outbox;
 import com.google.common.collect.Iterables;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.FailureLog;
+import dev.penstock.internal.base.file.PinnedFile;
 import dev.penstock.internal.ingest.client.OutboxProducer;
 import dev.penstock.internal.ingest.client.OutgoingMessage;
 import dev.penstock.internal.ingest.client.Producers;
@@ -161,12 +162,18 @@ public final class OutboxSender implements AutoCloseable {
         return fresh;
     }
 
+    private List<OutgoingMessage> messagesOf(Part batch) {
+        try (PinnedFile file = environment.parts().open(batch)) {
+            return OutboxRows.read(file.path());
+        }
+    }
+
     private void sendNext(OutboxProducer started, List<Part> batches) {
         List<OutgoingMessage> messages = new ArrayList<>();
         long sizeBytes = 0;
         int end = sentCount(batches);
         while (end < batches.size() && sizeBytes < OutboxRows.BATCH_BYTES) {
-            for (OutgoingMessage message : OutboxRows.read(environment.parts().open(batches.get(end++)))) {
+            for (OutgoingMessage message : messagesOf(batches.get(end++))) {
                 messages.add(message);
                 sizeBytes += message.sizeBytes();
             }

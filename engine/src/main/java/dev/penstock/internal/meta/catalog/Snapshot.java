@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -35,7 +36,9 @@ public final class Snapshot {
     private final PartIndex partIndex;
     private final UUID hostId;
     private final List<Table> foreignTables;
-    private final AtomicReference<@Nullable Catalog> catalog;
+
+    /** Those that have been asked for, by node. Snapshots share the map for as long as no definition changes. */
+    private final Map<UUID, Catalog> catalogs;
 
     /** The lists of parts that have been asked for, by their parent's path. A later snapshot inherits those that still hold. */
     private final AtomicReference<PMap<String, List<Part>>> ordered;
@@ -45,31 +48,37 @@ public final class Snapshot {
             PartIndex partIndex,
             UUID hostId,
             List<Table> foreignTables,
-            AtomicReference<@Nullable Catalog> catalog,
+            Map<UUID, Catalog> catalogs,
             PMap<String, List<Part>> ordered) {
         this.ordered = new AtomicReference<>(ordered);
         this.foreignTables = foreignTables;
         this.entries = entries;
         this.partIndex = partIndex;
         this.hostId = hostId;
-        this.catalog = catalog;
+        this.catalogs = catalogs;
     }
 
     public static Snapshot empty(UUID host) {
         return new Snapshot(
-                TreePMap.empty(), PartIndex.EMPTY, host, List.of(), new AtomicReference<>(), HashTreePMap.empty());
+                TreePMap.empty(), PartIndex.EMPTY, host, List.of(), new ConcurrentHashMap<>(), HashTreePMap.empty());
     }
 
     /** The same moment, as another node sees it. */
     public Snapshot as(UUID host) {
         return host.equals(hostId)
                 ? this
-                : new Snapshot(entries, partIndex, host, List.of(), new AtomicReference<>(), ordered());
+                : new Snapshot(
+                        entries,
+                        partIndex,
+                        host,
+                        List.of(),
+                        foreignTables.isEmpty() ? catalogs : new ConcurrentHashMap<>(),
+                        ordered());
     }
 
     /** As if another node's table were in this node's catalog too. */
     public Snapshot withForeignTable(Table table) {
-        return new Snapshot(entries, partIndex, hostId, List.of(table), new AtomicReference<>(), ordered());
+        return new Snapshot(entries, partIndex, hostId, List.of(table), new ConcurrentHashMap<>(), ordered());
     }
 
     public StoreHead head() {
@@ -110,6 +119,11 @@ public final class Snapshot {
     /** Empty unless this node has it. */
     public Optional<Table> table(UUID id) {
         return get(StoreKey.TABLES.child(id)).map(replicas -> replicas.byHost().get(hostId));
+    }
+
+    /** The table as one of the nodes that have it defines it. */
+    public Optional<Table> anyReplica(UUID id) {
+        return table(id).or(() -> replicas(id).byHost().values().stream().findFirst());
     }
 
     /** The tables of all nodes, with a replicated one once for each. */
@@ -158,7 +172,7 @@ public final class Snapshot {
 
     /** The same object for as long as no database, table, named collection or access entity changes. */
     public Catalog catalog() {
-        return requireNonNull(catalog.updateAndGet(known -> known == null ? buildCatalog() : known));
+        return catalogs.computeIfAbsent(hostId, unused -> buildCatalog());
     }
 
     private Catalog buildCatalog() {
@@ -218,9 +232,13 @@ public final class Snapshot {
     }
 
     public boolean keeps(PartId file) {
-        return table(file.table()).isPresent()
-                && partLists(file.table())
-                        .anyMatch(parent -> get(parent.child(file.part())).isPresent());
+        return table(file.table()).isPresent() && exists(file);
+    }
+
+    /** Whether a table of any node has the part. */
+    public boolean exists(PartId file) {
+        return partLists(file.table())
+                .anyMatch(parent -> get(parent.child(file.part())).isPresent());
     }
 
     private List<Part> inOrder(StoreKey<Part> parent) {
@@ -305,7 +323,7 @@ public final class Snapshot {
                 index,
                 hostId,
                 foreignTables,
-                defines ? new AtomicReference<>() : catalog,
+                defines ? new ConcurrentHashMap<>() : catalogs,
                 ordered().minus(parent));
     }
 }

@@ -79,6 +79,7 @@ public final class DataDirectory implements AutoCloseable {
             clear(backgroundSpillDirectory(), "duckdb_temp");
             clear(root.resolve("incoming"), "part");
             clear(transferDirectory(), "");
+            clear(cacheDirectory(), "");
             reserve.releaseForStart();
         } catch (IOException | RuntimeException e) {
             close();
@@ -192,6 +193,11 @@ public final class DataDirectory implements AutoCloseable {
     /** For system.query_log and system.part_log. */
     public Path logDirectory() {
         return root.resolve("system_logs");
+    }
+
+    /** For ranges of remote parts. It is emptied at each start, since nothing records which ranges its files have. */
+    public Path cacheDirectory() {
+        return root.resolve("filesystem_cache");
     }
 
     public Path spillDirectory() {

@@ -2,11 +2,14 @@ package dev.penstock.internal.parts.disk;
 
 import com.google.common.io.ByteStreams;
 import dev.penstock.internal.exec.job.DiskReserve;
+import dev.penstock.spi.ByteRange;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.PartId;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,6 +70,11 @@ public final class PartFiles {
         } catch (IOException e) {
             throw DataDirectory.unwritable(path(id), e);
         }
+    }
+
+    public InputStream read(PartId id, ByteRange range) throws IOException {
+        SeekableByteChannel file = Files.newByteChannel(path(id));
+        return ByteStreams.limit(Channels.newInputStream(file.position(range.start())), range.length());
     }
 
     /** Stores a part that comes from another node, and syncs it. It gets its name only once it is known to be whole. */

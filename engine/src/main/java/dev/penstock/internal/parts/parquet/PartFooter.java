@@ -15,6 +15,8 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.parts.parquet.encoding.PhysicalType;
+import dev.penstock.internal.sql.plan.Relation.RowRange;
+import dev.penstock.spi.ByteRange;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Path;
@@ -24,6 +26,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
@@ -41,6 +44,8 @@ public final class PartFooter {
     /** For each shredded path, the number of values in its column. */
     private final long[] pathValues;
 
+    private final ByteRange location;
+    private final FieldRanges fieldRanges;
     private final IndexDirectory indexes;
     private final Map<String, ProjectionFile.Location> projections;
 
@@ -60,7 +65,8 @@ public final class PartFooter {
         }
     }
 
-    PartFooter(FileMetaData footer, List<Field> fields) throws IOException {
+    PartFooter(FileMetaData footer, ByteRange location, List<Field> fields) throws IOException {
+        this.location = location;
         List<RowGroup> groups = footer.getRow_groups();
         firstRows = new long[groups.size() + 1];
         for (int group = 0; group < groups.size(); group++) {
@@ -90,6 +96,7 @@ public final class PartFooter {
                             - chunk(group, leaf).getStatistics().getNull_count())
                     .sum();
         }
+        fieldRanges = new FieldRanges(footer, nodes);
         indexes = IndexDirectory.of(footer);
         projections = ProjectionFile.locations(footer);
     }
@@ -97,10 +104,28 @@ public final class PartFooter {
     /** The fields are all those of the file, with types that read its values as they are stored. */
     public static PartFooter read(Path path, List<Field> fields) {
         try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
-            return new PartFooter(ParquetReader.footer(file), fields);
+            return new PartFooter(ParquetReader.footer(file), locate(file, file.length()), fields);
         } catch (IOException | RuntimeException e) {
             throw ParquetReader.unreadable(path, e);
         }
+    }
+
+    /** Where the footer of a file that has the given end lies. It reads only the last eight bytes. */
+    public static ByteRange locate(Path path, long end) {
+        try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "r")) {
+            return locate(file, end);
+        } catch (IOException | RuntimeException e) {
+            throw ParquetReader.unreadable(path, e);
+        }
+    }
+
+    static ByteRange locate(RandomAccessFile file, long end) throws IOException {
+        return new ByteRange(ParquetReader.footerStart(file, end), end);
+    }
+
+    /** Where this footer lies in the part. */
+    public ByteRange location() {
+        return location;
     }
 
     private static ColumnMetaData chunk(RowGroup group, SchemaNode leaf) {
@@ -165,6 +190,29 @@ public final class PartFooter {
         return Optional.ofNullable(lists.get(column));
     }
 
+    /**
+     * The chunks of the row groups that hold some rows.
+     *
+     * @param fields of the file, among which the shredded paths come last
+     * @param listFields those that {@link ListColumnReader} reads
+     */
+    public List<ByteRange> chunksOf(List<RowRange> rows, Set<Integer> fields, Set<Integer> listFields) {
+        BitSet groups = new BitSet();
+        rows.stream()
+                .filter(range -> range.first() < range.end())
+                .forEach(range -> groups.set(rowGroupOf(range.first()), rowGroupOf(range.end() - 1) + 1));
+        List<ByteRange> chunks = new ArrayList<>();
+        groups.stream().forEach(group -> {
+            fields.forEach(field -> chunks.add(fieldRanges.of(group, field)));
+            listFields.forEach(field -> listChunks(field)
+                    .orElseThrow()
+                    .rowGroups()
+                    .get(group)
+                    .forEach(chunk -> chunks.add(new ByteRange(chunk.start(), chunk.end()))));
+        });
+        return chunks;
+    }
+
     public long rowCount(int rowGroup) {
         return firstRows[rowGroup + 1] - firstRows[rowGroup];
     }
@@ -219,6 +267,7 @@ public final class PartFooter {
     public long sizeBytes() {
         long objectBytes = 300;
         return indexes.sizeBytes()
+                + fieldRanges.sizeBytes()
                 + lists.values().stream().mapToLong(ListChunks::sizeBytes).sum()
                 + objectBytes * pathValues.length
                 + columns.stream()

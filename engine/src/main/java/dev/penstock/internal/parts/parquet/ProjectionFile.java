@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.CANNOT_WRITE_TO_FILE;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.plan.BlockSource;
+import dev.penstock.spi.ByteRange;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -12,6 +13,7 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
@@ -43,9 +46,10 @@ public final class ProjectionFile {
 
     private final long[][] lengths;
 
-    private ProjectionFile(FileMetaData metadata, long offset, List<Field> fields) throws IOException {
+    private ProjectionFile(FileMetaData metadata, ByteRange footerLocation, long offset, List<Field> fields)
+            throws IOException {
         this.fields = fields;
-        this.footer = new PartFooter(metadata, fields);
+        this.footer = new PartFooter(metadata, footerLocation, fields);
         this.leavesOfColumns = SchemaNode.of(metadata.getSchema()).children().stream()
                 .map(column ->
                         column.leaves().stream().mapToInt(SchemaNode::column).toArray())
@@ -71,8 +75,9 @@ public final class ProjectionFile {
     /** Reads the projection's footer. The fields are all those that it was written with. */
     public static ProjectionFile open(Path part, Location location, List<Field> fields) {
         try (RandomAccessFile file = new RandomAccessFile(part.toFile(), "r")) {
+            long end = location.offset() + location.length();
             return new ProjectionFile(
-                    ParquetReader.footer(file, location.offset() + location.length()), location.offset(), fields);
+                    ParquetReader.footer(file, end), PartFooter.locate(file, end), location.offset(), fields);
         } catch (IOException | RuntimeException e) {
             throw ParquetReader.unreadable(part, e);
         }
@@ -129,13 +134,26 @@ public final class ProjectionFile {
         return footer;
     }
 
+    /** The bytes of the part that {@link #read} needs. */
+    public List<ByteRange> chunksOf(List<Integer> columns, BitSet rowGroups) {
+        List<ByteRange> chunks = new ArrayList<>();
+        rowGroups.stream()
+                .forEach(group -> leavesOf(columns)
+                        .forEach(leaf -> chunks.add(
+                                new ByteRange(starts[group][leaf], starts[group][leaf] + lengths[group][leaf]))));
+        return chunks;
+    }
+
+    private IntStream leavesOf(List<Integer> columns) {
+        return columns.stream().flatMapToInt(column -> Arrays.stream(leavesOfColumns.get(column)));
+    }
+
     /** Reads at least one column of some row groups. Nothing is held open before the first block is asked for. */
     public BlockSource read(Path part, List<Integer> columns, BitSet rowGroups) {
         List<Field> wanted = columns.stream().map(fields::get).toList();
         List<RowGroup> groups = rowGroups.stream()
                 .mapToObj(group -> new RowGroup()
-                        .setColumns(columns.stream()
-                                .flatMapToInt(column -> Arrays.stream(leavesOfColumns.get(column)))
+                        .setColumns(leavesOf(columns)
                                 .mapToObj(leaf -> chunk(group, leaf))
                                 .toList()))
                 .toList();

@@ -22,6 +22,14 @@ final class FooterCache<T> {
                 .build();
     }
 
+    boolean has(Part part, long offset) {
+        return footers.getIfPresent(new Key(part.file(), part.contents(), offset)) != null;
+    }
+
+    void clear() {
+        footers.invalidateAll();
+    }
+
     /**
      * Two threads may both read a footer, which is cheaper than making one wait.
      *

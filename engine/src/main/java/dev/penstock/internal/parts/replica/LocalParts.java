@@ -5,8 +5,6 @@ import static dev.penstock.spi.ErrorCode.NO_REPLICA_HAS_PART;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Striped;
 import dev.penstock.PenstockException;
-import dev.penstock.internal.base.setting.MemoryBudget;
-import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
@@ -14,9 +12,6 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.parts.disk.DamagedCopyException;
 import dev.penstock.internal.parts.disk.PartFiles;
-import dev.penstock.internal.parts.parquet.PartFooter;
-import dev.penstock.internal.parts.parquet.ProjectionFile;
-import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
 import dev.penstock.spi.Peers;
@@ -37,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.function.Predicate;
@@ -49,7 +43,7 @@ import org.slf4j.LoggerFactory;
  * Sees to it that a part is on this node's disk, and whole, before it is read. Where another replica could replace it,
  * its checksum is verified at its first use, after any change to the file, and once a day.
  */
-public final class LocalParts implements PartStore {
+public final class LocalParts {
     private static final Logger LOG = LoggerFactory.getLogger(LocalParts.class);
     private static final Duration VERIFIED_FOR = Duration.ofDays(1);
     private static final int LOCKS = 1 << 16;
@@ -67,10 +61,6 @@ public final class LocalParts implements PartStore {
     private final InstantSource clock;
     private final Map<PartId, Verified> verified = new ConcurrentHashMap<>();
     private final Map<PartId, Problem> problems = new ConcurrentHashMap<>();
-    private final FooterCache<PartFooter> footers =
-            new FooterCache<>(MemoryBudget.PART_FOOTERS.bytes() / 4 * 3, PartFooter::sizeBytes);
-    private final FooterCache<ProjectionFile> projections =
-            new FooterCache<>(MemoryBudget.PART_FOOTERS.bytes() / 4, ProjectionFile::sizeBytes);
     private final Striped<Lock> locks = Striped.lazyWeakLock(LOCKS);
 
     public LocalParts(Committer committer, PartFiles files, Peers peers, PeerHealth health, InstantSource clock) {
@@ -90,43 +80,19 @@ public final class LocalParts implements PartStore {
         return cleaner;
     }
 
-    @Override
-    public Path create(PartId id) {
-        return files.prepare(id);
-    }
-
-    @Override
-    public void write(PartId id, FileChecksum contents, InputStream input) throws IOException {
-        files.receive(id, contents, input);
-    }
-
-    @Override
-    public FileChecksum measure(PartId id) {
-        return files.measure(id);
-    }
-
-    @Override
     public Path location(PartId id) {
         return files.path(id);
     }
 
-    @Override
-    public void delete(PartId id) {
-        files.delete(id);
-    }
-
-    @Override
-    public void deleteTable(UUID table) {
-        files.deleteDirectory(table);
-    }
-
-    @Override
     public boolean isAvailable(Part part) {
-        return !problems.containsKey(part.file());
+        return !hasProblem(part.file());
+    }
+
+    boolean hasProblem(PartId file) {
+        return problems.containsKey(file);
     }
 
     /** Asks even a peer that has just failed, since the reader cannot wait. A live peer gets a second try. */
-    @Override
     public Path open(Part part) {
         if (obtain(part, committer.snapshots().latest(), peer -> true)
                 || (catchUp() && obtain(part, committer.snapshots().latest(), health::isLive))) {
@@ -139,16 +105,6 @@ public final class LocalParts implements PartStore {
         throw new PenstockException(
                 NO_REPLICA_HAS_PART,
                 problem(part).map(Problem::text).orElse("Part " + part.name() + " is another node's"));
-    }
-
-    @Override
-    public PartFooter footer(Part part, List<Field> fields) {
-        return footers.get(part, 0, () -> PartFooter.read(open(part), fields));
-    }
-
-    @Override
-    public ProjectionFile projection(Part part, ProjectionFile.Location location, List<Field> fields) {
-        return projections.get(part, location.offset(), () -> ProjectionFile.open(open(part), location, fields));
     }
 
     boolean obtain(Part part, Snapshot snapshot) {
@@ -177,7 +133,7 @@ public final class LocalParts implements PartStore {
         return wasIntact(part.file());
     }
 
-    private boolean catchUp() {
+    boolean catchUp() {
         try {
             committer.syncWithStore();
             return true;
@@ -201,7 +157,6 @@ public final class LocalParts implements PartStore {
         return Optional.ofNullable(problems.get(part.file()));
     }
 
-    @Override
     public boolean isLost(PartId file) {
         Problem problem = problems.get(file);
         return problem != null && problem.lost();
@@ -271,7 +226,8 @@ public final class LocalParts implements PartStore {
         return false;
     }
 
-    private List<Host> sources(Part part, Snapshot snapshot) {
+    /** The other nodes that have the table, the most promising first. */
+    List<Host> sources(Part part, Snapshot snapshot) {
         List<Host> others = new ArrayList<>(snapshot.hosts(part.table()));
         others.removeIf(host -> host.id().equals(snapshot.hostId()));
         Map<Host, Integer> ranks = Maps.toMap(

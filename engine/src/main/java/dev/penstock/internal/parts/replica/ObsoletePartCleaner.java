@@ -2,6 +2,7 @@ package dev.penstock.internal.parts.replica;
 
 import com.google.common.base.Suppliers;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.Shard;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.commit.PendingFiles;
 import dev.penstock.internal.meta.commit.Snapshots;
@@ -37,6 +38,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ObsoletePartCleaner {
     private static final Duration PEERS_GRACE = Duration.ofSeconds(10);
+
+    /** The queries of other shards fetch what they need as they begin, and hold no pin here. */
+    private static final Duration SHARDS_GRACE = Duration.ofMinutes(1);
+
     private static final Duration RECEIPT_LIFETIME = Duration.ofMinutes(10);
     private static final long LEFT_OVER = -1;
 
@@ -108,6 +113,10 @@ public final class ObsoletePartCleaner {
         awaitingCommit.keySet().stream().filter(published::keeps).toList().forEach(this::release);
     }
 
+    boolean isTracked(PartId file) {
+        return tracked.contains(file);
+    }
+
     private void track(PartId file) {
         tracked.add(file);
         unswept.add(file);
@@ -145,7 +154,8 @@ public final class ObsoletePartCleaner {
         confirm(latest);
         candidates.addAll(revoke(latest));
         Instant now = clock.instant();
-        Instant limit = latest.hosts().size() > 1 ? now.minus(PEERS_GRACE) : now;
+        Instant limit =
+                latest.hosts().size() > 1 ? now.minus(Shard.areSeveral(latest) ? SHARDS_GRACE : PEERS_GRACE) : now;
         long oldestRead = snapshots.oldestCommit();
         for (PartId file : candidates) {
             directories.add(file.table());

@@ -125,8 +125,12 @@ final class ReadListsInJava implements Rule {
             if (readInJava.isEmpty()) {
                 return node;
             }
+            Set<Integer> fields = Set.copyOf(
+                    Maps.filterValues(scan.variables(), readInJava::contains).keySet());
+            List<Relation.ScannedFile> files =
+                    scan.files().stream().map(file -> file.withLists(fields)).toList();
             TableRead positioned = new TableRead(
-                    new PartScan(scan.files(), scan.fields(), scan.variables(), position),
+                    new PartScan(files, scan.fields(), scan.variables(), position),
                     read.report().readThrough(position, readInJava));
             // The position must not be among the columns that the node passes on.
             return new Project(

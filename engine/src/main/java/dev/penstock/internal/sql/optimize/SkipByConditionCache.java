@@ -28,7 +28,6 @@ import dev.penstock.internal.sql.plan.Term.Variable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -101,7 +100,7 @@ record SkipByConditionCache(FunctionContext environment) implements Rule {
             ScannedFile whole = scan.files().get(i);
             List<RowRange> ranges = CACHE.mayPass(filter, whole);
             if (!ranges.isEmpty()) {
-                ScannedFile some = withRows(whole, fewRanges(ranges));
+                ScannedFile some = whole.withRows(fewRanges(ranges));
                 files.add(
                         2 * some.rowCount() <= whole.rowCount() && partialFiles++ < MOST_PARTIAL_FILES ? some : whole);
                 parts.add(read.report().parts().get(i));
@@ -181,10 +180,6 @@ record SkipByConditionCache(FunctionContext environment) implements Rule {
                         ranges.get(starts.get(i - 1)).first(),
                         ranges.get(starts.get(i) - 1).end()))
                 .toList();
-    }
-
-    private static ScannedFile withRows(ScannedFile file, List<RowRange> rows) {
-        return new ScannedFile(file.path(), file.fileRows(), Optional.of(rows), file.shredding());
     }
 
     private static long rowCount(List<ScannedFile> files) {

@@ -94,9 +94,11 @@ final class SystemParser {
             tokens.string();
             return new NoOp();
         }
-        if (tokens.acceptAny(
-                "DROP MARK CACHE", "DROP UNCOMPRESSED CACHE", "DROP QUERY CACHE", "DROP FILESYSTEM CACHE")) {
+        if (tokens.acceptAny("DROP MARK CACHE", "DROP UNCOMPRESSED CACHE", "DROP QUERY CACHE")) {
             return new NoOp();
+        }
+        if (tokens.accept("DROP FILESYSTEM CACHE")) {
+            return new Statement.DropFilesystemCache();
         }
         if (tokens.accept("DROP FORMAT SCHEMA CACHE")) {
             return new Statement.DropSchemaCache();

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -95,8 +96,36 @@ public sealed interface Relation {
     /** Rows of a file, counted from 0. The end is not included. */
     record RowRange(long first, long end) {}
 
-    /** A file, or some ranges of it. There is at least one range then, and they ascend. */
-    record ScannedFile(Path path, long fileRows, Optional<List<RowRange>> rows, Shredding shredding) {
+    /**
+     * A file, or some ranges of it. There is at least one range then, and they ascend.
+     *
+     * @param remote null if the whole file is at the path
+     */
+    record ScannedFile(
+            Path path,
+            long fileRows,
+            Optional<List<RowRange>> rows,
+            Shredding shredding,
+            @Nullable RemoteFile remote) {
+        /** A file of the local disk. */
+        public ScannedFile(Path path, long fileRows, Optional<List<RowRange>> rows, Shredding shredding) {
+            this(path, fileRows, rows, shredding, null);
+        }
+
+        public ScannedFile withRows(List<RowRange> chosen) {
+            return new ScannedFile(path, fileRows, Optional.of(chosen), shredding, remote);
+        }
+
+        /** For a scan that names the columns of shredded paths among its fields. */
+        public ScannedFile withoutShredding() {
+            return new ScannedFile(path, fileRows, rows, Shredding.NONE, remote);
+        }
+
+        /** For a scan of which {@link StoredLists} reads these fields. */
+        public ScannedFile withLists(Set<Integer> fields) {
+            return remote == null ? this : new ScannedFile(path, fileRows, rows, shredding, remote.withLists(fields));
+        }
+
         public List<RowRange> ranges() {
             return rows.orElse(List.of(new RowRange(0, fileRows)));
         }

@@ -19,6 +19,17 @@ public final class UsedVariables {
         visit(relation);
     }
 
+    /**
+     * The same, until nothing more is found. Several scans may have the same variables, so one that turns out to be used
+     * may also be computed by a node that has been passed.
+     */
+    public void addRepeatedly(Relation relation, List<Variable> outputs) {
+        for (int before = -1; before < used.size(); ) {
+            before = used.size();
+            add(relation, outputs);
+        }
+    }
+
     public boolean contains(Variable variable) {
         return used.contains(variable.id());
     }

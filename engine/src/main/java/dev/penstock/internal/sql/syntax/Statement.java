@@ -153,6 +153,8 @@ public sealed interface Statement {
 
     record DropSchemaCache() implements Statement {}
 
+    record DropFilesystemCache() implements Statement {}
+
     /** SYSTEM FLUSH LOGS. It flushes all of them, whichever it names. */
     record FlushLogs() implements Statement {}
 

@@ -2,9 +2,11 @@ package dev.penstock.internal.table.index;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.ValueRange;
+import dev.penstock.internal.parts.parquet.IndexDirectory;
 import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.internal.sql.plan.ScanCondition.Test;
 import dev.penstock.internal.table.definition.PartSchema;
+import dev.penstock.spi.ByteRange;
 import dev.penstock.spi.ErrorCode;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -14,6 +16,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Asks one skip index about the tests of one query. */
 public final class IndexSearch {
@@ -40,13 +43,20 @@ public final class IndexSearch {
         return !probes.isEmpty();
     }
 
+    /** The bytes of a part that a search of the row group may read. */
+    public Stream<ByteRange> piecesOf(PartSchema schema, PartFooter footer, int rowGroup) {
+        return extents(schema, footer, rowGroup)
+                .map(extent -> new ByteRange(extent.offset(), extent.offset() + extent.length()));
+    }
+
+    private Stream<IndexDirectory.Extent> extents(PartSchema schema, PartFooter footer, int rowGroup) {
+        return keys.computeIfAbsent(schema, index::key).stream()
+                .flatMap(key -> footer.indexes().extents(key, rowGroup).stream());
+    }
+
     /** Says which tests a row of the row group may pass. The file is asked for only if it has the index. */
     public Predicate<Test> in(PartSchema schema, PartFooter footer, int rowGroup, Supplier<RandomAccessFile> file) {
-        List<IndexPiece> pieces = keys
-                .computeIfAbsent(schema, index::key)
-                .map(key -> footer.indexes().extents(key, rowGroup))
-                .orElse(List.of())
-                .stream()
+        List<IndexPiece> pieces = extents(schema, footer, rowGroup)
                 .map(extent -> new IndexPiece(file.get(), extent))
                 .toList();
         return test -> {

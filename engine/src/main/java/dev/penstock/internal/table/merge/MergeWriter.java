@@ -2,6 +2,8 @@ package dev.penstock.internal.table.merge;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.concurrent.Workers;
+import dev.penstock.internal.base.file.PinnedFile;
+import dev.penstock.internal.base.file.PinnedFiles;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.exec.duckdb.ResultCursor;
 import dev.penstock.internal.exec.sort.SortedRunReader;
@@ -67,9 +69,11 @@ public final class MergeWriter {
     }
 
     public NewPart write(List<Part> inputs, MergeOptions options) {
-        writer.expectPathsOf(inputs);
         List<PartId> copies = new ArrayList<>();
-        try {
+        try (PinnedFiles pins = new PinnedFiles()) {
+            inputs.forEach(part -> pins.add(context.parts().open(part)));
+            pins.await(context.executor()::requireNotCancelled);
+            writer.expectPathsOf(inputs);
             return merged(inputs.stream().map(part -> readable(part, copies)).toList(), options);
         } finally {
             copies.forEach(context.parts()::delete);
@@ -78,7 +82,7 @@ public final class MergeWriter {
 
     /** The part, or a repaired copy of it that is never committed. */
     private Part readable(Part part, List<PartId> copies) {
-        Path path = context.parts().open(part);
+        Path path = pinnedPath(part);
         if (!PageRepair.isNeeded(path)) {
             return part;
         }
@@ -89,6 +93,13 @@ public final class MergeWriter {
         return new NewPart(
                         id, part.schemaVersion(), part.partition(), part.rowCount(), files.measure(id), part.bounds())
                 .asPart(part.firstBlock(), part.lastBlock(), part.level(), context.now());
+    }
+
+    /** It stays valid, since the inputs are pinned for the whole merge, and the merge's own files are local. */
+    private Path pinnedPath(Part part) {
+        try (PinnedFile file = context.parts().open(part)) {
+            return file.path();
+        }
     }
 
     private NewPart merged(List<Part> inputs, MergeOptions options) {
@@ -186,10 +197,10 @@ public final class MergeWriter {
 
     /** Nothing is opened before the first block is asked for, so a feed that is never returned needs no closing. */
     private BlockSource read(Part part) {
-        Optional<BlockSource> direct = part.schemaVersion()
-                        == tree.table().schemas().version()
-                ? ParquetReader.of(context.parts().open(part), tree.table().storedFields())
-                : Optional.empty();
+        Optional<BlockSource> direct =
+                part.schemaVersion() == tree.table().schemas().version()
+                        ? ParquetReader.of(pinnedPath(part), tree.table().storedFields())
+                        : Optional.empty();
         return direct.isPresent() ? direct.get() : query(part);
     }
 

@@ -1,5 +1,6 @@
 package dev.penstock.internal.table.merge;
 
+import dev.penstock.internal.base.file.PinnedFile;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
@@ -43,7 +44,7 @@ final class PartRepairs {
                         || !merger.mayRewrite(table, snapshot).test(part)) {
                     continue;
                 }
-                if (!PageRepair.isNeeded(environment.parts().open(part))) {
+                if (!needsRepair(part)) {
                     unchecked.remove(part.id());
                 } else if (environment.transactions().locks().reserve(table, List.of(part))) {
                     merger.mergeInBackground(List.of(part), snapshot);
@@ -51,6 +52,16 @@ final class PartRepairs {
                 }
             }
             return false;
+        }
+    }
+
+    /** A remote part is left to its next merge, or each start would fetch the whole table. */
+    private boolean needsRepair(Part part) {
+        if (!environment.parts().isLocal(part)) {
+            return false;
+        }
+        try (PinnedFile file = environment.parts().open(part)) {
+            return PageRepair.isNeeded(file.path());
         }
     }
 

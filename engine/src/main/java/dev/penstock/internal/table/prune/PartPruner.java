@@ -1,7 +1,12 @@
 package dev.penstock.internal.table.prune;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Streams;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.ValueRange;
+import dev.penstock.internal.base.file.PinnedFile;
+import dev.penstock.internal.base.file.PinnedFiles;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Table;
@@ -15,6 +20,7 @@ import dev.penstock.internal.table.definition.PartSchema;
 import dev.penstock.internal.table.index.IndexSearch;
 import dev.penstock.internal.table.index.TableIndex;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.spi.ByteRange;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.SqlQuoting;
 import java.io.FileNotFoundException;
@@ -60,9 +66,13 @@ public final class PartPruner {
 
     private List<RowGroups> open(List<Part> parts) {
         Function<Part, PartSchema> schemas = PartSchema.byPart(table);
-        return parts.stream()
-                .map(part -> RowGroups.of(part, schemas.apply(part), context.parts()))
-                .toList();
+        try (PinnedFiles footers = new PinnedFiles()) {
+            context.parts().prefetchFooters(parts, footers);
+            footers.await(context.executor()::requireNotCancelled);
+            return parts.stream()
+                    .map(part -> RowGroups.of(part, schemas.apply(part), context.parts()))
+                    .toList();
+        }
     }
 
     private List<RowGroups> prune(List<Part> parts) {
@@ -100,10 +110,14 @@ public final class PartPruner {
 
     private List<RowGroups> step(String title, List<RowGroups> before) {
         context.executor().requireNotCancelled();
-        List<RowGroups> after = before.stream()
-                .map(this::narrow)
-                .filter(groups -> groups.count() > 0)
-                .toList();
+        List<RowGroups> after;
+        try (PinnedFiles indexes = new PinnedFiles()) {
+            List<LazyFile> files =
+                    before.stream().map(groups -> indexesOf(groups, indexes)).toList();
+            after = Streams.zip(before.stream(), files.stream(), this::narrow)
+                    .filter(groups -> groups.count() > 0)
+                    .toList();
+        }
         steps.add(new Step(title, new Kept(after.size(), before.size()), new Kept(count(after), count(before))));
         return after;
     }
@@ -116,10 +130,22 @@ public final class PartPruner {
         return test -> ranges.mayPass(test, expression -> entries.get().of(part, expression));
     }
 
-    private RowGroups narrow(RowGroups groups) {
+    /** Starts to fetch the pieces that the searches may read. */
+    private LazyFile indexesOf(RowGroups groups, PinnedFiles pins) {
+        List<ByteRange> pieces = searches.stream()
+                .flatMap(search -> groups.chosen().stream()
+                        .boxed()
+                        .flatMap(rowGroup -> search.piecesOf(groups.schema(), groups.footer(), rowGroup)))
+                .toList();
+        return new LazyFile(
+                groups.part(),
+                pieces.isEmpty() ? null : pins.add(context.parts().open(groups.part(), pieces)));
+    }
+
+    private RowGroups narrow(RowGroups groups, LazyFile file) {
         IdentityHashMap<Test, Boolean> ofPart = new IdentityHashMap<>();
         Predicate<Test> byEntry = test -> ofPart.computeIfAbsent(test, byEntry(groups.part())::test);
-        try (LazyFile file = new LazyFile(groups.part())) {
+        try (file) {
             return groups.only(rowGroup -> {
                 Predicate<Test> mayPass = byEntry.and(test -> ranges.mayPass(
                         test,
@@ -137,9 +163,14 @@ public final class PartPruner {
     /** A part's file, which is opened only if an index is read. */
     private final class LazyFile implements Supplier<RandomAccessFile>, AutoCloseable {
         private final Part part;
+
+        /** Null if the part has none of the indexes. */
+        private final @Nullable PinnedFile pinned;
+
         private @Nullable RandomAccessFile file;
 
-        LazyFile(Part part) {
+        LazyFile(Part part, @Nullable PinnedFile pinned) {
+            this.pinned = pinned;
             this.part = part;
         }
 
@@ -147,7 +178,11 @@ public final class PartPruner {
         public RandomAccessFile get() {
             try {
                 file = file == null
-                        ? new RandomAccessFile(context.parts().open(part).toFile(), "r")
+                        ? new RandomAccessFile(
+                                requireNonNull(pinned)
+                                        .await(context.executor()::requireNotCancelled)
+                                        .toFile(),
+                                "r")
                         : file;
                 return file;
             } catch (FileNotFoundException e) {

@@ -128,7 +128,7 @@ public final class PartsInput implements SequencedInput {
                 (name, variable) -> wanted.put(TableProjection.valuesOf(new Field(name, variable.type())), variable));
         return projections(false)
                 .filter(projection -> projection.columns().containsAll(wanted.keySet()))
-                .map(projection -> new ProjectionRead(projection, pruned.kept(), condition, context.parts()))
+                .map(projection -> new ProjectionRead(projection, pruned.kept(), condition, context))
                 .filter(ProjectionRead::isUseful)
                 .min(Comparator.comparingLong(ProjectionRead::rowCount))
                 .map(chosen -> {
@@ -159,7 +159,7 @@ public final class PartsInput implements SequencedInput {
                     @Override
                     public Optional<Split> read(ScanCondition condition, Map<Integer, Variable> columns) {
                         PartPruner.Result pruned = prune(condition);
-                        return Optional.of(new ProjectionRead(projection, pruned.kept(), condition, context.parts()))
+                        return Optional.of(new ProjectionRead(projection, pruned.kept(), condition, context))
                                 .filter(ProjectionRead::isUseful)
                                 .map(chosen -> new Split(
                                         chosen.relation(columns, table, parts.size(), pruned.steps()),
@@ -257,9 +257,7 @@ public final class PartsInput implements SequencedInput {
                         new GranuleCounter(table, chosen, condition, context)),
                 ListColumnReader.over(() -> chosen.stream()
                         .collect(Collectors.toMap(
-                                groups -> context.parts().open(groups.part()),
-                                RowGroups::footer,
-                                (first, same) -> first))));
+                                groups -> file(groups).path(), RowGroups::footer, (first, same) -> first))));
     }
 
     Relation rows(List<RowGroups> read) {
@@ -337,13 +335,11 @@ public final class PartsInput implements SequencedInput {
     }
 
     private List<ScannedFile> files(List<RowGroups> run) {
-        return run.stream()
-                .map(groups -> new ScannedFile(
-                        context.parts().open(groups.part()),
-                        groups.part().rowCount(),
-                        groups.rows(),
-                        groups.footer().shredding()))
-                .toList();
+        return run.stream().map(this::file).toList();
+    }
+
+    private ScannedFile file(RowGroups groups) {
+        return context.parts().scan(groups.part(), groups.footer(), groups.rows());
     }
 
     @Override

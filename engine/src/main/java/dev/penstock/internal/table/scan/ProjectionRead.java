@@ -3,10 +3,11 @@ package dev.penstock.internal.table.scan;
 import com.google.common.collect.Iterables;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.ValueRange;
+import dev.penstock.internal.base.file.PinnedFile;
+import dev.penstock.internal.base.file.PinnedFiles;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.parts.parquet.ProjectionFile;
-import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.plan.BlockSource;
 import dev.penstock.internal.sql.plan.ReadReport;
 import dev.penstock.internal.sql.plan.ReadReport.Kept;
@@ -18,8 +19,8 @@ import dev.penstock.internal.table.projection.ProjectionBuilder;
 import dev.penstock.internal.table.projection.TableProjection;
 import dev.penstock.internal.table.prune.RangeTests;
 import dev.penstock.internal.table.prune.RowGroups;
+import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.SqlQuoting;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -45,20 +46,23 @@ final class ProjectionRead {
     }
 
     private final TableProjection projection;
-    private final PartStore files;
+    private final QueryContext context;
     private final List<Piece> pieces = new ArrayList<>();
     private final List<RowGroups> others = new ArrayList<>();
 
-    ProjectionRead(TableProjection projection, List<RowGroups> kept, ScanCondition condition, PartStore files) {
+    ProjectionRead(TableProjection projection, List<RowGroups> kept, ScanCondition condition, QueryContext context) {
         this.projection = projection;
-        this.files = files;
+        this.context = context;
         RangeTests ranges = new RangeTests();
         for (RowGroups groups : kept) {
             Optional.of(groups)
                     .filter(unused -> groups.part().rowCount() >= ProjectionBuilder.LEAST_ROWS)
                     .flatMap(unused -> projection.locationIn(groups.schema(), groups.footer()))
-                    .map(location ->
-                            prune(groups.part(), projection.open(groups.part(), location, files), condition, ranges))
+                    .map(location -> prune(
+                            groups.part(),
+                            projection.open(groups.part(), location, context.parts()),
+                            condition,
+                            ranges))
                     .filter(piece -> piece.rowCount() * LEAST_REDUCTION <= groups.rowCount())
                     .ifPresentOrElse(pieces::add, () -> others.add(groups));
         }
@@ -122,15 +126,8 @@ final class ProjectionRead {
                         pieces.stream()
                                 .mapToInt(piece -> piece.file().footer().rowGroupCount())
                                 .sum()));
-        List<Supplier<BlockSource>> readers = pieces.stream()
-                .<Supplier<BlockSource>>map(piece -> {
-                    Path path = files.open(piece.part());
-                    return () -> piece.file().read(path, columns, piece.rowGroups());
-                })
-                .toList();
         return new Relation.TableRead(
-                new Relation.StreamScan(
-                        "Projection", () -> new Concatenation(readers.iterator()), List.copyOf(variables.values())),
+                new Relation.StreamScan("Projection", () -> open(columns), List.copyOf(variables.values())),
                 new ReadReport(
                         table.name().toString(),
                         pieces.stream().map(piece -> piece.part().name()).toList(),
@@ -140,20 +137,40 @@ final class ProjectionRead {
                         columnBytes));
     }
 
+    /** Waits for all the chunks, so that a part that is gone fails the query before its first row. */
+    private BlockSource open(List<Integer> columns) {
+        PinnedFiles pins = new PinnedFiles();
+        try {
+            List<Supplier<BlockSource>> readers = new ArrayList<>();
+            for (Piece piece : pieces) {
+                PinnedFile file =
+                        pins.add(context.parts().open(piece.part(), piece.file().chunksOf(columns, piece.rowGroups())));
+                readers.add(() -> piece.file().read(file.path(), columns, piece.rowGroups()));
+            }
+            pins.await(context.executor()::requireNotCancelled);
+            return new Concatenation(readers.iterator(), pins);
+        } catch (RuntimeException | Error e) {
+            pins.close();
+            throw e;
+        }
+    }
+
     /** The blocks of several sources, of which one is open at a time. */
     private static final class Concatenation implements BlockSource {
         private final Iterator<Supplier<BlockSource>> remaining;
+        private final PinnedFiles pins;
         private @Nullable BlockSource current;
 
-        Concatenation(Iterator<Supplier<BlockSource>> remaining) {
+        Concatenation(Iterator<Supplier<BlockSource>> remaining, PinnedFiles pins) {
             this.remaining = remaining;
+            this.pins = pins;
         }
 
         @Override
         public Optional<Block> next() {
             Optional<Block> block = current == null ? Optional.empty() : current.next();
             while (block.isEmpty() && remaining.hasNext()) {
-                close();
+                closeCurrent();
                 current = remaining.next().get();
                 block = current.next();
             }
@@ -162,6 +179,12 @@ final class ProjectionRead {
 
         @Override
         public void close() {
+            try (pins) {
+                closeCurrent();
+            }
+        }
+
+        private void closeCurrent() {
             if (current != null) {
                 current.close();
             }
