@@ -22,9 +22,11 @@ import java.math.BigInteger;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
 
@@ -98,13 +100,23 @@ public final class RandomValues {
             0.1);
 
     private final Random random;
+    private final boolean fitsIceberg;
 
     public RandomValues(long seed) {
+        this(seed, false);
+    }
+
+    /** @param fitsIceberg whether to leave out the types and the values that a table with iceberg = 1 refuses */
+    public RandomValues(long seed, boolean fitsIceberg) {
         this.random = new Random(seed);
+        this.fitsIceberg = fitsIceberg;
     }
 
     public Type type(int depth) {
         Type scalar = pick(SCALARS);
+        if (fitsIceberg && (scalar.isWideNumber() || (scalar instanceof ZonedType time && time.hasNanoseconds()))) {
+            return type(depth);
+        }
         return switch (random.nextInt(depth > 0 ? 7 : 4)) {
             case 0 -> scalar.nullable();
             case 1 ->
@@ -149,14 +161,19 @@ public final class RandomValues {
                         LocalDate.of(1900, 1, 1).toEpochDay(),
                         LocalDate.of(2299, 12, 31).toEpochDay());
             case DATE_TIME64 -> (Object) ticks((ZonedType) bare);
-            case ARRAY ->
-                Stream.generate(() -> value(((ArrayType) bare).element()))
-                        .limit(random.nextInt(4))
-                        .toList();
+            case ARRAY -> elements(((ArrayType) bare).element(), fitsIceberg && type instanceof MapType);
             case TUPLE ->
                 ((TupleType) bare).elements().stream().map(this::value).toList();
             default -> throw new IllegalArgumentException(type.toString());
         };
+    }
+
+    private List<Object> elements(Type element, boolean haveDistinctKeys) {
+        Set<Object> keys = new HashSet<>();
+        return Stream.generate(() -> value(element))
+                .limit(random.nextInt(4))
+                .filter(entry -> !haveDistinctKeys || keys.add(((List<?>) entry).get(0)))
+                .toList();
     }
 
     private double floating(boolean single) {

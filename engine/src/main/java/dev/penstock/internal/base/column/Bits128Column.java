@@ -37,6 +37,11 @@ public final class Bits128Column implements Column {
         return lows.getLong(row);
     }
 
+    /** The column behind the low halves, not a copy. */
+    public LongColumn lows() {
+        return lows;
+    }
+
     /** A view in which the high and the low halves have changed places. */
     public Bits128Column withHalvesSwapped() {
         return new Bits128Column(lows, highs);

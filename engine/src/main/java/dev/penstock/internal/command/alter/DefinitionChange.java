@@ -10,6 +10,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.command.define.TableBuilder;
 import dev.penstock.internal.command.define.ViewBuilder;
+import dev.penstock.internal.meta.catalog.FieldIds;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Term.Variable;
@@ -22,6 +23,7 @@ import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
+import dev.penstock.internal.table.definition.IcebergLayout;
 import dev.penstock.internal.table.definition.StoredTypes;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.storage.ColumnUses;
@@ -33,6 +35,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Makes the table that an ALTER asks for, refusing what its stored parts or its views could not follow. */
@@ -78,19 +81,38 @@ final class DefinitionChange {
                 requireConvertible(field, table.column(successors.get(field.name())));
             }
         }
+        FieldIds ids = IcebergLayout.fieldIds(
+                context.storages().mergeTree(table).orElseThrow(), formerNames(table), context.snapshot());
         boolean sameFiles = table.storedFields().equals(before.storedFields())
+                && Objects.equals(ids, before.schemas().fieldIds())
                 && before.storedFields().stream().allMatch(field -> field.name().equals(successors.get(field.name())));
-        Table after = sameFiles ? table : table.withSchemas(before.schemas().next(before.storedFields(), successors));
+        Table after = sameFiles
+                ? table
+                : table.withSchemas(
+                        before.schemas().next(before.storedFields(), successors).withFieldIds(ids));
         requireViewsWork(after);
         return after;
     }
 
     /** Whether the stored values must be rewritten in another type. */
     boolean converts(Table after) {
+        return formerNames(after).size() < storedSuccessors(after).size();
+    }
+
+    /** The schema versions whose parts must be rewritten before the table can be as given. */
+    Set<Integer> outdatedVersions(Table after) {
+        return converts(after) || IcebergLayout.layoutOf(after) != IcebergLayout.layoutOf(before)
+                ? after.schemas().earlier().keySet()
+                : IcebergLayout.versionsLackingDefaults(after);
+    }
+
+    /** For each column whose stored values stay as they are, its name before the ALTER. */
+    private Map<String, String> formerNames(Table after) {
         return storedSuccessors(after).entrySet().stream()
-                .anyMatch(names -> !StoredTypes.readsAs(
+                .filter(names -> StoredTypes.readsAs(
                         before.column(names.getKey()).field().type(),
-                        after.column(names.getValue()).field().type()));
+                        after.column(names.getValue()).field().type()))
+                .collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey));
     }
 
     private Map<String, String> storedSuccessors(Table after) {

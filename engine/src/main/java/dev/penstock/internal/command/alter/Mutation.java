@@ -12,6 +12,7 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.catalog.TableReplicas;
 import dev.penstock.internal.meta.commit.Committer;
+import dev.penstock.internal.meta.commit.Lineage;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.sql.syntax.Alteration;
@@ -28,6 +29,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -41,6 +43,9 @@ final class Mutation {
     private final Table after;
     private final boolean redefines;
     private final boolean converts;
+    /** The schema versions that no part may have afterwards. */
+    private final Set<Integer> outdated;
+
     private final QueryContext context;
     private final IndexChanges indexChanges;
     private final ProjectionChanges projectionChanges;
@@ -54,13 +59,15 @@ final class Mutation {
         this.redefines = commands.stream().anyMatch(Alteration.DefinitionCommand.class::isInstance);
         this.after = redefines ? redefinition.build() : table;
         this.converts = redefinition.converts(after);
+        this.outdated = redefinition.outdatedVersions(after);
         this.context = context;
         this.indexChanges = new IndexChanges(after, context);
         this.projectionChanges = new ProjectionChanges(after, context);
-        if (converts && !context.snapshot().detachedParts(table).isEmpty()) {
+        if (context.snapshot().detachedParts(table).stream().anyMatch(this::isOutdated)) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
-                    "A type cannot change while " + table.name() + " has detached parts. Attach or drop them first");
+                    "This ALTER rewrites the parts of " + table.name()
+                            + ", which has detached parts. Attach or drop them first");
         }
         for (Alteration command : commands) {
             if (command instanceof Alteration.ChangeIndex change) {
@@ -87,7 +94,7 @@ final class Mutation {
     void run(TableLocks.TableLock lock) {
 
         try (UncommittedParts files = new UncommittedParts(context)) {
-            if (converts) {
+            if (!outdated.isEmpty()) {
                 lock.catchUp(() -> context.transactions().latest().parts(before), parts -> rewrite(parts, files));
             } else if (!steps.isEmpty() || !indexChanges.isEmpty() || !projectionChanges.isEmpty()) {
                 lock.awaitMerges();
@@ -95,6 +102,10 @@ final class Mutation {
             }
             files.commit(this::swap);
         }
+    }
+
+    private boolean isOutdated(Part part) {
+        return outdated.contains(part.schemaVersion());
     }
 
     private static boolean setsTtl(Alteration command) {
@@ -110,7 +121,7 @@ final class Mutation {
                     .toList();
             PartRows stored = PartRows.of(after, List.of(part), context);
             Optional<Table> reindexed = indexChanges.tableFor(part);
-            if (converts
+            if (isOutdated(part)
                     || reindexed.isPresent()
                     || projectionChanges.affects(part)
                     || edits.stream()
@@ -135,25 +146,32 @@ final class Mutation {
         StoreKey<TableReplicas> key = StoreKey.of(before);
         Snapshot latest = transaction.snapshot();
         if (latest.version(key) != context.snapshot().version(key)
-                || (converts && !replacements.keySet().containsAll(latest.parts(before)))) {
+                || !latest.parts(before).stream().filter(this::isOutdated).allMatch(replacements::containsKey)) {
             throw Committer.changedMeanwhile();
         }
-        replacements.forEach((part, file) -> {
-            transaction.remove(part);
-            if (file.rowCount() > 0) {
-                // A merged part is known to be collapsed, and a changed one no longer is.
-                transaction.add(file.asPart(
-                        part.firstBlock(), part.lastBlock(), 0, context.clock().instant()));
-            }
-        });
+        replacements.forEach((part, file) -> replace(part, file, transaction));
         if (redefines) {
-            SchemaHistory schemas = converts
-                    ? after.schemas().withoutEarlier()
-                    : after.schemas().retainingVersionsOf(transaction.snapshot().partsEvenIfDetached(after));
+            SchemaHistory schemas = after.schemas()
+                    .without(outdated)
+                    .retainingVersionsOf(transaction.snapshot().partsEvenIfDetached(after));
             transaction.put(after.withSchemas(schemas).withModified(context.now()));
             SavedPosition.followGroup(before, context, transaction);
         } else {
             transaction.check(key, latest.version(key));
+        }
+    }
+
+    private void replace(Part part, NewPart file, Transaction transaction) {
+        // A merged part is known to be collapsed, and a changed one no longer is.
+        Optional<Part> successor = Optional.of(file.asPart(
+                        part.firstBlock(), part.lastBlock(), 0, context.clock().instant()))
+                .filter(rewritten -> rewritten.rowCount() > 0);
+        if (steps.isEmpty() && !converts) {
+            // A SELECT sees the same rows as before, so a rebuild would undo nothing.
+            new Lineage(transaction).merge(List.of(part), successor);
+        } else {
+            transaction.remove(part);
+            successor.ifPresent(transaction::add);
         }
     }
 }

@@ -12,6 +12,7 @@ import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.LegacyLayouts;
 import dev.penstock.internal.meta.catalog.KeeperPlacement;
 import dev.penstock.internal.meta.catalog.Macros;
+import dev.penstock.internal.meta.catalog.SchemaHistory;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.print.DefinitionPrinter;
@@ -88,6 +89,7 @@ public record Placements(Snapshot snapshot, Storages storages) {
     public Table copy(Table model, Host modelHost, TableName name, Instant now) {
         KeeperPlacement theirs = model.placement();
         Table table = new Table(UUID.randomUUID(), name, model.definition(), now)
+                .withSchemas(SchemaHistory.FIRST.withFieldIds(model.schemas().fieldIds()))
                 .withPlacement(theirs)
                 .withDetached(model.detached())
                 .withStopped(model.stopped())

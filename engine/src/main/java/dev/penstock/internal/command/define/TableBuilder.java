@@ -19,6 +19,7 @@ import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.sql.syntax.Expression.Subquery;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.definition.IcebergLayout;
 import dev.penstock.internal.table.query.ConditionTypeCheck;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
@@ -60,7 +61,10 @@ public record TableBuilder(QueryContext context) {
                 given.withColumns(given.columns().isEmpty() ? storage.inferColumns(clause, context) : given.columns())
                         .withEngine(clause.isReplicated() ? Placements.canonical(clause, name) : clause));
         storage.checkNew(table, context);
-        return table;
+        return storage.mergeTree(table)
+                .map(tree -> IcebergLayout.fieldIds(tree, Map.of(), context.snapshot()))
+                .map(ids -> table.withSchemas(table.schemas().withFieldIds(ids)))
+                .orElse(table);
     }
 
     /** The table with another definition, in its canonical form. */

@@ -274,7 +274,7 @@ final class InsertCommand implements AutoCloseable {
             throw new PenstockException(
                     ABORTED,
                     "Table " + table.name()
-                            + " was dropped or detached, or a column changed its type, while the INSERT ran. Nothing was stored");
+                            + " was dropped or detached, or an ALTER rewrote its parts, while the INSERT ran. Nothing was stored");
         }
         transaction.check(StoreKey.of(table), latest.version(StoreKey.of(table)));
     }

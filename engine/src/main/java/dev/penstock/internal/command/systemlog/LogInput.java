@@ -1,6 +1,7 @@
 package dev.penstock.internal.command.systemlog;
 
 import dev.penstock.internal.base.dynamic.Shredding;
+import dev.penstock.internal.base.layout.PartLayout;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.ReadReport;
@@ -26,8 +27,8 @@ final class LogInput implements TableInput {
         this.name = name;
         this.fields = fields;
         this.files = log.live().stream()
-                .map(file ->
-                        new Relation.ScannedFile(log.path(file), file.rowCount(), Optional.empty(), Shredding.NONE))
+                .map(file -> new Relation.ScannedFile(
+                        log.path(file), file.rowCount(), Optional.empty(), PartLayout.NATIVE, Shredding.NONE))
                 .toList();
     }
 

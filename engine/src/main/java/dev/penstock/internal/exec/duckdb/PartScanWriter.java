@@ -3,8 +3,10 @@ package dev.penstock.internal.exec.duckdb;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
+import dev.penstock.internal.base.layout.PartLayout;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.StoredNames;
+import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.plan.Relation.PartScan;
 import dev.penstock.internal.sql.plan.Relation.RowRange;
 import dev.penstock.internal.sql.plan.Relation.ScannedFile;
@@ -17,7 +19,7 @@ import java.util.StringJoiner;
  * Writes the SQL that reads ranges of some files. DuckDB skips row groups and pages by a condition on the row number alone, but
  * not by one that also names the file. So only neighbouring files with the same ranges share a scan.
  */
-record PartScanWriter(PartScan scan) {
+record PartScanWriter(PartScan scan, JavaInputs inputs) {
     /** Each row that is read is tested against all the ranges of its scan. */
     private static final int MOST_RANGES = 16;
 
@@ -46,9 +48,13 @@ record PartScanWriter(PartScan scan) {
         List<String> names =
                 StoredNames.of(scan.fields().stream().map(Field::name).toList());
         StringJoiner columns = new StringJoiner(", ").setEmptyValue("0");
-        scan.variables()
-                .forEach((index, variable) ->
-                        columns.add(SqlTypes.quote(names.get(index)) + " AS " + TermWriter.name(variable)));
+        boolean isIceberg = scan.files().get(firstFile).layout() == PartLayout.ICEBERG;
+        scan.variables().forEach((index, variable) -> {
+            String column = SqlTypes.quote(names.get(index));
+            Type type = scan.fields().get(index).type();
+            columns.add((isIceberg ? new IcebergColumnWriter(inputs).write(column, type) : column) + " AS "
+                    + TermWriter.name(variable));
+        });
         if (scan.sequence() != null) {
             columns.add("((CAST(file_index AS BIGINT) + %d) << %d) + file_row_number AS %s"
                     .formatted(firstFile, PartScan.ROW_BITS, TermWriter.name(scan.sequence())));

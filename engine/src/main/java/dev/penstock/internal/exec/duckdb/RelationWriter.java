@@ -307,7 +307,7 @@ final class RelationWriter {
         return scan.files().isEmpty()
                 ? noRows(Stream.concat(scan.variables().values().stream(), Stream.ofNullable(scan.sequence()))
                         .toList())
-                : new PartScanWriter(scan).write();
+                : new PartScanWriter(scan, inputs).write();
     }
 
     private static List<SortKey> inClickHouseOrder(List<SortKey> keys) {

@@ -2,6 +2,7 @@ package dev.penstock.internal.meta.catalog;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.penstock.internal.base.type.Field;
 import java.util.List;
 import java.util.Map;
@@ -17,9 +18,13 @@ import org.jspecify.annotations.Nullable;
  * here maps the file's columns to today's, so ALTER need not rewrite the part.
  *
  * @param version that of new parts
+ * @param fieldIds present exactly if the table has {@code iceberg = 1}
  */
-public record SchemaHistory(int version, Map<Integer, List<FileColumn>> earlier) {
-    public static final SchemaHistory FIRST = new SchemaHistory(0, Map.of());
+public record SchemaHistory(
+        int version,
+        Map<Integer, List<FileColumn>> earlier,
+        @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable FieldIds fieldIds) {
+    public static final SchemaHistory FIRST = new SchemaHistory(0, Map.of(), null);
 
     /** The latest versions stay even if no part has them, since an INSERT that still runs may bring one. */
     private static final int ALWAYS_KEPT = 16;
@@ -56,7 +61,7 @@ public record SchemaHistory(int version, Map<Integer, List<FileColumn>> earlier)
                                 requireNonNull(types.get(column.currentName())),
                                 successors.get(column.currentName())))
                 .toList());
-        return new SchemaHistory(version + 1, all);
+        return new SchemaHistory(version + 1, all, fieldIds);
     }
 
     /** Without the old versions that none of the parts has. */
@@ -64,7 +69,7 @@ public record SchemaHistory(int version, Map<Integer, List<FileColumn>> earlier)
         Set<Integer> used = parts.map(Part::schemaVersion).collect(Collectors.toSet());
         Map<Integer, List<FileColumn>> kept = new TreeMap<>(earlier);
         kept.keySet().removeIf(number -> number < version - ALWAYS_KEPT && !used.contains(number));
-        return new SchemaHistory(version, kept);
+        return new SchemaHistory(version, kept, fieldIds);
     }
 
     SchemaHistory withTypes(UnaryOperator<String> change) {
@@ -72,11 +77,18 @@ public record SchemaHistory(int version, Map<Integer, List<FileColumn>> earlier)
         all.replaceAll((number, columns) -> columns.stream()
                 .map(column -> new FileColumn(column.name(), change.apply(column.type()), column.currentName()))
                 .toList());
-        return new SchemaHistory(version, all);
+        return new SchemaHistory(version, all, fieldIds);
     }
 
-    public SchemaHistory withoutEarlier() {
-        return new SchemaHistory(version, Map.of());
+    /** No part of these versions can be committed afterwards. */
+    public SchemaHistory without(Set<Integer> versions) {
+        Map<Integer, List<FileColumn>> kept = new TreeMap<>(earlier);
+        kept.keySet().removeAll(versions);
+        return new SchemaHistory(version, kept, fieldIds);
+    }
+
+    public SchemaHistory withFieldIds(@Nullable FieldIds ids) {
+        return new SchemaHistory(version, earlier, ids);
     }
 
     /** Whether a column has had its name since the version, rather than taken it over from another. */

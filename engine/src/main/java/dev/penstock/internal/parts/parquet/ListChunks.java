@@ -6,6 +6,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,11 +23,11 @@ import org.apache.parquet.format.RowGroup;
  */
 record ListChunks(List<Type> elementTypes, List<ParquetSchema.Leaf> leaves, List<List<ChunkExtent>> rowGroups) {
     /** Those that {@link ListColumnReader} can read, by the index of their field. */
-    static Map<Integer, ListChunks> allOf(FileMetaData footer, List<Field> fields) {
+    static Map<Integer, ListChunks> allOf(FileMetaData footer, List<Field> fields) throws IOException {
         if (fields.stream().allMatch(field -> elementTypes(field.type()).isEmpty())) {
             return Map.of();
         }
-        ParquetSchema layout = new ParquetSchema(fields);
+        ParquetSchema layout = ParquetSchema.expectedIn(footer, fields);
         int flatLeaf = Iterables.indexOf(layout.leaves(), leaf -> leaf.depth() == 0);
         if (flatLeaf < 0 || !ParquetReader.hasLayout(footer, layout)) {
             return Map.of();

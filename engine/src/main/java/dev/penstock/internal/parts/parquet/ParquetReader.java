@@ -48,7 +48,7 @@ public final class ParquetReader implements BlockSource {
             FileMetaData footer = footer(file);
             Shredding shredding = ShreddingMetadata.of(footer);
             List<Field> stored = shredding.fileFields(fields);
-            ParquetSchema layout = new ParquetSchema(stored);
+            ParquetSchema layout = ParquetSchema.expectedIn(footer, stored);
             if (!hasLayout(footer, layout)) {
                 return Optional.empty();
             }

@@ -3,20 +3,26 @@ package dev.penstock.internal.parts.parquet;
 import com.google.common.collect.Iterables;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.NullableColumn;
+import dev.penstock.internal.base.layout.IcebergTypes;
+import dev.penstock.internal.base.layout.PartLayout;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.StoredNames;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.parts.parquet.encoding.PhysicalType;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.SchemaElement;
 
-/** Maps a table's columns to a Parquet schema. An array or a map becomes a list, and a tuple becomes a group. */
+/** Maps a table's columns to a Parquet schema. An array becomes a list, and a tuple a group. A map is a list of its entries,
+ * except in Iceberg's layout. */
 final class ParquetSchema {
     /**
      * @param depth the number of arrays that it is in
@@ -29,10 +35,38 @@ final class ParquetSchema {
 
     private final List<String> names;
 
+    private final PartLayout layout;
+    private int nextId;
+
     ParquetSchema(List<Field> fields) {
+        this(fields, List.of());
+    }
+
+    /** @param fieldIds that of each field in Iceberg's layout, and none in the native one */
+    ParquetSchema(List<Field> fields, List<Integer> fieldIds) {
         names = storedNames(fields);
+        layout = fieldIds.isEmpty() ? PartLayout.NATIVE : PartLayout.ICEBERG;
         elements.add(new SchemaElement("schema").setNum_children(fields.size()));
-        addAll(fields, List.of(), 0, 0);
+        for (int i = 0; i < fields.size(); i++) {
+            nextId = i < fieldIds.size() ? fieldIds.get(i) : 0;
+            add(names.get(i), fields.get(i).type(), List.of(), 0, 0);
+        }
+    }
+
+    /** The schema that a file has if {@link ParquetWriter} wrote just these fields, in whichever layout. */
+    static ParquetSchema expectedIn(FileMetaData footer, List<Field> fields) throws IOException {
+        return layoutOf(footer) == PartLayout.NATIVE
+                ? new ParquetSchema(fields)
+                : new ParquetSchema(
+                        fields,
+                        SchemaNode.of(footer.getSchema()).children().stream()
+                                .map(column -> column.element().getField_id())
+                                .toList());
+    }
+
+    /** Only Iceberg's layout has field ids. */
+    static PartLayout layoutOf(FileMetaData footer) {
+        return footer.getSchema().get(1).isSetField_id() ? PartLayout.ICEBERG : PartLayout.NATIVE;
     }
 
     List<SchemaElement> elements() {
@@ -62,17 +96,26 @@ final class ParquetSchema {
         FieldRepetitionType repetition = isOptional ? FieldRepetitionType.OPTIONAL : FieldRepetitionType.REQUIRED;
         int presence = level + (isOptional ? 1 : 0);
         if (type.bare() instanceof TupleType tuple) {
-            elements.add(group(name, repetition, tuple.elements().size()));
+            addField(group(name, repetition, tuple.elements().size()));
             addAll(tuple.fields(), path, depth, presence);
+        } else if (type instanceof MapType map && layout == PartLayout.ICEBERG) {
+            addField(group(name, FieldRepetitionType.REQUIRED, 1).setConverted_type(ConvertedType.MAP));
+            elements.add(group("key_value", FieldRepetitionType.REPEATED, 2));
+            addAll(map.entry().fields(), below(path, "key_value"), depth + 1, level + 1);
         } else if (type.isContainer()) {
-            elements.add(group(name, FieldRepetitionType.REQUIRED, 1).setConverted_type(ConvertedType.LIST));
+            addField(group(name, FieldRepetitionType.REQUIRED, 1).setConverted_type(ConvertedType.LIST));
             elements.add(group("list", FieldRepetitionType.REPEATED, 1));
             add("element", Types.element(type), below(path, "list"), depth + 1, level + 1);
         } else {
-            Leaf leaf = new Leaf(path, PhysicalType.of(type.bare()), depth, presence);
-            elements.add(leaf.storage().describe(name).setRepetition_type(repetition));
+            Leaf leaf = new Leaf(path, PhysicalType.of(type.bare(), layout), depth, presence);
+            addField(leaf.storage().describe(name).setRepetition_type(repetition));
             leaves.add(leaf);
         }
+    }
+
+    /** The ids follow each other depth first, as in {@link IcebergTypes}. */
+    private void addField(SchemaElement element) {
+        elements.add(layout == PartLayout.ICEBERG ? element.setField_id(nextId++) : element);
     }
 
     private static List<String> storedNames(List<Field> fields) {

@@ -74,7 +74,7 @@ public final class ParquetWriter implements AutoCloseable {
     private final int mostGroupRows;
     private int groupRows;
 
-    /** The first block may add the fields of shredded paths to these two. */
+    /** These two may change until the first block is written. */
     private ParquetSchema layout;
 
     private List<ChunkWriter> chunks;
@@ -131,6 +131,16 @@ public final class ParquetWriter implements AutoCloseable {
         expectedPaths = expected;
     }
 
+    /** Writes Iceberg's layout, with an id for each field. Call it before the first block. */
+    public void useIcebergLayout(List<Integer> fieldIds) {
+        use(new ParquetSchema(fields, fieldIds));
+    }
+
+    private void use(ParquetSchema schema) {
+        layout = schema;
+        chunks = schema.leaves().stream().map(ChunkWriter::new).toList();
+    }
+
     /** Of a finished file. */
     public Shredding shredding() {
         return shredder == null ? Shredding.NONE : shredder.shredding();
@@ -141,8 +151,7 @@ public final class ParquetWriter implements AutoCloseable {
                 && expectedPaths != null
                 && fields.stream().anyMatch(field -> field.type() instanceof JsonType)) {
             shredder = new JsonShredder(fields, expectedPaths, block, rows);
-            layout = new ParquetSchema(shredder.shredding().fileFields(fields));
-            chunks = layout.leaves().stream().map(ChunkWriter::new).toList();
+            use(new ParquetSchema(shredder.shredding().fileFields(fields)));
         }
         return shredder == null ? block : shredder.shred(block, workersFor(rows));
     }

@@ -2,18 +2,17 @@ package dev.penstock.internal.parts.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.penstock.internal.base.column.Bytes;
-import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
-import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.ValueOrder;
 import dev.penstock.internal.base.column.ValueRange;
 import dev.penstock.internal.base.dynamic.ShreddedPath;
 import dev.penstock.internal.base.dynamic.Shredding;
+import dev.penstock.internal.base.layout.PartLayout;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.parts.parquet.encoding.MinMaxStatistics;
 import dev.penstock.internal.parts.parquet.encoding.PhysicalType;
 import dev.penstock.internal.sql.plan.Relation.RowRange;
 import dev.penstock.spi.ByteRange;
@@ -39,6 +38,7 @@ public final class PartFooter {
 
     private final List<ColumnFacts> columns = new ArrayList<>();
     private final Map<Integer, ListChunks> lists;
+    private final PartLayout layout;
     private final Shredding shredding;
 
     /** For each shredded path, the number of values in its column. */
@@ -74,6 +74,7 @@ public final class PartFooter {
         }
         // Other writers shorten strings, and leave nan out of their statistics.
         boolean isOurs = ParquetWriter.CREATOR.equals(footer.getCreated_by());
+        layout = ParquetSchema.layoutOf(footer);
         shredding = ShreddingMetadata.of(footer);
         List<SchemaNode> nodes = SchemaNode.of(footer.getSchema()).children();
         int fieldCount = nodes.size() - shredding.paths().size();
@@ -141,10 +142,8 @@ public final class PartFooter {
         }
     }
 
-    private static void addStatistics(ColumnFacts facts, Type type, List<RowGroup> groups, SchemaNode leaf) {
-        PhysicalType storage = PhysicalType.of(type);
-        Column stored =
-                storage.widthBytes() == 0 || storage.widthBytes() > Long.BYTES ? new BytesColumn() : new LongColumn();
+    private void addStatistics(ColumnFacts facts, Type type, List<RowGroup> groups, SchemaNode leaf) {
+        List<byte[]> pairs = new ArrayList<>();
         for (int group = 0; group < groups.size(); group++) {
             Statistics statistics = chunk(groups.get(group), leaf).getStatistics();
             facts.withoutNulls.set(group, statistics.getNull_count() == 0);
@@ -153,22 +152,15 @@ public final class PartFooter {
             boolean isBounded =
                     statistics.isSetMin_value() && (type != SimpleType.UUID || haveSameFirstHalf(statistics));
             facts.bounded.set(group, isBounded);
-            add(isBounded ? statistics.getMin_value() : new byte[2 * Long.BYTES], stored);
-            add(isBounded ? statistics.getMax_value() : new byte[2 * Long.BYTES], stored);
+            pairs.add(isBounded ? statistics.getMin_value() : new byte[2 * Long.BYTES]);
+            pairs.add(isBounded ? statistics.getMax_value() : new byte[2 * Long.BYTES]);
         }
-        facts.bounds = storage.fromStored(stored);
+        facts.bounds = MinMaxStatistics.bounds(PhysicalType.of(type, layout), pairs);
     }
 
     /** Parquet orders a UUID by its first half first, and queries by its second. */
     private static boolean haveSameFirstHalf(Statistics ids) {
         return Arrays.equals(ids.getMin_value(), 0, Long.BYTES, ids.getMax_value(), 0, Long.BYTES);
-    }
-
-    private static void add(byte[] plain, Column stored) {
-        stored.append(
-                stored instanceof LongColumn
-                        ? (Object) LittleEndianWords.get(Arrays.copyOf(plain, Long.BYTES), 0)
-                        : new Bytes(plain));
     }
 
     public int rowGroupCount() {
@@ -248,6 +240,10 @@ public final class PartFooter {
     /** Empty if the part has no projection under this key. */
     public Optional<ProjectionFile.Location> projection(String key) {
         return Optional.ofNullable(projections.get(key));
+    }
+
+    public PartLayout layout() {
+        return layout;
     }
 
     public Shredding shredding() {

@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.plan;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.dynamic.Shredding;
+import dev.penstock.internal.base.layout.PartLayout;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.plan.Term.Variable;
@@ -105,25 +106,29 @@ public sealed interface Relation {
             Path path,
             long fileRows,
             Optional<List<RowRange>> rows,
+            PartLayout layout,
             Shredding shredding,
             @Nullable RemoteFile remote) {
         /** A file of the local disk. */
-        public ScannedFile(Path path, long fileRows, Optional<List<RowRange>> rows, Shredding shredding) {
-            this(path, fileRows, rows, shredding, null);
+        public ScannedFile(
+                Path path, long fileRows, Optional<List<RowRange>> rows, PartLayout layout, Shredding shredding) {
+            this(path, fileRows, rows, layout, shredding, null);
         }
 
         public ScannedFile withRows(List<RowRange> chosen) {
-            return new ScannedFile(path, fileRows, Optional.of(chosen), shredding, remote);
+            return new ScannedFile(path, fileRows, Optional.of(chosen), layout, shredding, remote);
         }
 
         /** For a scan that names the columns of shredded paths among its fields. */
         public ScannedFile withoutShredding() {
-            return new ScannedFile(path, fileRows, rows, Shredding.NONE, remote);
+            return new ScannedFile(path, fileRows, rows, layout, Shredding.NONE, remote);
         }
 
         /** For a scan of which {@link StoredLists} reads these fields. */
         public ScannedFile withLists(Set<Integer> fields) {
-            return remote == null ? this : new ScannedFile(path, fileRows, rows, shredding, remote.withLists(fields));
+            return remote == null
+                    ? this
+                    : new ScannedFile(path, fileRows, rows, layout, shredding, remote.withLists(fields));
         }
 
         public List<RowRange> ranges() {
@@ -138,7 +143,7 @@ public sealed interface Relation {
     }
 
     /**
-     * Reads just the given rows of Parquet files that all have the given fields.
+     * Reads just the given rows of Parquet files that all have the given fields, in one layout.
      *
      * @param variables the fields that are read, by their index
      * @param sequence grows with the position of a file in the list, and then with that of a row in its file

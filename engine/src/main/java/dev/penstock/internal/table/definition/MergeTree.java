@@ -53,6 +53,7 @@ public record MergeTree(
             SETTINGS.add(Setting.flag("materialize_projections_on_insert", true));
     public static final Setting<Boolean> KEEPS_BLOCK_NUMBERS =
             SETTINGS.add(Setting.flag("enable_block_number_column", false));
+    public static final Setting<Boolean> ICEBERG = SETTINGS.add(Setting.flag("iceberg", false));
     private static final String PROJECTION_MODE = "deduplicate_merge_projection_mode";
 
     static {

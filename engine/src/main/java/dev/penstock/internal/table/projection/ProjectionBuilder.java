@@ -11,6 +11,7 @@ import dev.penstock.internal.parts.parquet.ParquetWriter;
 import dev.penstock.internal.parts.parquet.ProjectionFile;
 import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.plan.Relation.ScannedFile;
+import dev.penstock.internal.table.definition.IcebergLayout;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.definition.PartSchema;
 import dev.penstock.internal.table.query.QueryContext;
@@ -41,7 +42,8 @@ public record ProjectionBuilder(MergeTree tree, QueryContext context, Supplier<W
             return part;
         }
         PartStore files = context.parts();
-        ScannedFile rows = new ScannedFile(files.location(part), rowCount, Optional.empty(), shredding);
+        ScannedFile rows = new ScannedFile(
+                files.location(part), rowCount, Optional.empty(), IcebergLayout.layoutOf(tree.table()), shredding);
         PartSchema schema = PartSchema.of(tree.table(), tree.table().schemas().version());
         List<PartId> temporary = new ArrayList<>();
         Map<String, Path> built = new TreeMap<>();

@@ -15,6 +15,7 @@ import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.table.definition.IcebergLayout;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.definition.PartSchema;
 import dev.penstock.internal.table.index.PartIndexer;
@@ -24,6 +25,7 @@ import dev.penstock.internal.table.projection.ProjectionBuilder;
 import dev.penstock.internal.table.prune.PartBounds;
 import dev.penstock.internal.table.query.PlanCache;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.spi.IcebergField;
 import dev.penstock.spi.PartId;
 import java.util.HashMap;
 import java.util.List;
@@ -82,7 +84,7 @@ public final class PartWriter {
 
     /** Fails as {@link #write(Block, Consumer)} would on a bad row, and writes nothing. */
     void rehearse(Block block) {
-        checkRule(block);
+        check(block);
         context.executor().collect(order.key(tree.clause().partitionKey(), block));
         context.executor().collect(order.key(tree.clause().sortingKey(), block));
     }
@@ -98,15 +100,16 @@ public final class PartWriter {
                         .orElse(new int[0]));
     }
 
-    private void checkRule(Block block) {
+    private void check(Block block) {
         List<String> names =
                 tree.table().storedFields().stream().map(Field::name).toList();
         tree.collapseRule().ifPresent(rule -> rule.check(name -> block.column(names.indexOf(name))));
+        IcebergValues.require(tree.table(), block);
     }
 
     /** Hands over a file for each partition that a block of the table's stored columns touches. */
     void write(Block block, Consumer<NewPart> files) {
-        checkRule(block);
+        check(block);
         Plan partitionKey = order.key(tree.clause().partitionKey(), block);
         boolean collapses = context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
         PartitionSplitter.split(context.executor().collect(partitionKey), PartOrder.types(partitionKey))
@@ -164,6 +167,9 @@ public final class PartWriter {
             try (ParquetWriter file =
                     new ParquetWriter(files.create(id), tree.table().storedFields(), indexer, workers)) {
                 file.shredJson(expectedPaths);
+                IcebergLayout.schemaOf(tree.table())
+                        .ifPresent(schema -> file.useIcebergLayout(
+                                schema.columns().stream().map(IcebergField::id).toList()));
                 rows.accept(new Output(file));
                 rowCount = file.finish();
                 bounds = PartBounds.of(tree, file);
@@ -191,6 +197,7 @@ public final class PartWriter {
         public void add(Plan sorted) {
             try (ResultCursor cursor = context.executor().open(sorted)) {
                 for (Optional<Block> piece = next(cursor); piece.isPresent(); piece = next(cursor)) {
+                    IcebergValues.require(tree.table(), piece.get());
                     file.write(piece.get());
                     rowsWritten.add(piece.get().rowCount());
                 }

@@ -1,5 +1,6 @@
 package dev.penstock.internal.table.storage;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -7,11 +8,13 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.dynamic.Shredding;
+import dev.penstock.internal.base.layout.IcebergTypes;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.parts.parquet.ParquetReader;
 import dev.penstock.internal.parts.parquet.ParquetWriter;
+import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.BlockSource;
 import dev.penstock.internal.sql.plan.Plan;
@@ -19,17 +22,15 @@ import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
+import dev.penstock.internal.testing.PlainDuckDb;
 import dev.penstock.internal.testing.RandomValues;
 import dev.penstock.internal.testing.TestEngine;
 import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.IcebergField;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -59,18 +60,27 @@ class ParquetTest {
         return LongStream.rangeClosed(1, Long.getLong("values.seeds", 12));
     }
 
-    /** The blocks have few values, many values, runs and few again, so pages of each encoding share a chunk. */
+    /**
+     * The blocks have few values, many values, runs and few again, so pages of each encoding share a chunk. Even seeds write
+     * Iceberg's layout.
+     */
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
-    void blocksOfAnyTypesComeBack(long seed) {
-        RandomValues values = new RandomValues(seed);
+    void blocksOfAnyTypesComeBack(long seed) throws SQLException {
+        boolean isIceberg = seed % 2 == 0;
+        RandomValues values = new RandomValues(seed, isIceberg);
         Random random = new Random(seed);
         List<Field> fields = IntStream.range(0, COLUMNS)
                 .mapToObj(i -> new Field("c" + i, values.type(i % 3)))
                 .toList();
+        List<Integer> ids =
+                IntStream.range(0, COLUMNS).mapToObj(i -> 1000 - 100 * i).toList();
         Path path = directory.resolve("part.parquet");
         List<List<Object>> expected = new ArrayList<>();
         try (ParquetWriter writer = new ParquetWriter(path, fields)) {
+            if (isIceberg) {
+                writer.useIcebergLayout(ids);
+            }
             for (int distinct : new int[] {3, 700, 1, 40}) {
                 Block pool = Block.ofRows(
                         fields,
@@ -97,6 +107,21 @@ class ParquetTest {
                 assertExtremesAreTrue(executor, all.relation(), column);
             }
         }
+        if (isIceberg) {
+            assertThat(encodings(path)).doesNotContain("DELTA");
+            assertThat(PlainDuckDb.ask("SELECT string_agg(field_id || ' ' || repetition_type) FROM parquet_schema('"
+                            + path + "')"))
+                    .as("%s", fields)
+                    .isEqualTo(IntStream.range(0, COLUMNS)
+                            .mapToObj(i -> describe(IcebergTypes.of(fields.get(i), ids.get(i), "")))
+                            .collect(joining(",")));
+        }
+    }
+
+    private static String describe(IcebergField field) {
+        return field.id()
+                + (field.isRequired() ? " REQUIRED" : " OPTIONAL")
+                + field.children().stream().map(child -> "," + describe(child)).collect(joining());
     }
 
     /** Scattered values would be written as deltas, and the few that follow them through the dictionary. */
@@ -232,12 +257,7 @@ class ParquetTest {
     }
 
     private static String encodings(Path path) throws SQLException {
-        try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
-                Statement statement = connection.createStatement();
-                ResultSet chunks = statement.executeQuery("SELECT encodings FROM parquet_metadata('" + path + "')")) {
-            chunks.next();
-            return chunks.getString(1);
-        }
+        return PlainDuckDb.ask("SELECT string_agg(encodings) FROM parquet_metadata('" + path + "')");
     }
 
     private static Plan scan(Path path, List<Field> fields) {
@@ -248,7 +268,12 @@ class ParquetTest {
         outputs.forEach(output -> byIndex.put(byIndex.size(), output.variable()));
         return new Plan(
                 new Relation.PartScan(
-                        List.of(new Relation.ScannedFile(path, Long.MAX_VALUE, Optional.empty(), Shredding.NONE)),
+                        List.of(new Relation.ScannedFile(
+                                path,
+                                Long.MAX_VALUE,
+                                Optional.empty(),
+                                PartFooter.read(path, fields).layout(),
+                                Shredding.NONE)),
                         fields,
                         byIndex,
                         null),

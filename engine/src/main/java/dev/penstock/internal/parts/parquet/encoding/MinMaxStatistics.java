@@ -1,15 +1,21 @@
 package dev.penstock.internal.parts.parquet.encoding;
 
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DoubleColumn;
+import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.layout.PartLayout;
+import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
+import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.Statistics;
 
 /** The minimum and maximum of a Parquet leaf column. Queries use these statistics to skip row groups and parts. */
@@ -113,8 +119,14 @@ public final class MinMaxStatistics {
         return statistics;
     }
 
-    /** A nan is in no order, and a reader would take the two zeros for one value. */
+    /**
+     * A nan is in no order, and a reader would take the two zeros for one value. Iceberg's Java library compares UUIDs as signed
+     * numbers, unlike Parquet, and would skip row groups that have a match.
+     */
     private boolean areOrdered(Column both) {
+        if (storage.type().kind() == TypeKind.UUID) {
+            return storage.layout() == PartLayout.NATIVE;
+        }
         return !(storage.fromStored(both) instanceof DoubleColumn floats) || floats.getDouble(0) < floats.getDouble(1);
     }
 
@@ -127,7 +139,24 @@ public final class MinMaxStatistics {
             return texts.get(row).array();
         }
         BinaryOutput bytes = new BinaryOutput();
-        bytes.littleEndian(((LongColumn) both).getLong(row), storage.widthBytes());
+        PageEncodings.write(both.take(new int[] {row}), storage, Encoding.PLAIN, bytes);
         return bytes.toByteArray();
+    }
+
+    /** Reads pairs of a least and a greatest value, as statistics have them, into bounds in the order that queries see. */
+    public static Column bounds(PhysicalType storage, List<byte[]> pairs) {
+        Column stored = storage.isBytes() ? new BytesColumn() : new LongColumn();
+        for (byte[] plain : pairs) {
+            if (storage.isBytes()) {
+                stored.append(new Bytes(plain));
+            } else if (storage.isUnsignedDecimal()) {
+                stored.append(Long.reverseBytes(LittleEndianWords.get(plain, 1)));
+            } else {
+                stored.append(LittleEndianWords.get(Arrays.copyOf(plain, Long.BYTES), 0));
+            }
+        }
+        return storage.type() instanceof EnumType type
+                ? new EnumNames(type).bounds((BytesColumn) stored)
+                : storage.fromStored(stored);
     }
 }

@@ -3,6 +3,7 @@ package dev.penstock.internal.parts.parquet.encoding;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.layout.PartLayout;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import java.util.Arrays;
@@ -13,8 +14,11 @@ import org.apache.parquet.format.Encoding;
 public final class PageEncodings {
     private PageEncodings() {}
 
-    /** For values that are not taken from a dictionary. */
+    /** For values that are not taken from a dictionary. Most releases of Iceberg's reader for Spark refuse deltas. */
     public static Encoding directFor(PhysicalType storage) {
+        if (storage.layout() == PartLayout.ICEBERG) {
+            return Encoding.PLAIN;
+        }
         return switch (storage.physical()) {
             case INT32, INT64 -> Encoding.DELTA_BINARY_PACKED;
             case BYTE_ARRAY -> Encoding.DELTA_LENGTH_BYTE_ARRAY;
@@ -35,6 +39,11 @@ public final class PageEncodings {
                     .mapToLong(numbers::getLong)
                     .toArray();
             BitPacking.write(bits, 0, bits.length, wholeBytes(bits.length), 1, sink);
+        } else if (storage.isUnsignedDecimal()) {
+            for (int row = 0; row < numbers.size(); row++) {
+                sink.write(0);
+                sink.littleEndian(Long.reverseBytes(numbers.getLong(row)), Long.BYTES);
+            }
         } else {
             int widthBytes = storage.widthBytes();
             for (int row = 0; row < numbers.size(); row++) {
@@ -72,6 +81,11 @@ public final class PageEncodings {
         int widthBytes = storage.widthBytes();
         if (storage.isBits()) {
             BitPacking.read(source, numbers, 0, count, wholeBytes(count), 1);
+        } else if (storage.isUnsignedDecimal()) {
+            for (int row = 0; row < count; row++) {
+                source.skip(1);
+                numbers[row] = Long.reverseBytes(source.littleEndianLong());
+            }
         } else if (widthBytes > Long.BYTES) {
             Arrays.fill(numbers, widthBytes);
             return strings(source, numbers);
@@ -94,7 +108,7 @@ public final class PageEncodings {
     }
 
     private static BytesColumn plainStrings(BinaryInput source, int count) {
-        BytesColumn strings = new BytesColumn();
+        BytesColumn strings = BytesColumn.withCapacity(count, source.remaining() - Integer.BYTES * count);
         for (int row = 0; row < count; row++) {
             strings.add(source.bytes(), source.skip(source.littleEndianInt()), source.position());
         }

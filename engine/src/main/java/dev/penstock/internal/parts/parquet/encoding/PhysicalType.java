@@ -14,6 +14,8 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.layout.IcebergTypes;
+import dev.penstock.internal.base.layout.PartLayout;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.FloatType;
@@ -34,41 +36,65 @@ import org.apache.parquet.format.UUIDType;
 
 /**
  * How Parquet holds a type that is no container. Stored values are numbers in a {@link LongColumn}, floats as their bits,
- * or strings in a {@link BytesColumn}. DuckDB must read each as the type that {@code SqlTypes} names.
+ * or strings in a {@link BytesColumn}. DuckDB must read each as the type that {@code SqlTypes} names, in Iceberg's layout
+ * after the conversions of {@code IcebergColumnWriter}.
  */
-public record PhysicalType(Type type, org.apache.parquet.format.Type physical) {
+public record PhysicalType(Type type, org.apache.parquet.format.Type physical, PartLayout layout) {
     private static final int WIDE_BYTES = 2 * Long.BYTES;
+    /** A UInt64 as a decimal: a zero for the sign, and then the number with its highest byte first. */
+    private static final int UNSIGNED_DECIMAL_BYTES = 1 + Long.BYTES;
 
-    public static PhysicalType of(Type type) {
+    public static PhysicalType of(Type type, PartLayout layout) {
+        Type held = switch (type.kind()) {
+            case NOTHING -> IntegerType.UINT8;
+            case IPV4 -> IntegerType.UINT32;
+            case INTERVAL -> IntegerType.INT64;
+            case ENUM -> layout == PartLayout.ICEBERG ? type : ((EnumType) type).storage();
+            default -> type;
+        };
+        return new PhysicalType(held, physical(held, layout), layout);
+    }
+
+    private static org.apache.parquet.format.Type physical(Type type, PartLayout layout) {
         return switch (type.kind()) {
-            case NOTHING -> of(IntegerType.UINT8);
-            case IPV4 -> of(IntegerType.UINT32);
-            case INTERVAL -> of(IntegerType.INT64);
-            case ENUM -> of(((EnumType) type).storage());
-            case BOOL -> new PhysicalType(type, BOOLEAN);
-            case INTEGER -> new PhysicalType(type, ((IntegerType) type).bits() == Long.SIZE ? INT64 : INT32);
-            case FLOAT -> new PhysicalType(type, type == FloatType.FLOAT32 ? FLOAT : DOUBLE);
-            case DATE, DATE32 -> new PhysicalType(type, INT32);
-            case DATE_TIME, DATE_TIME64 -> new PhysicalType(type, INT64);
-            case UUID -> new PhysicalType(type, FIXED_LEN_BYTE_ARRAY);
+            case BOOL -> BOOLEAN;
+            case INTEGER -> {
+                IntegerType integer = (IntegerType) type;
+                int bits = integer.bits() + (layout == PartLayout.ICEBERG && !integer.signed() ? 1 : 0);
+                yield bits <= Integer.SIZE ? INT32 : bits <= Long.SIZE ? INT64 : FIXED_LEN_BYTE_ARRAY;
+            }
+            case FLOAT -> type == FloatType.FLOAT32 ? FLOAT : DOUBLE;
+            case DATE, DATE32 -> INT32;
+            case DATE_TIME, DATE_TIME64 -> INT64;
+            case UUID -> FIXED_LEN_BYTE_ARRAY;
             case DECIMAL -> {
                 int digits = ((DecimalType) type).storagePrecision();
-                yield new PhysicalType(type, digits == 9 ? INT32 : digits == 18 ? INT64 : FIXED_LEN_BYTE_ARRAY);
+                yield digits == 9 ? INT32 : digits == 18 ? INT64 : FIXED_LEN_BYTE_ARRAY;
             }
-            case STRING, FIXED_STRING, WIDE_INTEGER, WIDE_DECIMAL, IPV6 -> new PhysicalType(type, BYTE_ARRAY);
+            case STRING, FIXED_STRING, WIDE_INTEGER, WIDE_DECIMAL, IPV6, ENUM -> BYTE_ARRAY;
             default -> throw new IllegalArgumentException(type + " is no leaf");
         };
     }
 
     /** 0 for strings of any length. */
-    public int widthBytes() {
+    int widthBytes() {
         return switch (physical) {
             case BOOLEAN -> 1;
             case INT32, FLOAT -> Integer.BYTES;
             case INT64, DOUBLE -> Long.BYTES;
-            case FIXED_LEN_BYTE_ARRAY -> WIDE_BYTES;
+            case FIXED_LEN_BYTE_ARRAY -> isUnsignedDecimal() ? UNSIGNED_DECIMAL_BYTES : WIDE_BYTES;
             default -> 0;
         };
+    }
+
+    /** Whether it is a UInt64 in Iceberg's layout. Its stored values are numbers, which only a page spells as bytes. */
+    boolean isUnsignedDecimal() {
+        return physical == FIXED_LEN_BYTE_ARRAY && type == IntegerType.UINT64;
+    }
+
+    /** Whether its stored values are a {@link BytesColumn}. */
+    boolean isBytes() {
+        return physical == BYTE_ARRAY || widthBytes() == WIDE_BYTES;
     }
 
     boolean isBits() {
@@ -82,21 +108,22 @@ public record PhysicalType(Type type, org.apache.parquet.format.Type physical) {
     public SchemaElement describe(String name) {
         SchemaElement element = new SchemaElement(name).setType(physical);
         if (physical == FIXED_LEN_BYTE_ARRAY) {
-            element.setType_length(WIDE_BYTES);
+            element.setType_length(widthBytes());
         }
-        if (type instanceof IntegerType integer) {
+        if (isUnsignedDecimal()) {
+            return decimal(element, IcebergTypes.UINT64_DIGITS, 0);
+        }
+        if (type instanceof IntegerType integer && layout == PartLayout.NATIVE) {
             return element.setConverted_type(
                     ConvertedType.valueOf((integer.signed() ? "INT_" : "UINT_") + integer.bits()));
         }
         if (type instanceof DecimalType decimal && !decimal.isWide()) {
-            return element.setConverted_type(ConvertedType.DECIMAL)
-                    .setPrecision(decimal.storagePrecision())
-                    .setScale(decimal.scale());
+            return decimal(element, decimal.storagePrecision(), decimal.scale());
         }
         if (type instanceof ZonedType time) {
             TimeUnit unit =
                     time.hasNanoseconds() ? TimeUnit.NANOS(new NanoSeconds()) : TimeUnit.MICROS(new MicroSeconds());
-            return element.setLogicalType(LogicalType.TIMESTAMP(new TimestampType(false, unit)))
+            return element.setLogicalType(LogicalType.TIMESTAMP(new TimestampType(layout == PartLayout.ICEBERG, unit)))
                     .setConverted_type(time.hasNanoseconds() ? null : ConvertedType.TIMESTAMP_MICROS);
         }
         if (type.kind() == TypeKind.UUID) {
@@ -105,7 +132,16 @@ public record PhysicalType(Type type, org.apache.parquet.format.Type physical) {
         return element.setConverted_type(type.isDate() ? ConvertedType.DATE : isText() ? ConvertedType.UTF8 : null);
     }
 
+    private static SchemaElement decimal(SchemaElement element, int precision, int scale) {
+        return element.setConverted_type(ConvertedType.DECIMAL)
+                .setPrecision(precision)
+                .setScale(scale);
+    }
+
     public Column toStored(Column values) {
+        if (type instanceof EnumType names) {
+            return new EnumNames(names).names((LongColumn) values);
+        }
         if (values instanceof BytesColumn strings) {
             return InvalidUtf8Escapes.needsNoEscaping(strings)
                     ? strings
@@ -136,6 +172,9 @@ public record PhysicalType(Type type, org.apache.parquet.format.Type physical) {
 
     /** The numbers of 32 bits may come with anything in the bits above. */
     public Column fromStored(Column stored) {
+        if (type instanceof EnumType names) {
+            return new EnumNames(names).numbers((BytesColumn) stored);
+        }
         if (stored instanceof BytesColumn strings) {
             return isText() ? InvalidUtf8Escapes.unescape(strings) : wide(strings);
         }
