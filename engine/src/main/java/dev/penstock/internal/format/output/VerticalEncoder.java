@@ -91,7 +91,7 @@ public final class VerticalEncoder implements Encoder {
 
     /** A document spreads over lines, indented by spaces. */
     private static ValuePrinter printer(Type type, Settings settings) {
-        if (!(type instanceof JsonType)) {
+        if (!(type.bare() instanceof JsonType)) {
             return ValuePrinters.forPrettyFormats(type, settings);
         }
         return RowEncoder.rewritten(new JsonPrinters(settings, false).of(type, 0), (bytes, from, to, output) -> {

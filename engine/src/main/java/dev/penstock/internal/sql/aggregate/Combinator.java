@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
 import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.base.type.ArrayType;
+import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
@@ -64,7 +65,7 @@ enum Combinator {
         return switch (this) {
             case IF -> conditional(call, inner);
             case DISTINCT -> distinct(call, inner.bind());
-            case ARRAY -> ofElements(inner.withTypes(elementTypes(call)).bind());
+            case ARRAY -> ofElements(inner.withTypes(elementTypes(call)));
             case FOR_EACH -> forEach(inner.withTypes(elementTypes(call)));
             case MAP -> byKey(call, inner);
             case RESAMPLE -> Resampling.bind(inner);
@@ -122,11 +123,20 @@ enum Combinator {
     }
 
     /** Merges a state for each row, so that the elements of all rows need not be held at once. */
-    private static Aggregator ofElements(Aggregator inner) {
+    private static Aggregator ofElements(AggregateCall call) {
+        Aggregator inner = call.bind();
+        if (sumsIntegers(call)) {
+            Type sum = call.typeOf(inner.state());
+            return inner.mapArguments(arrays -> List.of(SumAggregates.ofElements(sum, arrays.get(0))));
+        }
         return Aggregator.of(
                 (rows, arrays) -> inner.merge().apply(rows, AggregatedArray.fold(arrays, inner.state())),
                 inner.merge(),
                 inner.finish());
+    }
+
+    private static boolean sumsIntegers(AggregateCall call) {
+        return call.name().equals("sum") && call.type(0) instanceof IntegerType;
     }
 
     private static List<Type> elementTypes(AggregateCall call) {
@@ -144,9 +154,14 @@ enum Combinator {
     }
 
     private static Aggregator forEach(AggregateCall inner) {
-        return keyed(inner)
-                .mapArguments(arrays -> List.of(ListTerms.indexed(ListTerms.zip(arrays))))
-                .andThen(entries -> Terms.mapElements(entries, ListTerms::value));
+        Aggregator keyed = keyed(inner).mapArguments(arrays -> List.of(ListTerms.indexed(ListTerms.zip(arrays))));
+        if (sumsIntegers(inner)) {
+            keyed = Aggregator.of(
+                    (rows, arrays) -> ListTerms.indexed(PositionSumKernel.sums(rows, arrays.get(0))),
+                    keyed.merge(),
+                    keyed.finish());
+        }
+        return keyed.andThen(entries -> Terms.mapElements(entries, ListTerms::value));
     }
 
     private static Aggregator byKey(AggregateCall call, AggregateCall inner) {

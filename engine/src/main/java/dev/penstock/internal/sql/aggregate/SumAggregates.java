@@ -13,6 +13,8 @@ import static dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait.OPTI
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
 import static dev.penstock.spi.ErrorCode.DECIMAL_OVERFLOW;
 
+import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.SimpleType;
@@ -22,6 +24,7 @@ import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
 import dev.penstock.internal.sql.aggregate.term.Aggregator;
 import dev.penstock.internal.sql.aggregate.term.StateTerms;
+import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -60,6 +63,22 @@ final class SumAggregates {
                         value,
                         IntegerType.of(Long.SIZE, IntegerType.of(type).signed()))
                 : StateTerms.orDefault(rows.fold(FLOAT64, "sum", StateTerms.toFloat64(value)));
+    }
+
+    /** The sum of the integers in one array, which wraps. */
+    static Term ofElements(Type sum, Term array) {
+        ColumnKernel kernel = input -> {
+            ArrayColumn arrays = input.arrays(0);
+            LongColumn addends = (LongColumn) arrays.elements();
+            return LongColumn.of(arrays.size(), row -> {
+                long total = 0;
+                for (int i = arrays.start(row); i < arrays.end(row); i++) {
+                    total += addends.getLong(i);
+                }
+                return total;
+            });
+        };
+        return Terms.kernel(sum, kernel, array);
     }
 
     static Term sumInType(AggregatedRows rows, Term value) {

@@ -82,9 +82,7 @@ final class DynamicFunctions {
             // A document does not tell which of its paths a part left in buckets, so none counts as shared data.
             scalar("JSONSharedDataPaths").takes(JSON).by(arguments -> Constant.defaultOf(STRINGS)),
             scalar("JSONSharedDataPathsWithTypes").takes(JSON).by(arguments -> Constant.defaultOf(TYPES_BY_PATH)),
-            scalar("empty")
-                    .takes(JSON)
-                    .by(arguments -> arguments.call("empty", arguments.call("JSONAllPaths", arguments.all()))),
+            scalar("empty").takes(JSON).by(DynamicFunctions::isEmpty),
             scalar("notEmpty")
                     .takes(JSON)
                     .by(arguments -> arguments.call("not", arguments.call("empty", arguments.all()))),
@@ -109,6 +107,14 @@ final class DynamicFunctions {
             return results;
         };
         return Terms.kernel(result, kernel, arguments.get(0));
+    }
+
+    /** A path with a declared type is always there, even where no bucket holds it. */
+    private static Term isEmpty(Arguments arguments) {
+        Term document = arguments.get(0);
+        return ((JsonType) document.type().bare()).typedPaths().isEmpty()
+                ? Terms.kernel(IntegerType.UINT8, new EmptyDocumentKernel(), document)
+                : Constant.defaultOf(IntegerType.UINT8);
     }
 
     private static Term variantType(Arguments arguments) {
