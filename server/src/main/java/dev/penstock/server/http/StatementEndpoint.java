@@ -28,6 +28,7 @@ final class StatementEndpoint {
     private final StatementRunner runner;
     private final Path spillDirectory;
     private final SessionRegistry sessions = new SessionRegistry(InstantSource.system());
+    private final UsedQueryIds usedQueryIds = new UsedQueryIds();
     private final ActiveRequests running;
 
     StatementEndpoint(ActiveRequests running, StatementRunner runner, Path spillDirectory) {
@@ -79,6 +80,9 @@ final class StatementEndpoint {
                 SessionRegistry.SessionOptions.takeFrom(parameters, admission.user());
         BodyCompression compression = BodyEncodings.takeForRequest(parameters, headers);
 
+        if (parameters.takeFlag("run_once")) {
+            usedQueryIds.add(queryId);
+        }
         running.add(queryId);
         try (InputStream body = DecompressedBody.of(exchange.body(), compression)) {
             BodyEncodings.unpackForm(body, parameters);

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.server.cli.Main;
 import dev.penstock.server.testing.Sql;
+import dev.penstock.server.testing.Wire;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;

@@ -7,32 +7,46 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.logging.Level;
 import java.util.stream.Stream;
+import org.assertj.core.api.InstanceOfAssertFactories;
 import org.awaitility.core.ConditionFactory;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Keys;
 import org.openqa.selenium.WebDriverException;
 import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriverService;
 import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
+import org.openqa.selenium.remote.CommandInfo;
+import org.openqa.selenium.remote.HttpCommandExecutor;
+import org.openqa.selenium.remote.RemoteExecuteMethod;
 import org.openqa.selenium.remote.RemoteWebDriver;
+import org.openqa.selenium.remote.http.HttpClient;
+import org.openqa.selenium.remote.http.HttpMethod;
 
 /** Headless Chromium. Each step waits until the page allows it. */
 final class Browser implements AutoCloseable {
+    private static final String DEV_TOOLS = "devTools";
+    private static final int WIDE_PIXELS = 1360;
+    private static final int PHONE_PIXELS = 390;
+
     private final ChromeDriverService service;
     private final RemoteWebDriver driver;
 
-    Browser(Path chromium, Path chromedriver) throws IOException {
+    Browser(Path chromium, Path chromedriver, Path downloads) throws IOException {
         ChromeOptions options = new ChromeOptions()
                 .setBinary(chromium.toFile())
                 .addArguments(
@@ -50,6 +64,8 @@ final class Browser implements AutoCloseable {
         if (System.getProperty("user.name").equals("root")) {
             options.addArguments("--no-sandbox");
         }
+        options.setAcceptInsecureCerts(true);
+        options.setExperimentalOption("prefs", Map.of("download.default_directory", downloads.toString()));
         options.setCapability("goog:loggingPrefs", Map.of(LogType.BROWSER, "ALL", LogType.PERFORMANCE, "ALL"));
         service = new ChromeDriverService.Builder()
                 .usingDriverExecutable(chromedriver.toFile())
@@ -57,7 +73,13 @@ final class Browser implements AutoCloseable {
                 .build();
         service.start();
         try {
-            driver = new RemoteWebDriver(service.getUrl(), options, false);
+            driver = new RemoteWebDriver(
+                    new HttpCommandExecutor(
+                            HttpClient.Factory.createDefault().createClient(service.getUrl()),
+                            Map.of(DEV_TOOLS, new CommandInfo("/session/:sessionId/goog/cdp/execute", HttpMethod.POST)),
+                            service.getUrl()),
+                    options);
+            resize(WIDE_PIXELS);
         } catch (RuntimeException e) {
             service.stop();
             throw e;
@@ -83,11 +105,104 @@ final class Browser implements AutoCloseable {
         driver.get(url.toString());
     }
 
+    /** Closes the page, and forgets what it has stored. */
+    void leave() {
+        evaluate("location.protocol.startsWith('http') && [sessionStorage.clear(), localStorage.clear()]");
+        driver.get("about:blank");
+    }
+
+    void reload() {
+        driver.navigate().refresh();
+    }
+
+    /** Lays the page out at that width, and returns once it has been drawn. */
+    void resize(int pixels) {
+        devTools(
+                "Emulation.setDeviceMetricsOverride",
+                Map.of("width", pixels, "height", 860, "deviceScaleFactor", 1, "mobile", false));
+        driver.executeAsyncScript("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))");
+    }
+
+    /**
+     * Fails if the page scrolls sideways on a phone. With {@code -Dconsole.screenshots=DIRECTORY}, it also saves a wide
+     * and a narrow picture of the page.
+     */
+    void screenshot(String name) {
+        save(name + "-wide");
+        onPhone(() -> {
+            save(name + "-narrow");
+            assertThat(evaluate("document.documentElement.scrollWidth"))
+                    .asInstanceOf(InstanceOfAssertFactories.LONG)
+                    .isLessThanOrEqualTo(PHONE_PIXELS);
+        });
+    }
+
+    void onPhone(Runnable steps) {
+        resize(PHONE_PIXELS);
+        try {
+            steps.run();
+        } finally {
+            resize(WIDE_PIXELS);
+        }
+    }
+
+    private void save(String name) {
+        String directory = System.getProperty("console.screenshots");
+        if (directory != null) {
+            Map<?, ?> picture = (Map<?, ?>)
+                    devTools(
+                            "Page.captureScreenshot",
+                            Map.of(
+                                    "captureBeyondViewport",
+                                    true,
+                                    "clip",
+                                    evaluate(
+                                            "{x: 0, y: 0, width: innerWidth, height: document.documentElement.scrollHeight, scale: 1}")));
+            try {
+                Files.write(
+                        Files.createDirectories(Path.of(directory)).resolve(name + ".png"),
+                        Base64.getDecoder().decode((String) picture.get("data")));
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+        }
+    }
+
+    private Object devTools(String command, Map<String, ?> parameters) {
+        return new RemoteExecuteMethod(driver).execute(DEV_TOOLS, Map.of("cmd", command, "params", parameters));
+    }
+
+    /** Sends keys to whatever has the focus. */
+    void press(CharSequence... keys) {
+        driver.switchTo().activeElement().sendKeys(keys);
+    }
+
+    /** Presses Tab until the element with that text has the focus, and then Enter. */
+    void activateByKeyboard(String text) {
+        eventually()
+                .alias("the focus on " + text)
+                .pollInterval(Duration.ofMillis(1))
+                .until(() -> {
+                    boolean isThere = (Boolean) driver.executeScript(
+                            "return document.activeElement.matches('a, button') && document.activeElement.innerText.startsWith(arguments[0])",
+                            text);
+                    new Actions(driver)
+                            .sendKeys(isThere ? Keys.ENTER : Keys.TAB)
+                            .perform();
+                    return isThere;
+                });
+    }
+
+    /** Clicks where the pointer is, as a click of its own and not as the second of a double click. */
+    void clickAgain() {
+        driver.executeScript("[...document.querySelectorAll(':hover')].at(-1).click()");
+    }
+
     /** Clicks the first of the selected elements whose text starts so. */
     void click(String selector, String text) {
         eventually().alias("a click on " + text).until(() -> {
             WebElement target = (WebElement) driver.executeScript(
-                    "return [...document.querySelectorAll(arguments[0])].find(each => each.innerText.startsWith(arguments[1]) && !each.disabled)",
+                    "return [...document.querySelectorAll(arguments[0])].find(each => each.innerText.startsWith(arguments[1]) && !each.disabled && each.ariaDisabled !== 'true' && each.checkVisibility())",
                     selector,
                     text);
             if (target != null) {

@@ -7,6 +7,9 @@ import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
 import java.net.URI;
 import java.net.http.HttpRequest;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -34,13 +37,37 @@ class ConsoleFilesTest {
     }
 
     @Test
-    void theChartLibraryComesFromItsJar() {
-        assertThat(get("/console/uplot.js", "*/*").text()).contains("uPlot as default");
+    void eachPageHasANonceOfItsOwn() {
+        Answer page = get("/", "text/html");
+        String nonce = page.text().replaceFirst("(?s).*nonce=\"(.*?)\".*", "$1");
+
+        assertThat(page.header("Content-Security-Policy")).contains("'nonce-" + nonce + "'");
+        assertThat(get("/", "text/html").text()).doesNotContain(nonce);
+    }
+
+    @Test
+    void everyFileThatThePageNamesIsServed() {
+        List<String> paths = Pattern.compile("console/[^\"]+")
+                .matcher(get("/", "text/html").text())
+                .results()
+                .map(MatchResult::group)
+                .toList();
+
+        assertThat(paths).anyMatch(path -> path.contains("codemirror"));
+        assertThat(paths).allMatch(path -> get("/" + path, "*/*").status() == 200);
     }
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"", "missing.js", "ConsoleFiles.class", "../version.properties", "%2e%2e/version.properties"})
+            strings = {
+                "",
+                "missing.js",
+                "ConsoleFiles.class",
+                "../version.properties",
+                "%2e%2e/version.properties",
+                "lib/uplot/1.6.30/package.json",
+                "lib/../../../x.js"
+            })
     void nothingElseOnTheClassPathIsServed(String name) {
         assertThat(get("/console/" + name, "*/*").status()).isIn(400, 404);
     }

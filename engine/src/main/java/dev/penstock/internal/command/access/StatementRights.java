@@ -11,6 +11,7 @@ import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.access.SystemTableRule;
+import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.query.InformationSchema;
 import dev.penstock.internal.table.query.QueryContext;
 import java.util.Set;
@@ -169,6 +170,9 @@ public final class StatementRights {
             if (replay.where() != null) {
                 user.requireEverything();
             }
+        } else if (statement instanceof Statement.DiscardDeadLetters discard) {
+            AlterRights.require(
+                    new Statement.Alter(BuiltInTable.DEAD_LETTERS.tableName(), discard.commands()), context);
         } else if (statement instanceof Statement.SyncReplica sync) {
             require(Privilege.SYSTEM_SYNC_REPLICA, sync.table());
         } else if (statement instanceof Statement.DropReplica drop) {

@@ -48,6 +48,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
@@ -77,9 +78,7 @@ public record AlterCommands(Merger merger, QueryContext context) {
             if (context.storages().has(table, Storage.Feature.IMPLIED_FINAL)) {
                 collapseForDelete(table, commands);
             }
-            withLock(
-                    Set.of(table.id()),
-                    (lock, fresh) -> new Mutation(current(table, fresh), commands, fresh).run(lock));
+            mutate(table, commands);
         } else if (commands.stream().allMatch(PartitionCommand.class::isInstance)) {
             moveParts(
                     storage(named, "ALTER"),
@@ -87,6 +86,15 @@ public record AlterCommands(Merger merger, QueryContext context) {
         } else {
             throw PenstockException.unsupported("An ALTER that changes both partitions and something else");
         }
+    }
+
+    /** Returns how many rows the table has lost. */
+    public long mutate(Table table, List<Alteration> commands) {
+        AtomicLong lostRows = new AtomicLong();
+        withLock(
+                Set.of(table.id()),
+                (lock, fresh) -> lostRows.set(new Mutation(current(table, fresh), commands, fresh).run(lock)));
+        return lostRows.get();
     }
 
     /** A batch of the outbox whose file is lost cannot be read for a DELETE, so it can be dropped whole. */

@@ -91,7 +91,8 @@ final class Mutation {
         steps.forEach(step -> step.edit().apply(PartRows.of(after, List.of(), context)));
     }
 
-    void run(TableLocks.TableLock lock) {
+    /** Returns how many rows the table has lost. */
+    long run(TableLocks.TableLock lock) {
 
         try (UncommittedParts files = new UncommittedParts(context)) {
             if (!outdated.isEmpty()) {
@@ -102,6 +103,9 @@ final class Mutation {
             }
             files.commit(this::swap);
         }
+        return replacements.entrySet().stream()
+                .mapToLong(entry -> entry.getKey().rowCount() - entry.getValue().rowCount())
+                .sum();
     }
 
     private boolean isOutdated(Part part) {

@@ -89,6 +89,9 @@ public record StatementDispatcher(
                     set.roles() == null ? null : context.access().holder().choose(set.roles()));
         } else if (parsed.cluster() != null) {
             runOnCluster(parsed.cluster(), head, results.get(), context);
+        } else if (BadMessageCommands.covers(statement)) {
+            results.get()
+                    .writeReport(new BadMessageCommands(commands.merger(), commands.streams(), context).run(statement));
         } else if (statement instanceof InsertData insert) {
             try (InsertCommand insertion = InsertCommand.into(insert.table(), insert.columns(), context)) {
                 boolean comesInBlocks = client.isPresent() && !hasInlineData(head, insert.dataOffset());

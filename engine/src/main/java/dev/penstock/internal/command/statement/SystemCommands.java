@@ -30,10 +30,6 @@ record SystemCommands(Merger merger, KafkaStreams streams, PartCopier copier) {
             new SyncKafkaCommand(context, streams, sync.table().in(context.currentDatabase())).await(timeout(context));
         } else if (statement instanceof Statement.SeekKafka seek) {
             streams.movePositions(storage(seek.table(), context), context, command -> command.seek(seek));
-        } else if (statement instanceof Statement.SkipKafka skip) {
-            streams.movePositions(storage(skip.table(), context), context, command -> command.skip(timeout(context)));
-        } else if (statement instanceof Statement.ReplayDeadLetters replay) {
-            streams.replay(storage(replay.table(), context), context).run(replay.where());
         } else if (statement instanceof SyncReplica sync) {
             syncReplica(storage(sync.table(), context), context);
         } else if (statement instanceof DropReplica drop) {

@@ -45,6 +45,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -57,7 +58,10 @@ import org.jspecify.annotations.Nullable;
  * and the parts of the queue that held any are replaced by what is left of them.
  */
 public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContext statement) {
-    public void run(@Nullable Expression where) {
+    /** The letters that have left the queue, those that stay, and the rows that the views have written. */
+    public record Outcome(long passed, long failed, long writtenRows) {}
+
+    public Outcome run(@Nullable Expression where) {
         if (statement.catalog().views(table.table().name()).isEmpty()) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
@@ -73,27 +77,31 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
                         != statement.snapshot().version(StoreKey.of(table.table()))) {
                     throw Committer.changedMeanwhile();
                 }
-                replay(letters, where, VersionedPipeline.of(table.table().id(), context), context);
+                return replay(letters, where, VersionedPipeline.of(table.table().id(), context), context);
             }
         }
     }
 
-    private void replay(
+    private Outcome replay(
             DeadLetters letters, @Nullable Expression where, VersionedPipeline pipeline, QueryContext context) {
         Table queue = letters.table();
         // A mistake in the condition is refused even where there is no letter.
         chosen(PartRows.of(queue, List.of(), context), where);
         List<Part> parts = partsHolding(rows -> chosen(rows, where), context);
         if (parts.isEmpty()) {
-            return;
+            return new Outcome(0, 0, 0);
         }
         PartRows rows = PartRows.of(queue, parts, context);
         try (WriteBatch batch = new WriteBatch(pipeline.views(), context)) {
             OpenBlock block = new OpenBlock(table, pipeline, budget, context);
             DeadLetterReader pieces = new DeadLetterReader(rows, context);
             List<OffsetRange> tried = new ArrayList<>();
+            LongAdder passed = new LongAdder();
+            LongAdder failed = new LongAdder();
             pieces.forEach(chosen(rows, where), some -> {
-                tryAgain(some, letters, block, batch, context);
+                int stayed = tryAgain(some, letters, block, batch, context);
+                passed.add(some.rowCount() - stayed);
+                failed.add(stayed);
                 tried.addAll(offsetsOf(some, letters));
             });
             batch.insertAside(
@@ -107,6 +115,7 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
                         forbidRepairs(tried, transaction);
                     }));
             batch.awaitSent(context.transactions().latest());
+            return new Outcome(passed.sum(), failed.sum(), batch.rowsFromViews());
         }
     }
 
@@ -179,8 +188,8 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
                 .collect(Collectors.joining("", "has([''", "], toString(table_uuid))"));
     }
 
-    /** The letters that stay go back into the queue, with today's errors. */
-    private void tryAgain(Block some, DeadLetters letters, OpenBlock block, WriteBatch batch, QueryContext context) {
+    /** The letters that stay go back into the queue, with today's errors. Returns their number. */
+    private int tryAgain(Block some, DeadLetters letters, OpenBlock block, WriteBatch batch, QueryContext context) {
         SortedMap<Integer, String> errors = new TreeMap<>();
         List<Integer> rowOfMessage = new ArrayList<>();
         try {
@@ -206,6 +215,7 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
             block.release();
         }
         batch.insertAside(letters.table(), letters.withErrors(some, errors));
+        return errors.size();
     }
 
     /** Returns the errors of the messages that fail. A letter lands whole or stays whole. */

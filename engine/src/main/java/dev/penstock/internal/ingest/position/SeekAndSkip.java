@@ -26,18 +26,34 @@ import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.write.MaterializedViews;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 
 /** SYSTEM SEEK KAFKA and SYSTEM SKIP KAFKA. They change positions in the store, where the owner, on whichever node, finds them. */
 public record SeekAndSkip(KafkaTable table, KafkaCluster broker, QueryContext context) {
     private static final int MAXIMUM_ATTEMPTS = 200;
     private static final Duration PAUSE = Duration.ofMillis(10);
+
+    /** What a SKIP has done about the message that blocked a partition. */
+    public record Skipped(PartitionId partition, long offset, Outcome outcome) {}
+
+    public enum Outcome {
+        /** Reading has gone past the message. */
+        SKIPPED,
+        /** The table is not reading, and sets the message aside when it next does. */
+        MARKED,
+        /** The message began a corrupt batch, which is recorded as a gap. */
+        GAP
+    }
 
     public void seek(SeekKafka seek) {
         context.transactions().settle();
@@ -138,18 +154,22 @@ public record SeekAndSkip(KafkaTable table, KafkaCluster broker, QueryContext co
     }
 
     /** Returns once the messages are set aside, unless the table is not reading. Then that happens when it next does. */
-    public void skip(Duration timeout) {
+    public List<Skipped> skip(Duration timeout) {
         TopicMetadata metadata = KafkaCluster.await(broker.metadata());
-        List<StoreKey<PartitionPosition>> keys = metadata.partitions().stream()
-                .map(partition -> metadata.positionKey(table, partition))
-                .toList();
-        context.transactions().commit(transaction -> markSkipped(keys, transaction));
+        Map<PartitionId, StoreKey<PartitionPosition>> keys = new TreeMap<>();
+        metadata.partitions().forEach(partition -> keys.put(partition, metadata.positionKey(table, partition)));
+        AtomicReference<Map<PartitionId, Long>> marked = new AtomicReference<>(Map.of());
+        context.transactions().commitOrFail(transaction -> marked.set(markSkipped(keys, transaction)));
         Instant deadline = context.clock().instant().plus(timeout);
-        metadata.ranges().keySet().forEach(partition -> skipCorruptBatches(partition, metadata, deadline));
+        List<Skipped> skipped = new ArrayList<>();
+        metadata.ranges()
+                .keySet()
+                .forEach(partition -> skipCorruptBatches(partition, metadata, deadline)
+                        .ifPresent(offset -> skipped.add(new Skipped(partition, offset, Outcome.GAP))));
         boolean reads = !table.table().stopped()
                 && !context.catalog().views(table.table().name()).isEmpty();
         while (reads
-                && keys.stream()
+                && keys.values().stream()
                         .flatMap(key -> context.transactions().latest().get(key).stream())
                         .anyMatch(position -> position.isBlockedBy(PartitionPosition.Cause.SKIPPED_MESSAGE))) {
             if (context.clock().instant().isAfter(deadline)) {
@@ -159,10 +179,15 @@ public record SeekAndSkip(KafkaTable table, KafkaCluster broker, QueryContext co
             }
             context.job().pause(PAUSE);
         }
+        requireNonNull(marked.get())
+                .forEach((partition, offset) ->
+                        skipped.add(new Skipped(partition, offset, reads ? Outcome.SKIPPED : Outcome.MARKED)));
+        skipped.sort(Comparator.comparing(Skipped::partition));
+        return skipped;
     }
 
-    /** Their messages cannot be had, so they leave a gap and no dead letters. */
-    private void skipCorruptBatches(PartitionId partition, TopicMetadata metadata, Instant deadline) {
+    /** Their messages cannot be had, so they leave a gap and no dead letters. Returns the gap's first offset. */
+    private Optional<Long> skipCorruptBatches(PartitionId partition, TopicMetadata metadata, Instant deadline) {
         Runnable checkpoint = () -> {
             context.job().requireNotCancelled();
             if (context.clock().instant().isAfter(deadline)) {
@@ -177,7 +202,7 @@ public record SeekAndSkip(KafkaTable table, KafkaCluster broker, QueryContext co
             Optional<PartitionPosition> blocked = change.position(partition)
                     .filter(position -> position.isBlockedBy(PartitionPosition.Cause.CORRUPT_BATCH));
             if (blocked.isEmpty()) {
-                return;
+                return Optional.empty();
             }
             TopicMetadata.Range range = metadata.range(partition);
             TopicMetadata.Range rest = new TopicMetadata.Range(
@@ -188,15 +213,19 @@ public record SeekAndSkip(KafkaTable table, KafkaCluster broker, QueryContext co
                     "corrupt_batch",
                     blocked.get().overruled());
             if (change.commit().isPresent()) {
-                return;
+                return Optional.of(blocked.get().offset());
             }
         }
     }
 
-    private static void markSkipped(List<StoreKey<PartitionPosition>> keys, Transaction transaction) {
+    /** Returns the offsets of the messages that it has marked. */
+    private static Map<PartitionId, Long> markSkipped(
+            Map<PartitionId, StoreKey<PartitionPosition>> keys, Transaction transaction) {
+        Map<PartitionId, Long> marked = new HashMap<>();
         boolean found = false;
         Blockage other = null;
-        for (StoreKey<PartitionPosition> key : keys) {
+        for (Map.Entry<PartitionId, StoreKey<PartitionPosition>> entry : keys.entrySet()) {
+            StoreKey<PartitionPosition> key = entry.getValue();
             PartitionPosition position = transaction.snapshot().get(key).orElse(null);
             if (position == null || position.blockage() == null) {
                 continue;
@@ -205,6 +234,7 @@ public record SeekAndSkip(KafkaTable table, KafkaCluster broker, QueryContext co
                 case BAD_MESSAGE -> {
                     String text = position.blockage().text();
                     transaction.put(key, position.with(new Blockage(PartitionPosition.Cause.SKIPPED_MESSAGE, text)));
+                    marked.put(entry.getKey(), position.offset());
                     found = true;
                 }
                 case CORRUPT_BATCH -> found = true;
@@ -215,5 +245,6 @@ public record SeekAndSkip(KafkaTable table, KafkaCluster broker, QueryContext co
         if (!found && other != null) {
             throw new PenstockException(BAD_ARGUMENTS, "There is no message to skip. " + other.text());
         }
+        return marked;
     }
 }

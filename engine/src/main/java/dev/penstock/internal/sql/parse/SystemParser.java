@@ -56,6 +56,9 @@ final class SystemParser {
         if (tokens.accept("REPLAY DEAD LETTERS")) {
             return new Statement.ReplayDeadLetters(sharedTable(), expressions.optionalAfter("WHERE"));
         }
+        if (tokens.accept("DISCARD DEAD LETTERS")) {
+            return new Statement.DiscardDeadLetters(expressions.after("WHERE"));
+        }
         Statement statement = command();
         tokens.acceptCluster();
         return statement;

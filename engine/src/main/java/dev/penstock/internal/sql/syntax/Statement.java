@@ -250,6 +250,13 @@ public sealed interface Statement {
 
     record ReplayDeadLetters(TableName table, @Nullable Expression where) implements Statement {}
 
+    /** A DELETE of dead letters that tells how many it found. */
+    record DiscardDeadLetters(Expression where) implements Statement {
+        public List<Alteration> commands() {
+            return List.of(new Alteration.DeleteRows(new Alteration.Parts.All(), where));
+        }
+    }
+
     record SyncReplica(TableName table) implements Statement {}
 
     /**

@@ -68,6 +68,8 @@ public final class WriteBatch implements AutoCloseable {
     /** Its snapshot has the views that the rows have passed. */
     private QueryContext context;
 
+    private long rowsFromViews;
+
     private final Set<UUID> awaitedLocks = new HashSet<>();
     private final Map<String, TopicOffset> firstOffsets = new TreeMap<>();
 
@@ -191,9 +193,9 @@ public final class WriteBatch implements AutoCloseable {
         if (block.rowCount() > 0) {
             Constraints.require(into.table(), block, into.plans(), context);
             if (purpose.stores(into.table())) {
-                context.storages()
-                        .of(into.table().engine())
-                        .write(into.table(), block, new Sink(into, block, way), context);
+                Sink sink = new Sink(into, block, way);
+                context.storages().of(into.table().engine()).write(into.table(), block, sink, context);
+                rowsFromViews += sink.isUsed && sink.isFromView() ? block.rowCount() : 0;
             }
             forward(into, () -> BlockInput.of(into.table(), block), MaterializedViews.isWorthDiagnosing(block), way);
         }
@@ -204,6 +206,7 @@ public final class WriteBatch implements AutoCloseable {
         private final ViewPipeline into;
         private final Block block;
         private final Way way;
+        private boolean isUsed;
 
         Sink(ViewPipeline into, Block block, Way way) {
             this.into = into;
@@ -218,6 +221,7 @@ public final class WriteBatch implements AutoCloseable {
 
         @Override
         public void addParts(MergeTree tree) {
+            isUsed = true;
             PartWriter writer = new PartWriter(tree, into.plans(), context);
             if (isRehearsal()) {
                 writer.rehearse(block);
@@ -235,6 +239,7 @@ public final class WriteBatch implements AutoCloseable {
 
         @Override
         public void addEntries(Consumer<Transaction> insertion) {
+            isUsed = true;
             keyedRows.add(new KeyedRows(
                     new StagedRows(into.table(), way, null, (later, unused) -> BlockInput.of(later, block)),
                     insertion));
@@ -242,6 +247,7 @@ public final class WriteBatch implements AutoCloseable {
 
         @Override
         public void addMessages(LongFunction<Messages> encoder) {
+            isUsed = true;
             messages.add(encoder);
             if (isRehearsal()) {
                 messages.requireRoom();
@@ -261,6 +267,11 @@ public final class WriteBatch implements AutoCloseable {
                     .through(branch);
             MaterializedViews.run(branch, rows, diagnoses, context, piece -> insert(branch.target(), piece, onward));
         }
+    }
+
+    /** The rows that views have given to tables that keep or send them. */
+    public long rowsFromViews() {
+        return rowsFromViews;
     }
 
     /** All those that it may write to. */

@@ -1,0 +1,10 @@
+// The only ways in which names and values enter a statement.
+
+const ESCAPES = {'\\': '\\\\', '\n': '\\n', '\r': '\\r', '\t': '\\t', '\0': '\\0'};
+
+/** The server reads a parameter as a field of TabSeparated. */
+export const escapeParameter = value => String(value).replace(/[\\\n\r\t\0]/g, character => ESCAPES[character]);
+
+export const quoteName = name => `\`${escapeParameter(name).replaceAll('`', '\\`')}\``;
+
+export const quoteTable = ({database, name}) => `${quoteName(database)}.${quoteName(name)}`;
