@@ -32,6 +32,7 @@ import dev.penstock.internal.command.statement.TemporaryTables;
 import dev.penstock.internal.command.system.ClusterTables;
 import dev.penstock.internal.command.system.FilesystemCacheTable;
 import dev.penstock.internal.command.system.RunningStatement;
+import dev.penstock.internal.command.system.StorageTables;
 import dev.penstock.internal.command.system.SystemTableList;
 import dev.penstock.internal.command.system.ViewRefreshesTable;
 import dev.penstock.internal.command.systemlog.SystemLogs;
@@ -70,12 +71,16 @@ import dev.penstock.internal.parts.disk.LocalDisk;
 import dev.penstock.internal.parts.parquet.ParquetWriter;
 import dev.penstock.internal.parts.replica.CachingPartStore;
 import dev.penstock.internal.parts.replica.LocalParts;
+import dev.penstock.internal.parts.replica.ObjectRanges;
 import dev.penstock.internal.parts.replica.PartCopier;
 import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.parts.replica.PeerHealth;
 import dev.penstock.internal.parts.replica.PeerRanges;
 import dev.penstock.internal.parts.replica.PeerService;
 import dev.penstock.internal.parts.replica.Replicator;
+import dev.penstock.internal.parts.s3.ObjectCleaner;
+import dev.penstock.internal.parts.s3.ObjectStorage;
+import dev.penstock.internal.parts.s3.PartUploader;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.dictionary.Dictionaries;
@@ -181,11 +186,26 @@ public final class Engine implements AutoCloseable {
         LocalParts localParts = new LocalParts(committer, directory.parts(), peers, health, clock);
         FilesystemCache cache =
                 FilesystemCache.in(directory.cacheDirectory(), options.queries().cacheBytes(), clock);
-        PartStore parts =
-                new CachingPartStore(localParts, cache, List.of(new PeerRanges(committer, localParts, peers, health)));
+        ObjectStorage objects = ObjectStorage.of(
+                options.storage(),
+                committer,
+                directory.parts(),
+                cache,
+                Workers.forCores(PartUploader.PARALLEL_UPLOADS, 0),
+                presence,
+                clock);
+        closers.push(objects.disks()::close);
+        PartStore parts = new CachingPartStore(
+                localParts,
+                cache,
+                objects,
+                List.of(
+                        new ObjectRanges(committer, objects.disks()),
+                        new PeerRanges(committer, localParts, peers, health)));
         PartCopier copies = new PartCopier(
                 committer,
                 localParts,
+                objects.uploader(),
                 peers,
                 health,
                 options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1));
@@ -219,6 +239,9 @@ public final class Engine implements AutoCloseable {
                 .all(() -> keeper.map(Znode::all).orElse(List.of()))
                 .forEach(tables.systemTables()::add);
         tables.systemTables().add(FilesystemCacheTable.of(cache));
+        new StorageTables(objects.disks(), tables.storages(), directory.root())
+                .all()
+                .forEach(tables.systemTables()::add);
         AccessTables.all().forEach(tables.systemTables()::add);
         RefreshScheduler refreshes = new RefreshScheduler(background.using(queries), jobs);
         tables.systemTables().add(ViewRefreshesTable.of(background, refreshes));
@@ -246,6 +269,7 @@ public final class Engine implements AutoCloseable {
             transactions.locks().leases().removeEnded();
             AccessCommands.cancelJobsOfDroppedUsers(jobs, accessCatalog());
         });
+        closers.push(new PeriodicWorker("penstock-objects", ObjectCleaner.PAUSE, objects.cleaner()::sweep)::close);
         startTasks(background.using(queries), commands, jobs);
         start("penstock-temporary", () -> temporaryTables.dropAbandoned(background));
         closers.push(refreshes::close);

@@ -42,6 +42,10 @@ public record EngineOptions(
         return new EngineOptions(dataDirectory, queries, profile, cluster, kafka, directory, logs, users, storage);
     }
 
+    public EngineOptions withStorage(StorageOptions values) {
+        return new EngineOptions(dataDirectory, queries, profile, cluster, kafka, backupDirectory, logs, users, values);
+    }
+
     public static EngineOptions lone(Path dataDirectory, long queryMemoryBytes) {
         return new EngineOptions(
                 dataDirectory,

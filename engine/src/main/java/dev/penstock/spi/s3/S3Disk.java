@@ -25,8 +25,7 @@ public record S3Disk(String name, S3Url url, S3Access access) {
             "access_key_id",
             "secret_access_key",
             "no_sign_request",
-            "use_environment_credentials",
-            "skip_access_check");
+            "use_environment_credentials");
 
     public static S3Disk of(String name, Map<String, String> parameters) {
         String type = parameters.getOrDefault("type", "");
@@ -60,15 +59,15 @@ public record S3Disk(String name, S3Url url, S3Access access) {
                 || Stream.of(hasKeys, isAnonymous, usesEnvironment)
                                 .filter(given -> given)
                                 .count()
-                        != 1) {
+                        > 1) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
-                    "A disk needs one of these: access_key_id with secret_access_key, no_sign_request, or in the config use_environment_credentials");
+                    "A disk takes one of these at most: access_key_id with secret_access_key, no_sign_request, and use_environment_credentials");
         }
         if (hasKeys) {
             return new S3Access.Keys(id, secret, Optional.empty());
         }
-        return isAnonymous ? new S3Access.Anonymous() : new S3Access.Environment();
+        return usesEnvironment ? new S3Access.Environment() : new S3Access.Anonymous();
     }
 
     public static boolean isSet(String flag, Map<String, String> parameters) {

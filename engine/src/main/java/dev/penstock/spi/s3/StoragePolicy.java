@@ -1,5 +1,7 @@
 package dev.penstock.spi.s3;
 
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 
@@ -8,13 +10,35 @@ public record StoragePolicy(String name, List<Volume> volumes) {
     /** The name of the data directory as a disk, and of the policy and the volume that have only that disk. */
     public static final String DEFAULT_NAME = "default";
 
-    public static final StoragePolicy DEFAULT = ofDisk(DEFAULT_NAME, DEFAULT_NAME);
+    public static final StoragePolicy DEFAULT =
+            new StoragePolicy(DEFAULT_NAME, List.of(new Volume(DEFAULT_NAME, List.of(DEFAULT_NAME), 0)));
 
     /** A new part above the maximum goes to a later volume, if there is one. A maximum of 0 is no limit. */
-    public record Volume(String name, List<String> disks, long maximumPartBytes) {}
+    public record Volume(String name, List<String> disks, long maximumPartBytes) {
+        boolean takes(long sizeBytes) {
+            return maximumPartBytes == 0 || sizeBytes <= maximumPartBytes;
+        }
+    }
 
-    public static StoragePolicy ofDisk(String name, String disk) {
-        return new StoragePolicy(name, List.of(new Volume(name, List.of(disk), 0)));
+    /** That of a table with the setting {@code disk}, under ClickHouse's names. */
+    public static StoragePolicy ofDisk(String disk) {
+        return new StoragePolicy("__" + disk, List.of(new Volume("_volume_" + disk, List.of(disk), 0)));
+    }
+
+    /**
+     * The volume for a new part.
+     *
+     * @param sourceDisks those of the parts that it is made from. It never goes to an earlier volume than they are on
+     */
+    public Volume volumeFor(long sizeBytes, Collection<String> sourceDisks) {
+        int index = volumes.size() - 1;
+        while (index > 0 && Collections.disjoint(volumes.get(index).disks(), sourceDisks)) {
+            index--;
+        }
+        while (index < volumes.size() - 1 && !volumes.get(index).takes(sizeBytes)) {
+            index++;
+        }
+        return volumes.get(index);
     }
 
     public List<String> disks() {

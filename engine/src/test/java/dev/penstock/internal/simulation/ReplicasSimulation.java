@@ -4,6 +4,7 @@ import static dev.penstock.spi.ErrorCode.ABORTED;
 import static dev.penstock.spi.ErrorCode.CANNOT_WRITE_TO_FILE;
 import static dev.penstock.spi.ErrorCode.KEEPER_EXCEPTION;
 import static dev.penstock.spi.ErrorCode.NO_REPLICA_HAS_PART;
+import static dev.penstock.spi.ErrorCode.S3_ERROR;
 import static dev.penstock.spi.ErrorCode.TOO_FEW_LIVE_REPLICAS;
 import static dev.penstock.spi.ErrorCode.UNKNOWN_STATUS_OF_INSERT;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -24,6 +25,7 @@ import dev.penstock.internal.simulation.SimulatedCluster.Replica;
 import dev.penstock.spi.ErrorCode;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -41,6 +43,7 @@ abstract class ReplicasSimulation implements AutoCloseable {
             KEEPER_EXCEPTION,
             NO_REPLICA_HAS_PART,
             TOO_FEW_LIVE_REPLICAS,
+            S3_ERROR,
             ABORTED);
     private static final Settings SETTINGS =
             QuerySettings.defaults().with(Map.of(QuerySettings.KEEPER_OFFSETS.name(), "1"));
@@ -76,7 +79,11 @@ abstract class ReplicasSimulation implements AutoCloseable {
     }
 
     void tick() {
-        now = now.plusSeconds(1);
+        advance(Duration.ofSeconds(1));
+    }
+
+    void advance(Duration time) {
+        now = now.plus(time);
     }
 
     void endFaults() {

@@ -20,10 +20,12 @@ import dev.penstock.internal.parts.cache.FilesystemCache;
 import dev.penstock.internal.parts.disk.DataDirectory;
 import dev.penstock.internal.parts.replica.CachingPartStore;
 import dev.penstock.internal.parts.replica.LocalParts;
+import dev.penstock.internal.parts.replica.ObjectRanges;
 import dev.penstock.internal.parts.replica.PartCopier;
 import dev.penstock.internal.parts.replica.PeerHealth;
 import dev.penstock.internal.parts.replica.PeerRanges;
 import dev.penstock.internal.parts.replica.Replicator;
+import dev.penstock.internal.parts.s3.ObjectStorage;
 import dev.penstock.internal.table.dictionary.Dictionaries;
 import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryContext;
@@ -31,12 +33,18 @@ import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.query.Transactions;
 import dev.penstock.spi.Account;
 import dev.penstock.spi.Peers;
+import dev.penstock.spi.s3.StorageOptions;
 import java.time.InstantSource;
 import java.util.List;
 
 /** The components of one process of a simulated machine, put together as {@link Engine} does. */
 record RunningNode(
-        Committer committer, LocalParts parts, PartCopier copies, NodeLiveness presence, QueryEnvironment environment) {
+        Committer committer,
+        LocalParts parts,
+        PartCopier copies,
+        ObjectStorage objects,
+        NodeLiveness presence,
+        QueryEnvironment environment) {
     private static final int MINIMUM_COPIES = 2;
 
     /** A few of a simulation's parts, so that files are evicted all the time. */
@@ -48,17 +56,27 @@ record RunningNode(
             NodeLiveness presence,
             Peers peers,
             Producers producers,
+            StorageOptions storage,
             PlanExecutor executor,
             InstantSource clock) {
         PeerHealth reach = new PeerHealth(presence, clock);
         LocalParts parts = new LocalParts(committer, directory.parts(), peers, reach, clock);
-        PartCopier copies = new PartCopier(committer, parts, peers, reach, MINIMUM_COPIES);
+
         FilesystemCache cache =
                 new FilesystemCache(directory.cacheDirectory(), CACHE_BYTES, () -> Long.MAX_VALUE, task -> {}, clock);
+        ObjectStorage objects =
+                ObjectStorage.of(storage, committer, directory.parts(), cache, Workers.NONE, presence, clock);
+        PartCopier copies = new PartCopier(committer, parts, objects.uploader(), peers, reach, MINIMUM_COPIES);
         QueryEnvironment environment = new QueryEnvironment(
                 executor,
                 new Transactions(committer, copies, presence),
-                new CachingPartStore(parts, cache, List.of(new PeerRanges(committer, parts, peers, reach))),
+                new CachingPartStore(
+                        parts,
+                        cache,
+                        objects,
+                        List.of(
+                                new ObjectRanges(committer, objects.disks()),
+                                new PeerRanges(committer, parts, peers, reach))),
                 Engine.tables(
                         producers,
                         KafkaConfig.NONE,
@@ -70,7 +88,7 @@ record RunningNode(
                 new IngestBacklog(clock));
         new ReplicaBootstrap(environment.transactions(), environment.tables().storages(), clock).finish();
         parts.cleaner().sweep();
-        return new RunningNode(committer, parts, copies, presence, environment);
+        return new RunningNode(committer, parts, copies, objects, presence, environment);
     }
 
     Snapshot latest() {

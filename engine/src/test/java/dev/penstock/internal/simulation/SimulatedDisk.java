@@ -82,7 +82,9 @@ final class SimulatedDisk implements Disk {
                 if (!isReachable(path)) {
                     Files.delete(path);
                 } else if (Files.isRegularFile(path) && !durableContents.contains(path)) {
-                    Files.write(path, new byte[0]);
+                    // It may be a second name of a file that was synced.
+                    Files.delete(path);
+                    Files.createFile(path);
                 }
             }
         }

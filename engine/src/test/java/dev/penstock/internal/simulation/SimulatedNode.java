@@ -20,6 +20,7 @@ import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
 import dev.penstock.spi.Peers;
+import dev.penstock.spi.s3.StorageOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -40,6 +41,7 @@ class SimulatedNode implements AutoCloseable {
     private final InstantSource clock;
     private Runnable overtaker = () -> {};
     private Producers producers = new KafkaProducers();
+    private StorageOptions storage = StorageOptions.NONE;
     private DataDirectory directory;
     private RunningNode node;
 
@@ -58,12 +60,17 @@ class SimulatedNode implements AutoCloseable {
         directory = new DataDirectory(root, disk);
         Committer committer = new NodeStartup(new SimulatedStore(store, this), presence, directory, profile)
                 .join(clock, JOURNAL_LENGTH);
-        node = RunningNode.start(committer, directory, presence, peers, producers, executor, clock);
+        node = RunningNode.start(committer, directory, presence, peers, producers, storage, executor, clock);
     }
 
     /** From the next start on. */
     void writeThrough(Producers simulated) {
         producers = simulated;
+    }
+
+    /** From the next start on. */
+    void useStorage(StorageOptions simulated) {
+        storage = simulated;
     }
 
     /** What others do while this node is frozen between the writing of a part and its commit. */

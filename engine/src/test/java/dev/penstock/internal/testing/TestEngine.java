@@ -23,22 +23,22 @@ import java.util.UUID;
 
 /** A real engine with one session, for tests that need neither HTTP nor Kafka. */
 public final class TestEngine implements AutoCloseable {
-    private final Path directory;
+    private final EngineOptions options;
     private final Session session = new Session();
     private Engine engine;
 
     public TestEngine(Path directory) {
-        this.directory = directory;
-        this.engine = open(directory);
+        this(EngineOptions.lone(directory, 1L << 30));
     }
 
-    private static Engine open(Path directory) {
-        return Engine.open(EngineOptions.lone(directory, 1L << 30));
+    public TestEngine(EngineOptions options) {
+        this.options = options;
+        this.engine = Engine.open(options);
     }
 
     public void restart() {
         engine.close();
-        engine = open(directory);
+        engine = Engine.open(options);
     }
 
     /** Returns the last statement's result as TabSeparated, without its last newline. */

@@ -41,6 +41,7 @@ public final class ConfigFile {
                             "macros",
                             "kafka",
                             "named_collections",
+                            StorageConfigReader.KEY,
                             "keeper_tls"),
                     AccessConfigReader.KEYS,
                     ClusterConfig.KEYS)
@@ -112,6 +113,7 @@ public final class ConfigFile {
                             kafkaValues(key, "kafka."), config.kafka().collections()));
                 case "named_collections" ->
                     config.withKafka(new KafkaConfig(config.kafka().section(), collections()));
+                case StorageConfigReader.KEY -> config.withStorage(new StorageConfigReader(yaml).read());
                 case "keeper_tls" -> config.withCluster(config.cluster().with(keeperTls(access)));
                 default ->
                     AccessConfigReader.KEYS.contains(key)

@@ -27,7 +27,7 @@ final class EngineMetrics implements MultiCollector {
 
     @Override
     public MetricSnapshots collect() {
-        return new MetricSnapshots(Stream.of(node(), streams(), partitions(), tables(), replicas(), cache())
+        return new MetricSnapshots(Stream.of(node(), events(), streams(), partitions(), tables(), replicas(), cache())
                 .flatMap(List::stream)
                 .toList());
     }
@@ -45,6 +45,10 @@ final class EngineMetrics implements MultiCollector {
                         "running_queries",
                         "Statements that are running",
                         row -> engine.systemTable("processes").size()));
+    }
+
+    private List<MetricSnapshot> events() {
+        return List.of(read("events", "event").counter("events", "Requests to S3 by kind, and their bytes", "value"));
     }
 
     private List<MetricSnapshot> streams() {

@@ -1,11 +1,14 @@
 package dev.penstock.server.s3;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import dev.penstock.spi.s3.ObjectStore;
 import dev.penstock.spi.s3.ObjectStores;
 import dev.penstock.spi.s3.S3Access;
 import dev.penstock.spi.s3.S3Url;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
@@ -49,12 +52,23 @@ public final class AwsObjectStores implements ObjectStores {
     private final Limits limits;
     private final RequestCounter requests = new RequestCounter();
 
+    /** Times the attempts of all clients, each of which would otherwise keep five threads. */
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(
+            1,
+            new ThreadFactoryBuilder()
+                    .setDaemon(true)
+                    .setNameFormat("penstock-s3-timer")
+                    .build());
+
     public AwsObjectStores() {
         this(Limits.DEFAULT);
     }
 
     AwsObjectStores(Limits limits) {
         this.limits = limits;
+        timer.setRemoveOnCancelPolicy(true);
+        timer.setKeepAliveTime(1, TimeUnit.MINUTES);
+        timer.allowCoreThreadTimeOut(true);
     }
 
     @Override
@@ -93,6 +107,7 @@ public final class AwsObjectStores implements ObjectStores {
                         .throttlingBackoffStrategy(BackoffStrategy.exponentialDelayHalfJitter(
                                 limits.firstPause().multipliedBy(2), LONGEST_PAUSE))
                         .build())
+                .scheduledExecutorService(timer)
                 .addExecutionInterceptor(requests);
         access.headers().forEach(configuration::putHeader);
         return configuration.build();

@@ -5,10 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.PenstockException;
 import dev.penstock.spi.QueryLimits;
+import dev.penstock.spi.s3.S3Access;
+import dev.penstock.spi.s3.S3Disk;
+import dev.penstock.spi.s3.S3Url;
+import dev.penstock.spi.s3.StorageOptions;
+import dev.penstock.spi.s3.StoragePolicy;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,6 +46,30 @@ class ConfigFileTest {
                         .withMacros(Map.of("shard", "01", "region", "no", "suffix", "")));
     }
 
+    @Test
+    void disksAndPoliciesHaveClickHousesLayout() throws IOException {
+        StorageOptions storage = read("""
+                storage_configuration:
+                  policies:
+                    tiered:
+                      volumes:
+                        hot: {disk: default, max_data_part_size_bytes: 10000000000}
+                        cold: {disk: [s3]}
+                  disks:
+                    s3: {type: s3, endpoint: "s3://data/parts/", region: eu-west-1, use_environment_credentials: true}
+                """).storage();
+
+        assertThat(storage.disks().values())
+                .containsExactly(new S3Disk(
+                        "s3",
+                        S3Url.parse("s3://data/parts/"),
+                        new S3Access(new S3Access.Environment(), Optional.of("eu-west-1"), Map.of())));
+        assertThat(storage.policies().get("tiered").volumes())
+                .containsExactly(
+                        new StoragePolicy.Volume("hot", List.of("default"), 10_000_000_000L),
+                        new StoragePolicy.Volume("cold", List.of("s3"), 0));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"", "# Nothing yet\n", "---\n", "macros:\n"})
     void whatIsLeftOutHasItsDefault(String text) throws IOException {
@@ -63,6 +94,10 @@ class ConfigFileTest {
             kafka:|  sasl_pasword: x          > is unknown or not allowed. Maybe you meant sasl_password
             kafka:|  security_protocol: tls   > line 2: security_protocol must be PLAINTEXT or SSL
             named_collections:|  a:|    b: 1  > line 3: Setting b is unknown
+            storage_configuration:|  disks:|    a: {type: s3, endpoint: x} > line 3: A URL of S3 must look like
+            storage_configuration:|  disks:|    default: {type: s3}         > other than default
+            storage_configuration:|  disks:|    a: {secret_access_key:hunter2} > unknown key secret_access_key...
+            storage_configuration:|  policies:|    p: {volumes: {v: {disk: a}}} > policy p names the disk a, which is not among the disks
             listen_hots: a                    > unknown key listen_hots. Maybe you meant listen_host
             users:|  a:|    read_only: true   > line 3: unknown key read_only. Maybe you meant readonly
             users:|  a: {readonly: yes}       > readonly cannot be 'yes': expected true or false

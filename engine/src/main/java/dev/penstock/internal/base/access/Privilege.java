@@ -118,6 +118,7 @@ public enum Privilege {
             "RELOAD DICTIONARIES",
             "SYSTEM RELOAD"),
     SYSTEM_MERGES(SYSTEM, Level.TABLE, "SYSTEM STOP MERGES", "SYSTEM START MERGES", "STOP MERGES", "START MERGES"),
+    SYSTEM_MOVES(SYSTEM, Level.TABLE, "SYSTEM STOP MOVES", "SYSTEM START MOVES", "STOP MOVES", "START MOVES"),
     SYSTEM_TTL_MERGES(
             SYSTEM,
             Level.TABLE,
@@ -173,6 +174,7 @@ public enum Privilege {
 
     public static final String URL = "URL";
     public static final String FILE = "FILE";
+    public static final String S3 = "S3";
 
     private static final Map<Privilege, Set<Privilege>> LEAVES = Maps.toMap(
             List.of(values()),

@@ -39,6 +39,7 @@ record AlterRights(TableName table, Principal user, QueryContext context) {
             Map.entry(Alteration.ModifyQuery.class, Privilege.ALTER_VIEW_MODIFY_QUERY),
             Map.entry(Alteration.ModifyRefresh.class, Privilege.ALTER_VIEW_MODIFY_REFRESH),
             Map.entry(Alteration.ModifySecurity.class, Privilege.ALTER_VIEW_MODIFY_SQL_SECURITY),
+            Map.entry(Alteration.MoveToDisk.class, Privilege.ALTER_MOVE_PARTITION),
             Map.entry(Alteration.DeleteRows.class, Privilege.ALTER_DELETE));
 
     /** A materialized view passes the commands for rows on to its target. */

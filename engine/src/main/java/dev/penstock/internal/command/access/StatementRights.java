@@ -144,7 +144,12 @@ public final class StatementRights {
 
     private boolean checkedSystem(Statement statement) {
         if (statement instanceof Statement.SwitchMerges change) {
-            require(change.ttlOnly() ? Privilege.SYSTEM_TTL_MERGES : Privilege.SYSTEM_MERGES, change.table());
+            Privilege privilege = switch (change.work()) {
+                case MERGES -> Privilege.SYSTEM_MERGES;
+                case TTL_MERGES -> Privilege.SYSTEM_TTL_MERGES;
+                case MOVES -> Privilege.SYSTEM_MOVES;
+            };
+            require(privilege, change.table());
         } else if (statement instanceof Statement.ReloadDictionaries) {
             require(Privilege.SYSTEM_RELOAD_DICTIONARY, null);
         } else if (statement instanceof Statement.FlushLogs) {

@@ -65,7 +65,9 @@ public record AlterCommands(Merger merger, QueryContext context) {
             throw PenstockException.unsupported("MODIFY SQL SECURITY of anything but a materialized view");
         }
         Optional<Storage.Mutations> own = ownMutations(named);
-        if (own.isPresent()) {
+        if (commands.stream().anyMatch(Alteration.MoveToDisk.class::isInstance)) {
+            moveToDisk(storage(named, "MOVE"), commands);
+        } else if (own.isPresent()) {
             own.get().alter(commands);
         } else if (named.target().isPresent()
                 && commands.stream().anyMatch(Alteration.DefinitionCommand.class::isInstance)) {
@@ -227,6 +229,17 @@ public record AlterCommands(Merger merger, QueryContext context) {
             DdlCommands.requireConnected(after, context, transaction);
             DdlCommands.recordReaders(transaction);
         });
+    }
+
+    private void moveToDisk(Table table, List<Alteration> commands) {
+        if (!context.storages().has(table, Storage.Feature.SORTED_PARTS)) {
+            throw PenstockException.unsupported("MOVE for engine " + table.engineName());
+        }
+        if (commands.size() > 1) {
+            throw PenstockException.unsupported("An ALTER that moves parts to a disk and has further commands");
+        }
+        Alteration.MoveToDisk move = (Alteration.MoveToDisk) commands.get(0);
+        withLock(Set.of(table.id()), (lock, fresh) -> new MoveCommand(current(table, fresh), move, fresh).run(lock));
     }
 
     private void moveParts(Table table, List<PartitionCommand> commands) {

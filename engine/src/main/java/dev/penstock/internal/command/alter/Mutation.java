@@ -140,7 +140,7 @@ final class Mutation {
                                 .mergeTree(projectionChanges.withoutCleared(reindexed.orElse(after), part))
                                 .orElseThrow(),
                         context);
-                writer.expectPathsOf(List.of(part));
+                writer.madeFrom(List.of(part));
                 replacements.put(part, files.add(writer.rewrite(rows, part.partition())));
             }
         }

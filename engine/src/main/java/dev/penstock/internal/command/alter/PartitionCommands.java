@@ -61,7 +61,7 @@ record PartitionCommands(Table table, Set<UUID> held, UncommittedParts files, Qu
             Snapshot snapshot = transaction.snapshot();
             boolean ofDetached = action == PartAction.ATTACH || action == PartAction.DROP_DETACHED;
             List<Part> parts =
-                    choose(command, ofDetached ? snapshot.detachedParts(table) : snapshot.parts(table), chosen);
+                    choose(command.parts(), ofDetached ? snapshot.detachedParts(table) : snapshot.parts(table), chosen);
             switch (action) {
                 case ATTACH -> parts.forEach(transaction::attach);
                 case DROP_DETACHED -> parts.forEach(transaction::removeDetached);
@@ -76,7 +76,8 @@ record PartitionCommands(Table table, Set<UUID> held, UncommittedParts files, Qu
         Table source = moves ? table : other;
         Table destination = moves ? other : table;
         requireAlike(other);
-        List<Part> parts = choose(command, context.transactions().latest().parts(source), chosen);
+        List<Part> parts =
+                choose(command.parts(), context.transactions().latest().parts(source), chosen);
         if (command.action() == PartAction.REPLACE && parts.isEmpty()) {
             throw new PenstockException(
                     BAD_ARGUMENTS, source.name() + " has no rows in this partition. Use DROP PARTITION to empty it");
@@ -121,12 +122,12 @@ record PartitionCommands(Table table, Set<UUID> held, UncommittedParts files, Qu
                 transaction);
     }
 
-    private static List<Part> choose(PartitionCommand command, List<Part> parts, Predicate<Part> chosen) {
+    static List<Part> choose(Alteration.Parts named, List<Part> parts, Predicate<Part> chosen) {
         List<Part> found = parts.stream().filter(chosen).toList();
-        if (found.isEmpty() && command.parts() instanceof Alteration.Parts.Named named) {
+        if (found.isEmpty() && named instanceof Alteration.Parts.Named part) {
             throw new PenstockException(
                     NO_SUCH_DATA_PART,
-                    "There is no part " + SqlQuoting.string(named.name()) + ". A merge may have replaced it");
+                    "There is no part " + SqlQuoting.string(part.name()) + ". A merge may have replaced it");
         }
         return found;
     }

@@ -202,7 +202,7 @@ final class BackupFiles {
         } catch (DamagedCopyException e) {
             throw damaged(fileName(part) + " does not match its checksum");
         }
-        return new NewPart(id, part.schemaVersion(), part.partition(), part.rowCount(), part.contents(), part.bounds());
+        return NewPart.copyOf(part, id, part.contents());
     }
 
     private InputStream open(String file) throws IOException {

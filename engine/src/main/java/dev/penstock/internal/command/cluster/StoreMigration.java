@@ -3,6 +3,7 @@ package dev.penstock.internal.command.cluster;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.KEEPER_EXCEPTION;
 
+import com.google.common.collect.Streams;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.command.define.Placements;
 import dev.penstock.internal.meta.catalog.DdlTask;
@@ -120,7 +121,10 @@ public record StoreMigration(DataDirectory directory, MetaStore target, Storages
         Stream<String> collections = EntryCodec.list(source, StoreKey.COLLECTIONS)
                 .filter(collection -> SecretMasking.areIn(collection.values()))
                 .map(NamedCollection::toString);
-        Stream.concat(tables, collections).findFirst().ifPresent(name -> {
+        Stream<String> disks = EntryCodec.list(source, StoreKey.TABLE_DISKS)
+                .filter(disk -> disk.values().containsKey("secret_access_key"))
+                .map(disk -> "The disk of a table whose objects are yet to be deleted");
+        Streams.concat(tables, collections, disks).findFirst().ifPresent(name -> {
             throw refusal(
                     name + " holds a secret, which would lie in ZooKeeper in the clear. Set PENSTOCK_CLUSTER_SECRET");
         });

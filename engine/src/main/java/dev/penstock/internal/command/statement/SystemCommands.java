@@ -37,7 +37,7 @@ record SystemCommands(Merger merger, KafkaStreams streams, PartCopier copier) {
         } else if (statement instanceof SwitchMerges change) {
             List<Table> tables =
                     change.table() == null ? context.catalog().tables() : List.of(storage(change.table(), context));
-            tables.forEach(table -> merger.setStopped(table, change.ttlOnly(), change.stopped()));
+            tables.forEach(table -> merger.setStopped(table, change.work(), change.stopped()));
         } else if (statement instanceof Statement.DropSchemaCache) {
             context.schemas().dropCache();
         } else if (statement instanceof Statement.DropFilesystemCache) {

@@ -36,14 +36,16 @@ final class UnsealedSecrets {
             return (definition instanceof Definition.TableDefinition table && SecretMasking.areIn(table.engine()))
                     || (definition instanceof Definition.DictionaryDefinition
                             && SecretMasking.areIn(create.name(), definition))
-                    || (definition instanceof Definition.ViewDefinition view && SecretMasking.areIn(view.query()))
+                    || (definition instanceof Definition.ViewDefinition view
+                            && (SecretMasking.areIn(view.query())
+                                    || (view.engine() != null && SecretMasking.areIn(view.engine()))))
                     || (definition instanceof Definition.PlainViewDefinition plain
                             && SecretMasking.areIn(plain.query()));
         }
         if (statement instanceof Statement.Alter alter) {
             return alter.commands().stream()
                     .anyMatch(command -> (command instanceof Alteration.ModifySettings modify
-                                    && SecretMasking.areIn(modify.settings().texts()))
+                                    && SecretMasking.areIn(modify.settings()))
                             || (command instanceof Alteration.ModifyQuery change
                                     && SecretMasking.areIn(change.query())));
         }

@@ -8,6 +8,7 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.internal.parts.replica.PartStore;
+import dev.penstock.internal.parts.s3.Disks;
 import dev.penstock.internal.sql.print.DefinitionPrinter;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.print.PrintStyle;
@@ -24,6 +25,8 @@ import dev.penstock.internal.table.query.Storages;
 import dev.penstock.internal.table.query.SystemTable;
 import dev.penstock.internal.table.query.SystemTables;
 import dev.penstock.internal.table.query.Tables;
+import dev.penstock.spi.s3.S3Url;
+import dev.penstock.spi.s3.StoragePolicy;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -119,7 +122,7 @@ final class CatalogTables {
         return List.of(
                 one(),
                 databases(),
-                tables(tables.systemTables(), tables.storages(), new PartSizes(files)),
+                tables(tables.systemTables(), tables.storages(), new PartSizes(files), files.disks()),
                 columns(tables.systemTables(), new PartSizes(files)),
                 parts(files),
                 detachedParts());
@@ -144,7 +147,7 @@ final class CatalogTables {
                                 Stream.of(new Database(NO_ID, snapshot.hostId(), Database.SYSTEM, "", false))));
     }
 
-    private static SystemTable tables(SystemTables systemTables, Storages storages, PartSizes sizes) {
+    private static SystemTable tables(SystemTables systemTables, Storages storages, PartSizes sizes, Disks disks) {
         return new SystemTable.Builder<TableRow>()
                 .text("database", row -> databaseOf(row.table(), row.snapshot()))
                 .text("name", row -> row.table().name().table())
@@ -182,7 +185,9 @@ final class CatalogTables {
                 .text(
                         "storage_policy",
                         row -> row.parts().isPresent() && row.storages().has(row.table(), Storage.Feature.SORTED_PARTS)
-                                ? "default"
+                                ? disks.findPolicy(row.table())
+                                        .map(StoragePolicy::name)
+                                        .orElse("")
                                 : "")
                 .column("total_rows", "Nullable(UInt64)", row -> row.total(Part::rowCount))
                 .column("total_bytes", "Nullable(UInt64)", row -> row.total(Part::sizeBytes))
@@ -278,8 +283,14 @@ final class CatalogTables {
                 .text("database", row -> row.table().name().database())
                 .text("table", row -> row.table().name().table())
                 .text("engine", row -> row.table().engineName())
-                .text("disk_name", row -> "default")
-                .text("path", row -> files.location(row.part().file()).toString())
+                .text("disk_name", row -> row.part().diskName())
+                .text(
+                        "path",
+                        row -> files.disks()
+                                .url(row.part())
+                                .map(S3Url::toString)
+                                .orElseGet(
+                                        () -> files.location(row.part().file()).toString()))
                 .column("bytes", "UInt64", row -> row.part().sizeBytes())
                 .build("parts", snapshot -> PartRow.all(snapshot, snapshot::parts));
     }

@@ -31,7 +31,7 @@ public record ClusterTables(
         Transactions transactions, LocalParts parts, PartCopier copier, PeerHealth health, InstantSource clock) {
     /** These hold definitions, which may have passwords, the hashes of passwords, or users' rows. */
     private static final Pattern HIDDEN =
-            Pattern.compile(".*/(tables|outboxes|collections|tasks|log|batches|rows|access/\\w+)");
+            Pattern.compile(".*/(tables|tabledisks|outboxes|collections|tasks|log|batches|rows|access/\\w+)");
 
     private record HostRow(Host host, Shard shard, Snapshot snapshot) {
         Host.Profile profile() {

@@ -69,7 +69,7 @@ final class PartLog {
                             && old.firstBlock() >= part.firstBlock()
                             && old.lastBlock() <= part.lastBlock())
                     .toList();
-            Event event = sources.isEmpty() ? Event.NEW_PART : part.level() > 0 ? Event.MERGE_PARTS : Event.MUTATE_PART;
+            Event event = event(part, sources);
             Duration duration = merges.stream()
                     .filter(merge -> merge.inputs().equals(sources))
                     .map(merge -> Duration.between(merge.started(), now()))
@@ -88,6 +88,18 @@ final class PartLog {
                             duration,
                             Optional.empty())));
         }
+    }
+
+    private static Event event(Part part, List<Part> sources) {
+        if (sources.isEmpty()) {
+            return Event.NEW_PART;
+        }
+        if (sources.size() == 1
+                && sources.get(0).name().equals(part.name())
+                && !sources.get(0).diskName().equals(part.diskName())) {
+            return Event.MOVE_PART;
+        }
+        return part.level() > 0 ? Event.MERGE_PARTS : Event.MUTATE_PART;
     }
 
     private void addFailed(RunningMerge merge, Throwable thrown) {
@@ -112,7 +124,7 @@ final class PartLog {
             Snapshot before = requireNonNull(compared);
             Snapshot after = next.snapshot();
             keptOnlyIn(after, before)
-                    .filter(part -> part.holders().indexOf(after.hostId()) != 0)
+                    .filter(part -> part.isOnLocalDisk() && part.holders().indexOf(after.hostId()) != 0)
                     .forEach(part -> addFound(Event.DOWNLOAD_PART, part, after, next.time()));
             keptOnlyIn(before, after).forEach(part -> addFound(Event.REMOVE_PART, part, before, next.time()));
             compared = after;

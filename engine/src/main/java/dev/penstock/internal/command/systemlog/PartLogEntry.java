@@ -31,7 +31,8 @@ record PartLogEntry(
         MERGE_PARTS(2),
         DOWNLOAD_PART(3),
         REMOVE_PART(4),
-        MUTATE_PART(5);
+        MUTATE_PART(5),
+        MOVE_PART(6);
 
         private final int number;
 

@@ -1,5 +1,6 @@
 package dev.penstock.internal.ingest.consume;
 
+import com.google.common.collect.Comparators;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.ingest.block.BlockBudget;
 import dev.penstock.internal.ingest.block.OpenBlock;
@@ -58,6 +59,9 @@ public final class TableConsumer implements AutoCloseable {
     /** How long a stream that has caught up gathers messages, which bounds the rate of new parts. */
     private static final Duration LINGER = Duration.ofMillis(100);
 
+    /** Object storage bills each request, so a steady stream into it commits only this often. */
+    private static final Duration UPLOAD_INTERVAL = Duration.ofSeconds(1);
+
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
 
     /** A node that has been without its store for this long leaves its partitions to the others. */
@@ -72,6 +76,7 @@ public final class TableConsumer implements AutoCloseable {
     private final ConsumerStatistics statistics;
     private final Countdown backoff;
     private final Countdown linger;
+    private final Countdown uploadPause;
     private final Countdown flushDeadline;
     private final Countdown idleTimer;
     private final StartDelay startDelay;
@@ -108,6 +113,7 @@ public final class TableConsumer implements AutoCloseable {
         this.statistics = new ConsumerStatistics(table.table().name().toString(), environment.clock());
         this.backoff = new Countdown(environment.clock());
         this.linger = new Countdown(environment.clock());
+        this.uploadPause = new Countdown(environment.clock());
         this.flushDeadline = new Countdown(environment.clock());
 
         this.planner = new PipelinePlanner(table.table(), statistics, environment.clock());
@@ -282,7 +288,7 @@ public final class TableConsumer implements AutoCloseable {
     private void startTimersIfIdle() {
         idleTimer.start(IDLE_AFTER);
         if (!assignment.hasUncommitted()) {
-            linger.start(LINGER);
+            linger.start(Comparators.max(LINGER, uploadPause.remaining()));
             flushDeadline.start(table.flushInterval());
         }
     }
@@ -296,8 +302,17 @@ public final class TableConsumer implements AutoCloseable {
             environment.backlog().report();
         }
         if (flushDeadline.isOver() || (linger.isOver() && !isBehind)) {
+            uploadPause.start(!isBehind && uploadsParts() ? UPLOAD_INTERVAL : Duration.ZERO);
             flush();
         }
+    }
+
+    private boolean uploadsParts() {
+        return block != null
+                && block.pipeline()
+                        .views()
+                        .tables()
+                        .anyMatch(environment.parts().disks()::uploadsNewParts);
     }
 
     private void flush() {

@@ -70,6 +70,11 @@ public record Part(
         return with(firstBlock, lastBlock, level, List.of(), stored);
     }
 
+    /** Whether its file lies in the data directories of its table's replicas. */
+    public boolean isOnLocalDisk() {
+        return object == null;
+    }
+
     public String diskName() {
         return object == null ? StoragePolicy.DEFAULT_NAME : object.disk();
     }

@@ -235,10 +235,18 @@ public final class Snapshot {
         return table(file.table()).isPresent() && exists(file);
     }
 
+    /** Whether this node keeps the part, and on its own disk. */
+    public boolean keepsOnLocalDisk(PartId file) {
+        return table(file.table()).isPresent() && entries(file).anyMatch(Part::isOnLocalDisk);
+    }
+
     /** Whether a table of any node has the part. */
     public boolean exists(PartId file) {
-        return partLists(file.table())
-                .anyMatch(parent -> get(parent.child(file.part())).isPresent());
+        return entries(file).findAny().isPresent();
+    }
+
+    private Stream<Part> entries(PartId file) {
+        return partLists(file.table()).flatMap(parent -> get(parent.child(file.part())).stream());
     }
 
     private List<Part> inOrder(StoreKey<Part> parent) {

@@ -57,6 +57,17 @@ public record StoreKey<T>(String path, Class<T> type) {
     public static final StoreKey<UnderReplicatedPart> UNDER_REPLICATED =
             new StoreKey<>("/underreplicated", UnderReplicatedPart.class);
 
+    /** By the id of the part. */
+    public static final StoreKey<ObsoleteObject> OBSOLETE_OBJECTS = new StoreKey<>("/obsolete", ObsoleteObject.class);
+
+    public static final StoreKey<UploadSession> UPLOAD_SESSIONS = new StoreKey<>("/uploads", UploadSession.class);
+
+    /** By the id of a table that has, or may have, objects on a disk of its own. */
+    public static final StoreKey<DiskParameters> TABLE_DISKS = new StoreKey<>("/tabledisks", DiskParameters.class);
+
+    /** By the id of a node. None of its queries reads a snapshot from before this commit, now or later. */
+    public static final StoreKey<Long> OLDEST_READS = new StoreKey<>("/oldestreads", Long.class);
+
     private static final StoreKey<Readers> READERS = new StoreKey<>("/readers", Readers.class);
     private static final StoreKey<Boolean> STARTED = new StoreKey<>("/started", Boolean.class);
     private static final StoreKey<Part> PARTS = new StoreKey<>("/parts", Part.class);
@@ -98,6 +109,10 @@ public record StoreKey<T>(String path, Class<T> type) {
             TABLE_LINEAGE,
             SKIPPED,
             UNDER_REPLICATED,
+            OBSOLETE_OBJECTS,
+            UPLOAD_SESSIONS,
+            TABLE_DISKS,
+            OLDEST_READS,
             LAST_BLOCKS,
             TOKENS,
             POSITIONS,

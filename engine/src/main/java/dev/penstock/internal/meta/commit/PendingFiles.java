@@ -17,4 +17,22 @@ public interface PendingFiles {
 
     /** The commit has not landed, and never will. */
     void discard();
+
+    /** These files, and then the others. */
+    default PendingFiles and(PendingFiles others) {
+        PendingFiles first = this;
+        return new PendingFiles() {
+            @Override
+            public void settle(Snapshot outcome) {
+                first.settle(outcome);
+                others.settle(outcome);
+            }
+
+            @Override
+            public void discard() {
+                first.discard();
+                others.discard();
+            }
+        };
+    }
 }

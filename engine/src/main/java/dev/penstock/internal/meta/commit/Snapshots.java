@@ -12,7 +12,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 /** Publishes the latest snapshot to readers, and tracks the older snapshots whose files they are still reading. */
 public final class Snapshots {
     /** A reader that takes longer no longer keeps files from being deleted, and may fail. */
-    private static final Duration LONGEST_PIN = Duration.ofHours(6);
+    public static final Duration LONGEST_PIN = Duration.ofHours(6);
 
     private final InstantSource clock;
     private final Set<Pin> pins = new LinkedHashSet<>();

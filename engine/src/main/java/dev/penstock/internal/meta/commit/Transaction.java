@@ -3,7 +3,9 @@ package dev.penstock.internal.meta.commit;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.meta.catalog.Database;
+import dev.penstock.internal.meta.catalog.DiskParameters;
 import dev.penstock.internal.meta.catalog.EntryCodec;
+import dev.penstock.internal.meta.catalog.ObsoleteObject;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -36,6 +38,7 @@ public final class Transaction {
     private final Map<String, Integer> lastPuts = new HashMap<>();
     private final Map<String, CommitLog.Change> changes = new LinkedHashMap<>();
     private final Map<UUID, List<UUID>> holders = new HashMap<>();
+    private final Map<UUID, Part.StoredObject> objects = new HashMap<>();
     private final List<Part> addedParts = new ArrayList<>();
     private final List<Part> removedParts = new ArrayList<>();
     private final Set<UUID> partsOfKnownLineage = new HashSet<>();
@@ -102,6 +105,10 @@ public final class Transaction {
             snapshot = snapshot.with(key, value, version + 1);
         }
         changes.put(key.path(), new CommitLog.Change(key.path(), text, snapshot.version(key)));
+        // A part that is detached, attached or published only changes its entry, and keeps its object.
+        if (value instanceof Part part && !part.isOnLocalDisk()) {
+            remove(StoreKey.OBSOLETE_OBJECTS.child(part.id()));
+        }
     }
 
     public void remove(StoreKey<?> key) {
@@ -110,7 +117,14 @@ public final class Transaction {
         }
     }
 
+    /** However a part's entry goes, the same commit enters its object as obsolete. */
     public void remove(StoreKey<?> key, long version) {
+        if (snapshot.get(key).orElse(null) instanceof Part part && part.object() != null) {
+            put(
+                    StoreKey.OBSOLETE_OBJECTS.child(part.id()),
+                    new ObsoleteObject(
+                            part.file(), part.object(), snapshot.head().commit() + 1, snapshot.hostId()));
+        }
         stale |= version != snapshot.version(key);
         lastPuts.remove(key.path());
         operations.add(new StoreOperation.Delete(key.path(), version));
@@ -131,6 +145,17 @@ public final class Transaction {
     /** Says which nodes have synced a file, for the part that it becomes. */
     public void recordHolders(PartId file, List<UUID> hosts) {
         holders.put(file.part(), hosts);
+    }
+
+    /** Says where a file has been uploaded, for the part that it becomes. */
+    public void recordObject(PartId file, Part.StoredObject object) {
+        objects.put(file.part(), object);
+    }
+
+    /** The new part with its holders or its object. */
+    public Part located(Part part) {
+        Part.StoredObject object = objects.get(part.id());
+        return object == null ? part.withHolders(requireNonNull(holders.get(part.id()))) : part.withObject(object);
     }
 
     /** Says which messages the new parts' rows came from. */
@@ -171,7 +196,7 @@ public final class Transaction {
     }
 
     private void add(StoreKey<Part> key, Part part) {
-        Part held = part.withHolders(requireNonNull(holders.get(part.id())));
+        Part held = located(part);
         put(key, StoreOperation.ABSENT, held);
         addedParts.add(held);
     }
@@ -225,6 +250,9 @@ public final class Transaction {
             return;
         }
         removeContents(table.id());
+        // The keys may have been changed since they were copied.
+        StoreKey<DiskParameters> disk = StoreKey.TABLE_DISKS.child(table.id());
+        snapshot.get(disk).flatMap(copy -> DiskParameters.of(table)).ifPresent(latest -> put(disk, latest));
         Stream.of(
                         StoreKey.lastBlock(table.id()),
                         StoreKey.started(table.id()),

@@ -6,7 +6,7 @@ import java.io.IOException;
 public final class DamagedCopyException extends IOException {
     private static final long serialVersionUID = 1;
 
-    DamagedCopyException() {
+    public DamagedCopyException() {
         super("The copy of the part does not have its size and checksum");
     }
 }

@@ -64,6 +64,17 @@ public final class PartFiles {
         return path(id);
     }
 
+    /** Gives a file of the same table a second name. Returns false if the file system cannot. */
+    public boolean link(Path existing, PartId id) {
+        try {
+            Files.createLink(path(id), existing);
+            return true;
+        } catch (IOException | UnsupportedOperationException e) {
+            LOG.debug("{} cannot be linked", existing, e);
+            return false;
+        }
+    }
+
     public FileChecksum measure(PartId id) {
         try (InputStream input = Files.newInputStream(path(id))) {
             return FileChecksum.copy(input, OutputStream.nullOutputStream());

@@ -9,8 +9,11 @@ import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.parts.cache.FilesystemCache;
 import dev.penstock.internal.parts.cache.RangeSource;
 import dev.penstock.internal.parts.cache.RangeStream;
+import dev.penstock.internal.parts.disk.DamagedCopyException;
 import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.internal.parts.parquet.ProjectionFile;
+import dev.penstock.internal.parts.s3.Disks;
+import dev.penstock.internal.parts.s3.ObjectStorage;
 import dev.penstock.internal.sql.plan.Relation.RowRange;
 import dev.penstock.internal.sql.plan.Relation.ScannedFile;
 import dev.penstock.internal.sql.plan.RemoteFile;
@@ -40,13 +43,15 @@ public final class CachingPartStore implements PartStore {
 
     private final LocalParts local;
     private final FilesystemCache cache;
+    private final ObjectStorage objects;
     private final List<RangeSource> sources;
     private final FooterCache<PartFooter> footers =
             new FooterCache<>(MemoryBudget.PART_FOOTERS.bytes() / 4 * 3, PartFooter::sizeBytes);
     private final FooterCache<ProjectionFile> projections =
             new FooterCache<>(MemoryBudget.PART_FOOTERS.bytes() / 4, ProjectionFile::sizeBytes);
 
-    public CachingPartStore(LocalParts local, FilesystemCache cache, List<RangeSource> sources) {
+    public CachingPartStore(LocalParts local, FilesystemCache cache, ObjectStorage objects, List<RangeSource> sources) {
+        this.objects = objects;
         this.local = local;
         this.cache = cache;
         this.sources = sources;
@@ -64,6 +69,19 @@ public final class CachingPartStore implements PartStore {
     @Override
     public void write(PartId id, FileChecksum contents, InputStream input) throws IOException {
         local.files().receive(id, contents, input);
+    }
+
+    @Override
+    public void copy(Part part, PartId id) throws IOException {
+        if (isLocal(part) && local.files().link(local.open(part), id)) {
+            if (!measure(id).equals(part.contents())) {
+                throw new DamagedCopyException();
+            }
+            return;
+        }
+        try (InputStream input = stream(part, ByteRange.whole(part.sizeBytes()))) {
+            write(id, part.contents(), input);
+        }
     }
 
     @Override
@@ -159,6 +177,11 @@ public final class CachingPartStore implements PartStore {
     }
 
     @Override
+    public Disks disks() {
+        return objects.disks();
+    }
+
+    @Override
     public Path location(PartId id) {
         return local.location(id);
     }
@@ -175,6 +198,7 @@ public final class CachingPartStore implements PartStore {
 
     @Override
     public void delete(PartId id) {
+        objects.uploader().discard(id);
         local.files().delete(id);
     }
 

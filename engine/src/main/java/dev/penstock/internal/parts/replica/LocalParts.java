@@ -148,9 +148,11 @@ public final class LocalParts {
         return verified.containsKey(file);
     }
 
-    /** Whether the file is not known to be here, and a look at the disk does not find it. */
+    /** Whether a file that belongs here is not known to be here, and a look at the disk does not find it. */
     public boolean lacks(Part part) {
-        return problems.containsKey(part.file()) || !(wasIntact(part.file()) || Files.exists(files.path(part.file())));
+        return part.isOnLocalDisk()
+                && (problems.containsKey(part.file())
+                        || !(wasIntact(part.file()) || Files.exists(files.path(part.file()))));
     }
 
     public Optional<Problem> problem(Part part) {

@@ -159,7 +159,7 @@ public final class ObsoletePartCleaner {
         long oldestRead = snapshots.oldestCommit();
         for (PartId file : candidates) {
             directories.add(file.table());
-            if (latest.keeps(file)) {
+            if (latest.keepsOnLocalDisk(file)) {
                 obsolete.remove(file);
                 continue;
             }
@@ -179,7 +179,7 @@ public final class ObsoletePartCleaner {
      */
     private List<PartId> revoke(Snapshot latest) {
         Supplier<Set<UUID>> incomplete = Suppliers.memoize(() -> latest.keptParts()
-                .filter(part -> !tracked.contains(part.file()))
+                .filter(part -> part.isOnLocalDisk() && !tracked.contains(part.file()))
                 .map(Part::table)
                 .collect(Collectors.toSet()));
         List<PartId> revoked = awaitingCommit.entrySet().stream()

@@ -13,6 +13,8 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.PendingFiles;
 import dev.penstock.internal.meta.commit.Transaction;
+import dev.penstock.internal.parts.s3.PartUploader;
+import dev.penstock.internal.parts.s3.UploadTarget;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
@@ -22,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -31,18 +34,21 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
 /**
- * Copies new parts to other replicas before they are committed. Otherwise one dead disk could lose rows whose Kafka
- * offsets have already been committed.
+ * Copies new parts to other replicas, or to object storage, before they are committed. Otherwise one dead disk could lose
+ * rows whose Kafka offsets have already been committed.
  */
 public final class PartCopier {
     private final LocalParts parts;
+    private final PartUploader uploader;
     private final Peers peers;
     private final PeerHealth health;
     private final int minimum;
     private final UnderReplication underReplication;
 
     /** With fewer than the minimum of replicas in reach, commits go on with the copies that they can get. */
-    public PartCopier(Committer committer, LocalParts parts, Peers peers, PeerHealth health, int minimum) {
+    public PartCopier(
+            Committer committer, LocalParts parts, PartUploader uploader, Peers peers, PeerHealth health, int minimum) {
+        this.uploader = uploader;
         this.parts = parts;
         this.peers = peers;
         this.health = health;
@@ -55,11 +61,30 @@ public final class PartCopier {
     }
 
     public PendingFiles pending(List<NewPart> newFiles) {
-        return parts.cleaner().pending(newFiles.stream().map(NewPart::id).toList());
+        return uploader.pending(uploads(newFiles).keySet())
+                .and(parts.cleaner().pending(newFiles.stream().map(NewPart::id).toList()));
+    }
+
+    /** Makes the files outlast this node's disk. Returns the step that records in the commit where they lie. */
+    public Consumer<Transaction> persist(List<NewPart> newFiles, ReplicationPolicy policy, Snapshot snapshot) {
+        Map<PartId, UploadTarget> uploads = uploads(newFiles);
+        List<NewPart> local = newFiles.stream()
+                .filter(file -> !uploads.containsKey(file.id()))
+                .toList();
+        return uploader.upload(uploads).andThen(syncAndCopy(local, policy, snapshot));
+    }
+
+    /** A file without rows never becomes a part. */
+    private static Map<PartId, UploadTarget> uploads(List<NewPart> newFiles) {
+        Map<PartId, UploadTarget> targets = new LinkedHashMap<>();
+        newFiles.stream()
+                .filter(file -> file.rowCount() > 0)
+                .forEach(file -> file.target().ifPresent(target -> targets.put(file.id(), target)));
+        return targets;
     }
 
     /** Syncs the files here and copies them to peers. Returns the step that records their holders in the commit. */
-    public Consumer<Transaction> syncAndCopy(List<NewPart> newFiles, ReplicationPolicy policy, Snapshot snapshot) {
+    private Consumer<Transaction> syncAndCopy(List<NewPart> newFiles, ReplicationPolicy policy, Snapshot snapshot) {
         parts.files().sync(newFiles.stream().map(NewPart::id).toList());
         Map<PartId, Map<UUID, Long>> receipts = new HashMap<>();
         newFiles.stream()
@@ -132,7 +157,9 @@ public final class PartCopier {
         for (Part part : others.isEmpty()
                 ? List.<Part>of()
                 : snapshot.partsEvenIfDetached(table).toList()) {
-            boolean safe = others.stream().map(Host::id).anyMatch(part.holders()::contains) || parts.lacks(part);
+            boolean safe = !part.isOnLocalDisk()
+                    || others.stream().map(Host::id).anyMatch(part.holders()::contains)
+                    || parts.lacks(part);
             if (!safe
                     && others.stream()
                             .noneMatch(peer ->

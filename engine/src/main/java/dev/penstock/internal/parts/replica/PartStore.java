@@ -6,6 +6,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.internal.parts.parquet.ProjectionFile;
+import dev.penstock.internal.parts.s3.Disks;
 import dev.penstock.internal.sql.plan.Relation.RowRange;
 import dev.penstock.internal.sql.plan.Relation.ScannedFile;
 import dev.penstock.spi.ByteRange;
@@ -25,6 +26,9 @@ public interface PartStore {
 
     /** Stores a new part from its bytes, which must have the given size and checksum. */
     void write(PartId id, FileChecksum contents, InputStream input) throws IOException;
+
+    /** Gives a new part the file of a stored one, and checks that it is whole. Of a local file it takes no more space. */
+    void copy(Part part, PartId id) throws IOException;
 
     /** The size and checksum of a new part that has been written. */
     FileChecksum measure(PartId id);
@@ -61,6 +65,8 @@ public interface PartStore {
 
     /** A projection that the part's footer lists, mostly without a read. It fails as {@link #open} does. */
     ProjectionFile projection(Part part, ProjectionFile.Location location, List<Field> fields);
+
+    Disks disks();
 
     /** Where the part lies once it is here, for people to look at. */
     Path location(PartId id);

@@ -50,7 +50,8 @@ public final class Replicator {
         }
         // The parts of a table that this node has only just joined are left to the repair.
         boolean complete = head.keptPartsPerhapsNotIn(published)
-                .filter(part -> !parts.wasIntact(part.file())
+                .filter(part -> part.isOnLocalDisk()
+                        && !parts.wasIntact(part.file())
                         && published.table(part.table()).isPresent()
                         && !published.keeps(part.file()))
                 .allMatch(part -> parts.obtain(part, head));
@@ -72,12 +73,12 @@ public final class Replicator {
             parts.retain(snapshot.keptParts().map(Part::file).collect(Collectors.toSet()));
         }
         List<Part> wanted = inspects
-                ? snapshot.keptParts().toList()
+                ? snapshot.keptParts().filter(Part::isOnLocalDisk).toList()
                 : Streams.concat(
                                 missing.stream(),
                                 parts.withProblems(snapshot),
                                 snapshot.keptPartsPerhapsNotIn(repaired))
-                        .filter(part -> !parts.wasIntact(part.file()))
+                        .filter(part -> part.isOnLocalDisk() && !parts.wasIntact(part.file()))
                         .distinct()
                         .toList();
         for (Part part : wanted) {

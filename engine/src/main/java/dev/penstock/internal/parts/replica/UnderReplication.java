@@ -2,6 +2,7 @@ package dev.penstock.internal.parts.replica;
 
 import static dev.penstock.spi.ErrorCode.TOO_FEW_LIVE_REPLICAS;
 
+import com.google.common.collect.Collections2;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Part;
@@ -83,7 +84,7 @@ public final class UnderReplication {
                         .orElse(1);
         Map<String, List<Part>> goneByPartition = gone.stream()
                 .collect(Collectors.groupingBy(part -> part.partition().id()));
-        for (Part part : transaction.addedParts()) {
+        for (Part part : Collections2.filter(transaction.addedParts(), Part::isOnLocalDisk)) {
             long wanted = wanted(part.table(), snapshot);
             if (part.holders().size() < Math.min(required, wanted)) {
                 throw tooFewCopies(part, Math.min(required, wanted), snapshot);

@@ -40,6 +40,7 @@ import dev.penstock.internal.sql.syntax.Statement.Alter;
 import dev.penstock.internal.sql.syntax.Statement.Optimize;
 import dev.penstock.internal.sql.syntax.Statement.Truncate;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.sql.syntax.TtlAction;
 import dev.penstock.spi.SqlQuoting;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -252,7 +253,11 @@ final class AlterParser {
     private Alteration ofParts(String verb, SourcePosition place) {
         boolean detached = verb.equals("DROP") && tokens.accept("DETACHED");
         Alteration.Parts parts = parts();
-        tokens.refuse("TO DISK", "TO VOLUME");
+        for (TtlAction.Destination destination : TtlAction.Destination.values()) {
+            if (verb.equals("MOVE") && tokens.accept("TO " + destination)) {
+                return new Alteration.MoveToDisk(parts, new TtlAction.Move(destination, tokens.string(), false));
+            }
+        }
         return switch (verb) {
             case "DROP" -> new PartitionCommand(detached ? PartAction.DROP_DETACHED : PartAction.DROP, parts, null);
             case "DETACH" -> new PartitionCommand(PartAction.DETACH, parts, null);

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 
 /** Reads GRANT, REVOKE and CHECK GRANT. */
 record GrantParser(TokenStream tokens) {
-    private static final List<String> SOURCES = List.of(Privilege.KAFKA, Privilege.URL, Privilege.FILE);
+    private static final List<String> SOURCES = List.of(Privilege.KAFKA, Privilege.URL, Privilege.FILE, Privilege.S3);
     private static final Set<String> NO_PRIVILEGES = Set.of("NONE", "USAGE", "NO PRIVILEGES");
 
     /** A privilege as it stands before ON. */

@@ -10,6 +10,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.FromSource;
+import dev.penstock.internal.sql.syntax.InlineDisk;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Query.GroupBy;
 import dev.penstock.internal.sql.syntax.Query.LimitClause;
@@ -299,9 +300,30 @@ final class QueryParser {
             String name = tokens.name();
             tokens.expect("=");
             tokens.refuse("DEFAULT");
-            values.put(name, valueOf(name));
+            values.put(name, name.equals(InlineDisk.SETTING) && tokens.at("DISK (") ? inlineDisk() : valueOf(name));
         } while (tokens.accept(","));
         return new SettingsClause(values);
+    }
+
+    private Literal inlineDisk() {
+        SourcePosition place = tokens.place();
+        tokens.expect("DISK (");
+        Map<String, Expression> parameters = new LinkedHashMap<>();
+        do {
+            String name = tokens.name();
+            tokens.expect("=");
+            SourcePosition valuePlace = tokens.place();
+            if (tokens.at("DISK (")) {
+                throw valuePlace.error(
+                        NOT_IMPLEMENTED,
+                        "A disk inside a disk is not supported. Each disk of type s3 is cached by itself");
+            }
+            boolean isWord = tokens.peek().isName() && !tokens.at("TRUE") && !tokens.at("FALSE");
+            parameters.put(
+                    name, isWord ? new Expression.Identifier(List.of(tokens.name()), valuePlace) : settingValue());
+        } while (tokens.accept(","));
+        tokens.expect(")");
+        return new Literal(new InlineDisk(parameters), place);
     }
 
     /** What follows SET. A name alone turns its setting on. */

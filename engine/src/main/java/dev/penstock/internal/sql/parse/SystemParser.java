@@ -132,11 +132,12 @@ final class SystemParser {
         if (tokens.peek(1).isName() && tokens.accept("VIEW")) {
             return new ControlView(stopped ? ControlView.Verb.STOP : ControlView.Verb.START, table());
         }
-        boolean ttlOnly = tokens.accept("TTL MERGES");
-        if (ttlOnly || tokens.accept("MERGES")) {
-            tokens.acceptCluster();
-            tokens.refuse("ON VOLUME");
-            return new SwitchMerges(tokens.peek().isName() ? tokens.tableName() : null, ttlOnly, stopped);
+        for (SwitchMerges.Work work : SwitchMerges.Work.values()) {
+            if (tokens.accept(work.name().replace('_', ' '))) {
+                tokens.acceptCluster();
+                tokens.refuse("ON VOLUME");
+                return new SwitchMerges(tokens.peek().isName() ? tokens.tableName() : null, work, stopped);
+            }
         }
         return new SetStopped(table(), stopped);
     }

@@ -43,9 +43,7 @@ final class UnsupportedSyntax {
             new Shape("^(SHOW CREATE (?:MASKING|QUOTA|FUNCTION|TEMPORARY)) .*@", "$1"),
             new Shape("^SHOW .*@ (WHERE|LIMIT) ", "SHOW with $1"),
             new Shape("^ATTACH .*@ (\\(|FROM|UUID|ENGINE|TO|AS) ", "ATTACH with a definition, a path or a conversion"),
-            new Shape(
-                    "^(SYSTEM (?:STOP|START) (?:PULLING|CLEANUP|LISTEN|MOVES|REPLICATED|REDUCE|THREAD|VIRTUAL)) .*@",
-                    "$1"),
+            new Shape("^(SYSTEM (?:STOP|START) (?:PULLING|CLEANUP|LISTEN|REPLICATED|REDUCE|THREAD|VIRTUAL)) .*@", "$1"),
             new Shape(
                     "^SYSTEM (?:SYNC REPLICA|DROP FORMAT SCHEMA CACHE|DROP FILESYSTEM CACHE) .*@ (FROM|FOR|KEY|') ",
                     "Narrowing this SYSTEM statement with $1"),
@@ -64,7 +62,6 @@ final class UnsupportedSyntax {
             new Shape(
                     "^CREATE .*@ (AUTO_INCREMENT|COLLATE|BIDIRECTIONAL|LARGE OBJECT|NOT NULL|NULL) ",
                     "$1 at this place in a column"),
-            new Shape("\\bDISK = @ DISK \\( ", "A disk that is defined in SETTINGS"),
             new Shape("(?:@ PARALLEL|PARALLEL @) WITH ", "PARALLEL WITH"),
             new Shape("@ INTO OUTFILE ", "INTO OUTFILE"),
             new Shape("\\) (?:AS )?(?:\\w+ )?@ FINAL ", "FINAL after a subquery or a table function"),

@@ -11,6 +11,7 @@ import dev.penstock.internal.sql.syntax.FromSource.FunctionSource;
 import dev.penstock.internal.sql.syntax.FromSource.JoinSource;
 import dev.penstock.internal.sql.syntax.FromSource.NamedSource;
 import dev.penstock.internal.sql.syntax.FromSource.QuerySource;
+import dev.penstock.internal.sql.syntax.InlineDisk;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Query.GroupBy;
 import dev.penstock.internal.sql.syntax.Query.LimitClause;
@@ -227,6 +228,11 @@ public final class QueryPrinter {
 
     /** A map of strings is kept as its text, and is written without quotes around it if it reads back the same. */
     private static String value(String setting, Expression.Literal literal) {
+        if (literal.value() instanceof InlineDisk disk) {
+            return disk.parameters().entrySet().stream()
+                    .map(each -> SqlQuoting.name(each.getKey()) + " = " + ExpressionPrinter.oneLine(each.getValue()))
+                    .collect(joining(", ", InlineDisk.SETTING + "(", ")"));
+        }
         String text = String.valueOf(literal.value());
         return setting.equals(QuerySettings.TABLE_FILTERS.name())
                         && MAP_ENTRY.matcher(text).replaceAll("").matches("\\{[\\s,]*}")

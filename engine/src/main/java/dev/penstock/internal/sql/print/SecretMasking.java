@@ -8,6 +8,7 @@ import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
+import dev.penstock.internal.sql.syntax.InlineDisk;
 import dev.penstock.internal.sql.syntax.NamedArgument;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.SettingsClause;
@@ -25,6 +26,7 @@ public final class SecretMasking {
     public static final String HIDDEN = "[HIDDEN]";
 
     private static final Pattern SECRET_NAME = Pattern.compile("(password|secret|key[._]pem)$");
+    private static final Set<String> DISK_SECRETS = Set.of("access_key_id", "secret_access_key");
     private static final Pattern URL_CREDENTIALS = Pattern.compile("(?is)^(https?://)?.*@");
     private static final Pattern REGISTRY_SETTING =
             Pattern.compile("(" + FormatSettings.REGISTRY_URL.name() + "\\s*+=\\s*+')([^']*+)");
@@ -65,6 +67,10 @@ public final class SecretMasking {
     public static boolean areIn(Map<String, String> settings) {
         return settings.entrySet().stream()
                 .anyMatch(setting -> !hide(setting.getKey(), setting.getValue()).equals(setting.getValue()));
+    }
+
+    public static boolean areIn(SettingsClause settings) {
+        return !QueryPrinter.assignments(settings).equals(QueryPrinter.assignments(hide(settings)));
     }
 
     /** Whether its arguments or its settings hold a secret. */
@@ -119,7 +125,22 @@ public final class SecretMasking {
                 .orElse(argument);
     }
 
+    private static InlineDisk hide(InlineDisk disk) {
+        Map<String, Expression> shown = new LinkedHashMap<>(disk.parameters());
+        disk.texts().forEach((name, text) -> {
+            if (DISK_SECRETS.contains(name) && !text.isEmpty()) {
+                shown.put(name, Literal.of(HIDDEN));
+            } else if (SOURCE_URL_CREDENTIALS.matcher(text).find()) {
+                shown.put(name, Literal.of(withoutCredentials(text)));
+            }
+        });
+        return new InlineDisk(shown);
+    }
+
     private static Literal hide(String name, Literal value) {
+        if (value.value() instanceof InlineDisk disk) {
+            return new Literal(hide(disk), value.place());
+        }
         String text = String.valueOf(value.value());
         String shown = hide(name, text);
         return shown.equals(text) ? value : new Literal(Bytes.of(shown), value.place());

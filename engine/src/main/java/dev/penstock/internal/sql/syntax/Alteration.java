@@ -27,6 +27,9 @@ public sealed interface Alteration {
     record PartitionCommand(
             PartAction action, Parts parts, @Nullable TableName other) implements Alteration {}
 
+    /** MOVE PARTITION or MOVE PART, to a disk or a volume. It cannot share a statement with any other command. */
+    record MoveToDisk(Parts parts, TtlAction.Move move) implements Alteration {}
+
     enum PartAction {
         DROP,
         DROP_DETACHED,

@@ -26,7 +26,7 @@ public sealed interface Expression {
                 : List.of(this);
     }
 
-    /** The value is null, a Boolean, a BigInteger, a Double or {@link Bytes}. */
+    /** The value is null, a Boolean, a BigInteger, a Double or {@link Bytes}. That of a setting may be an {@link InlineDisk}. */
     record Literal(@Nullable Object value, SourcePosition place) implements Expression {
         /** A string that is in no statement's text. */
         public static Literal of(String text) {

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
  */
 public record RedactedText(String text, int offset) {
     /** Matches part of the name of a secret setting, including common misspellings. */
-    public static final String SECRET_WORDS = "passw|sasl_p(?!lain)|secret|jaas|key[._]pem|registry_url";
+    public static final String SECRET_WORDS = "passw|access_key|sasl_p(?!lain)|secret|jaas|key[._]pem|registry_url";
 
     /** Matches the parameters of a dictionary's HTTP source that may be secret, besides its password. */
     public static final String HTTP_WORDS = "url|value";

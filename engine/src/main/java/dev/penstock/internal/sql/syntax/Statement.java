@@ -146,7 +146,13 @@ public sealed interface Statement {
             implements Statement {}
 
     /** SYSTEM STOP MERGES and its siblings, for one table or for all. */
-    record SwitchMerges(@Nullable TableName table, boolean ttlOnly, boolean stopped) implements Statement {}
+    record SwitchMerges(@Nullable TableName table, Work work, boolean stopped) implements Statement {
+        public enum Work {
+            MERGES,
+            TTL_MERGES,
+            MOVES
+        }
+    }
 
     /** SYSTEM RELOAD DICTIONARY, or DICTIONARIES if there is no name. */
     record ReloadDictionaries(@Nullable TableName name) implements Statement {}

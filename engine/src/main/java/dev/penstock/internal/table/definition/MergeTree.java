@@ -9,12 +9,15 @@ import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.base.setting.SettingTable;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.parts.s3.Disks;
 import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
+import dev.penstock.internal.sql.syntax.InlineDisk;
 import dev.penstock.internal.sql.syntax.ProjectionDeclaration;
 import dev.penstock.internal.table.collapse.CollapseRule;
 import dev.penstock.internal.table.collapse.EngineArguments;
+import dev.penstock.spi.s3.StoragePolicy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -57,8 +60,9 @@ public record MergeTree(
     private static final String PROJECTION_MODE = "deduplicate_merge_projection_mode";
 
     static {
-        SETTINGS.add(Setting.choice("storage_policy", "default"));
-        SETTINGS.addUnsupported("disk", "clean_deleted_rows");
+        SETTINGS.add(Setting.text(Disks.POLICY_SETTING, StoragePolicy.DEFAULT_NAME));
+        SETTINGS.add(Setting.text(InlineDisk.SETTING, ""));
+        SETTINGS.addUnsupported("clean_deleted_rows");
         SETTINGS.addKnown(ClickHouseSetting.OF_MERGE_TREES);
         SETTINGS.addIgnored(
                 "allow_experimental_reverse_key",

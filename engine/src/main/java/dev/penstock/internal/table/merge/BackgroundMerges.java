@@ -10,7 +10,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 
-/** The threads of merges, and the one that expires and repairs parts. */
+/** The threads of merges, the one that expires and repairs parts, and the one that moves them. */
 public final class BackgroundMerges implements AutoCloseable {
     private static final Duration PAUSE = Duration.ofMillis(500);
 
@@ -18,7 +18,7 @@ public final class BackgroundMerges implements AutoCloseable {
     private static final long BYTES_PER_SLOT = 64L * ParquetWriter.PAGE_BYTES;
 
     private final ScheduledExecutorService timers =
-            Executors.newScheduledThreadPool(2, task -> Threads.daemon("penstock-merge-timer", task));
+            Executors.newScheduledThreadPool(3, task -> Threads.daemon("penstock-merge-timer", task));
 
     public BackgroundMerges(QueryEnvironment environment, Merger merger, int cores) {
         // Idle threads end by themselves.
@@ -27,6 +27,14 @@ public final class BackgroundMerges implements AutoCloseable {
         MergeScheduler merges = new MergeScheduler(
                 environment, merger, new FailedTables(environment, timers::isShutdown), threads, slots);
         Threads.repeat(timers, PAUSE, merges::startDue);
+
+        MoveScheduler moves = new MoveScheduler(environment, merger, timers::isShutdown);
+        Threads.repeat(timers, PAUSE, () -> {
+            boolean moved = true;
+            while (moved) {
+                moved = moves.moveDue();
+            }
+        });
 
         FailedTables failures = new FailedTables(environment, timers::isShutdown);
         PartRepairs repairs = new PartRepairs(environment, merger);

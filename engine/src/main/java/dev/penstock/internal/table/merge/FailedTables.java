@@ -50,7 +50,10 @@ final class FailedTables {
                     && environment.transactions().latest().table(table.id()).isPresent()) {
                 LOG.atWarn()
                         .setCause(e instanceof PenstockException ? null : e)
-                        .log("A merge in {} failed, and will be tried again: {}", table.name(), e.getMessage());
+                        .log(
+                                "A merge or a move in {} failed, and will be tried again: {}",
+                                table.name(),
+                                e.getMessage());
             }
             return false;
         }

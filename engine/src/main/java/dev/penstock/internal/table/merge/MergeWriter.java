@@ -73,7 +73,7 @@ public final class MergeWriter {
         try (PinnedFiles pins = new PinnedFiles()) {
             inputs.forEach(part -> pins.add(context.parts().open(part)));
             pins.await(context.executor()::requireNotCancelled);
-            writer.expectPathsOf(inputs);
+            writer.madeFrom(inputs);
             return merged(inputs.stream().map(part -> readable(part, copies)).toList(), options);
         } finally {
             copies.forEach(context.parts()::delete);
@@ -90,8 +90,7 @@ public final class MergeWriter {
         PartId id = new PartId(part.table(), UUID.randomUUID());
         copies.add(id);
         PageRepair.copy(path, files.create(id));
-        return new NewPart(
-                        id, part.schemaVersion(), part.partition(), part.rowCount(), files.measure(id), part.bounds())
+        return NewPart.copyOf(part, id, files.measure(id))
                 .asPart(part.firstBlock(), part.lastBlock(), part.level(), context.now());
     }
 

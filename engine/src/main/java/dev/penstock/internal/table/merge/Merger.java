@@ -17,6 +17,7 @@ import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.parts.replica.PartCopier;
 import dev.penstock.internal.parts.replica.ReplicationPolicy;
+import dev.penstock.internal.sql.syntax.Statement.SwitchMerges.Work;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
@@ -36,10 +37,11 @@ import java.util.function.Predicate;
  * inputs first merely saves the loser's work.
  */
 public final class Merger {
+    private record StoppedWork(UUID table, Work work) {}
+
     private final QueryEnvironment environment;
     private final PartCopier copies;
-    private final Set<UUID> stopped = ConcurrentHashMap.newKeySet();
-    private final Set<UUID> stoppedExpiry = ConcurrentHashMap.newKeySet();
+    private final Set<StoppedWork> stopped = ConcurrentHashMap.newKeySet();
 
     /** By the id of their first input. */
     private final Map<UUID, RunningMerge> running = new ConcurrentHashMap<>();
@@ -51,13 +53,12 @@ public final class Merger {
         this.environment = environment;
     }
 
-    /** Stops or starts a table's merges, or only what they do for its TTL, until the next restart. */
-    public void setStopped(Table table, boolean ttlOnly, boolean stop) {
-        Set<UUID> tables = ttlOnly ? stoppedExpiry : stopped;
+    /** Stops or starts one kind of a table's background work, until the next restart. */
+    public void setStopped(Table table, Work work, boolean stop) {
         if (stop) {
-            tables.add(table.id());
+            stopped.add(new StoppedWork(table.id(), work));
         } else {
-            tables.remove(table.id());
+            stopped.remove(new StoppedWork(table.id(), work));
         }
     }
 
@@ -71,11 +72,15 @@ public final class Merger {
     }
 
     boolean isStopped(Table table) {
-        return stopped.contains(table.id());
+        return stopped.contains(new StoppedWork(table.id(), Work.MERGES));
     }
 
     boolean mayExpire(Table table) {
-        return !stopped.contains(table.id()) && !stoppedExpiry.contains(table.id());
+        return !isStopped(table) && !stopped.contains(new StoppedWork(table.id(), Work.TTL_MERGES));
+    }
+
+    boolean mayMove(Table table) {
+        return !stopped.contains(new StoppedWork(table.id(), Work.MOVES));
     }
 
     /**
@@ -83,7 +88,7 @@ public final class Merger {
      * {@link #mergeInBackground} with a pinned snapshot.
      */
     Optional<List<Part>> reserveNext(Table table, List<Part> partition, long maximumBytes, Snapshot snapshot) {
-        if (stopped.contains(table.id())) {
+        if (isStopped(table)) {
             return Optional.empty();
         }
         Predicate<Part> usable = mayRewrite(table, snapshot);
@@ -119,7 +124,7 @@ public final class Merger {
     public void optimize(Table table, String partitionId, boolean isFinal, MergeOptions options, QueryJob job) {
         boolean done = false;
         while (!done) {
-            if (stopped.contains(table.id())) {
+            if (isStopped(table)) {
                 throw new PenstockException(
                         ABORTED, "The merges of " + table.name() + " are stopped. Use SYSTEM START MERGES");
             }
@@ -160,10 +165,14 @@ public final class Merger {
     Predicate<Part> mayRewrite(Table table, Snapshot snapshot) {
         long available = copies.healthyReplicas(table.id(), snapshot);
         boolean degraded = copies.isDegraded(table.id(), snapshot);
+        boolean uploads = environment.parts().disks().uploadsNewParts(table);
         Predicate<Part> isRead = Replay.partsRead(table.id(), snapshot);
         return part -> environment.parts().isAvailable(part)
                 && !isRead.test(part)
-                && (!degraded || copies.underReplication().copiesRequiredToReplace(part, snapshot) <= available);
+                && (!degraded
+                        || uploads
+                        || !part.isOnLocalDisk()
+                        || copies.underReplication().copiesRequiredToReplace(part, snapshot) <= available);
     }
 
     boolean mergeInBackground(List<Part> inputs, Snapshot snapshot) {

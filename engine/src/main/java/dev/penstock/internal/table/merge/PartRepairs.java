@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** Looks once after a start at each part that a table has then, and merges by itself any that needs a {@link PageRepair}. One thread uses it. */
+/** Looks once after a start at each local part that a table has then, and merges by itself any that needs a {@link PageRepair}. One thread uses it. */
 final class PartRepairs {
     private final QueryEnvironment environment;
     private final Merger merger;
@@ -66,6 +66,6 @@ final class PartRepairs {
     }
 
     private static Set<UUID> ids(List<Part> parts) {
-        return parts.stream().map(Part::id).collect(Collectors.toCollection(HashSet::new));
+        return parts.stream().filter(Part::isOnLocalDisk).map(Part::id).collect(Collectors.toCollection(HashSet::new));
     }
 }

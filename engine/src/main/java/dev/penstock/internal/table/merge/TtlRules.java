@@ -94,6 +94,15 @@ public record TtlRules(MergeTree tree, QueryContext context) implements RowEdit 
         return new Outlook(first, ((LongColumn) result.column(1)).getLong(0));
     }
 
+    /** When the last row of a part reaches a time. */
+    long lastSecond(Part part, Expression time) {
+        PartRows rows = PartRows.of(tree.table(), List.of(part), context);
+        Assignment last = Assignment.of(AggregatedRelation.unordered().fold(INT64, "max", seconds(time, rows)));
+        Block result = context.executor()
+                .collect(Plan.of(new Aggregate(rows.relation(), List.of(), List.of(last)), List.of(last.variable())));
+        return ((LongColumn) result.column(0)).getLong(0);
+    }
+
     /**
      * A row that has been rolled up stays expired, and must not make its part due again and again. So in a merged part, the first row
      * of a group counts only if it expires after the merge. The second row always counts.

@@ -135,7 +135,7 @@ public final class Transactions {
         Committer.require(commit(changes));
     }
 
-    /** Syncs the new files, here and on other replicas, and then commits as {@link Committer} does. */
+    /** Syncs the new files, here and on other replicas, or uploads them, and then commits as {@link Committer} does. */
     public Optional<Snapshot> commit(List<NewPart> newFiles, ReplicationPolicy policy, Consumer<Transaction> changes) {
         Snapshot own = committer.snapshots().latest();
         UUID viewer = ddlTask.map(DdlTaskContext::host).orElse(own.hostId());
@@ -145,7 +145,7 @@ public final class Transactions {
             if (!newFiles.isEmpty() && !viewer.equals(own.hostId())) {
                 throw new PenstockException(NO_REPLICA_HAS_PART, "Only the node itself can write its parts");
             }
-            holders = copies.syncAndCopy(newFiles, policy, own);
+            holders = copies.persist(newFiles, policy, own);
         } catch (RuntimeException | Error e) {
             pending.discard();
             throw e;

@@ -50,6 +50,7 @@ final class MergeTreeChecks {
         checkIndexes(((TableDefinition) tree.table().definition()).indexes());
         checkTtl();
         new ProjectionChecks(tree, context).checkAll();
+        new DiskChecks(tree.table(), context).checkAll();
     }
 
     private void checkKeys() {
@@ -111,13 +112,6 @@ final class MergeTreeChecks {
                 ConditionTypeCheck.require(delete.where(), typeOf(delete.where()));
             } else if (rule.action() instanceof TtlAction.RollUp rollUp) {
                 new TtlRollUp(tree, rollUp, context).check();
-            } else if (rule.action() instanceof TtlAction.Move move
-                    && !move.lenient()
-                    && !move.name().equals("default")) {
-                throw new PenstockException(
-                        BAD_TTL_EXPRESSION,
-                        "TTL TO %s %s is not supported: the only disk and the only volume are called 'default'"
-                                .formatted(move.destination(), SqlQuoting.string(move.name())));
             }
         }
         for (ColumnDeclaration column : tree.table().columns()) {

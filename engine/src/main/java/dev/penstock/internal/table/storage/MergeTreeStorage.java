@@ -7,7 +7,9 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Setting;
+import dev.penstock.internal.meta.catalog.DiskParameters;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.parts.s3.InlineDisks;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
@@ -142,6 +144,15 @@ public final class MergeTreeStorage implements Storage {
             FoldingRule.requireOnlyFolds(
                     new EngineArguments(tree.clause(), table.storedFields()), MergeTree.ALLOW_LOOSE_DIMENSIONS.name());
         }
+    }
+
+    @Override
+    public Optional<String> missingSecrets(Table table, QueryContext context) {
+        return DiskParameters.of(table)
+                .filter(InlineDisks::lacksKeys)
+                .map(unused ->
+                        "%s lacks the keys of its disk, so its parts stay on the local disk. Give them with ALTER TABLE %<s MODIFY SETTING disk = disk(...)"
+                                .formatted(table.name()));
     }
 
     @Override

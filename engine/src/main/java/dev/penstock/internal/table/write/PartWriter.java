@@ -25,6 +25,7 @@ import dev.penstock.internal.table.projection.ProjectionBuilder;
 import dev.penstock.internal.table.prune.PartBounds;
 import dev.penstock.internal.table.query.PlanCache;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.IcebergField;
 import dev.penstock.spi.PartId;
 import java.util.HashMap;
@@ -48,6 +49,7 @@ public final class PartWriter {
     private final boolean buildsProjections;
     private final LongAdder rowsWritten = new LongAdder();
     private final Map<ShreddedPath, Double> expectedPaths = new HashMap<>();
+    private List<Part> sources = List.of();
 
     /** For stored rows, whose rewriting gives way to consumers that are behind. */
     public PartWriter(MergeTree tree, QueryContext context) {
@@ -124,8 +126,9 @@ public final class PartWriter {
         return write(partition, output -> output.add(order.of(rows, false)));
     }
 
-    /** Says that the next files are made from these parts of the table, whose frequent paths of JSON they should keep. */
-    public void expectPathsOf(List<Part> sources) {
+    /** Says that the next files are made from these parts of the table, whose volume and frequent paths of JSON they keep. */
+    public void madeFrom(List<Part> parts) {
+        sources = parts;
         List<Field> fields = tree.table().storedFields();
         expectedPaths.clear();
         if (fields.stream().noneMatch(field -> field.type() instanceof JsonType)) {
@@ -178,7 +181,15 @@ public final class PartWriter {
             if (buildsProjections) {
                 id = new ProjectionBuilder(tree, context, workers).addTo(id, rowCount, shredding);
             }
-            return new NewPart(id, tree.table().schemas().version(), partition, rowCount, files.measure(id), bounds);
+            FileChecksum contents = files.measure(id);
+            return new NewPart(
+                    id,
+                    tree.table().schemas().version(),
+                    partition,
+                    rowCount,
+                    contents,
+                    bounds,
+                    files.disks().targetFor(tree.table(), contents.sizeBytes(), sources));
         } catch (RuntimeException | Error e) {
             files.delete(id);
             throw e;

@@ -87,6 +87,7 @@ class AccessRulesTest {
             BACKUP DATABASE d TO File('b') | BACKUP ON d.*
             RESTORE DATABASE d AS e FROM File('b') | ALL ON *.*
             SYSTEM REBUILD TABLE d.t | ALL ON *.*
+            SYSTEM STOP MOVES d.t | SYSTEM MOVES ON d.t
             SYSTEM STOP MERGES d.t | SYSTEM MERGES ON d.t
             SYSTEM START TTL MERGES | SYSTEM TTL MERGES ON *.*
             SYSTEM RELOAD DICTIONARIES | SYSTEM RELOAD DICTIONARY ON *.*
@@ -135,6 +136,7 @@ class AccessRulesTest {
             ALTER TABLE d.t RESET SETTING index_granularity | ALTER SETTINGS ON d.t
             ALTER TABLE d.t MODIFY ORDER BY id | ALTER ORDER BY ON d.t
             ALTER TABLE d.t MODIFY SAMPLE BY id | ALTER SAMPLE BY ON d.t
+            ALTER TABLE d.t MOVE PARTITION tuple() TO DISK 'default' | ALTER MOVE PARTITION ON d.t
             ALTER TABLE d.t REMOVE TTL | ALTER TTL ON d.t; SELECT ON d.t
             ALTER TABLE d.t MATERIALIZE TTL | ALTER MATERIALIZE TTL ON d.t
             ALTER TABLE d.t MODIFY QUERY SELECT 1 | ALTER VIEW MODIFY QUERY ON d.t; ALLOW SQL SECURITY NONE ON *.*
@@ -179,7 +181,7 @@ class AccessRulesTest {
     /** These need a grant of SELECT, and even then show nothing of a table that the user may not see. */
     private static final Set<String> GRANTED_SYSTEM_TABLES = words("""
             dead_letter_queue kafka_consumers kafka_consumers_info kafka_takeovers view_refreshes clusters macros zookeeper
-            distributed_ddl_queue replays kafka_outbox kafka_outboxes
+            distributed_ddl_queue replays kafka_outbox kafka_outboxes disks storage_policies events
             """);
 
     private static TestEngine engine;

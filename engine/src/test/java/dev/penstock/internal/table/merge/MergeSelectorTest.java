@@ -9,6 +9,7 @@ import dev.penstock.spi.PartId;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -79,7 +80,8 @@ class MergeSelectorTest {
                         new Part.Partition("all", "tuple()"),
                         1,
                         new FileChecksum(sizeBytes, 0),
-                        List.of())
+                        List.of(),
+                        Optional.empty())
                 .asPart(block, block, 0, created);
     }
 }

@@ -1,0 +1,26 @@
+package dev.penstock.internal.parts.s3;
+
+import dev.penstock.internal.base.concurrent.Workers;
+import dev.penstock.internal.meta.commit.Committer;
+import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.parts.cache.FilesystemCache;
+import dev.penstock.internal.parts.disk.PartFiles;
+import dev.penstock.spi.s3.StorageOptions;
+import java.time.InstantSource;
+
+/** The components of a node that deal with parts in object storage. */
+public record ObjectStorage(Disks disks, PartUploader uploader, ObjectCleaner cleaner) {
+    /** The workers upload the parts of one commit side by side. */
+    public static ObjectStorage of(
+            StorageOptions options,
+            Committer committer,
+            PartFiles files,
+            FilesystemCache cache,
+            Workers workers,
+            NodeLiveness presence,
+            InstantSource clock) {
+        Disks disks = new Disks(options, committer);
+        PartUploader uploader = new PartUploader(committer, disks, files, cache, workers);
+        return new ObjectStorage(disks, uploader, new ObjectCleaner(committer, disks, uploader, presence, clock));
+    }
+}
