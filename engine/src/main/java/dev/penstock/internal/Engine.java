@@ -265,7 +265,7 @@ public final class Engine implements AutoCloseable {
             streams.follow();
             localParts.cleaner().sweep();
             cache.retain(transactions.latest()::exists);
-            dictionaries.retain(transactions.latest().catalog());
+            dictionaries.retain(transactions.latest());
             transactions.locks().leases().removeEnded();
             AccessCommands.cancelJobsOfDroppedUsers(jobs, accessCatalog());
         });

@@ -9,6 +9,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.context.AnalysisContext;
+import dev.penstock.internal.sql.context.ClusterFunction;
 import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.context.PlanInput;
 import dev.penstock.internal.sql.context.TableInput;
@@ -72,6 +73,11 @@ final class Typer implements AnalysisContext, AutoCloseable {
     @Override
     public Dictionary dictionary(String name) {
         throw PenstockException.unsupported("A dictionary in a random expression");
+    }
+
+    @Override
+    public TableInput openCluster(ClusterFunction call) {
+        throw PenstockException.unsupported("A table in a random expression");
     }
 
     @Override

@@ -34,7 +34,9 @@ final class BehaviourDifferences {
                     "Its schema file is not copied. Put it in format_schemas"),
             Rule.ofClause("Dictionary", "SOURCE\\(FILE\\(", "Its file is not copied. Put it in user_files"),
             Rule.ofEngine("(Replicated|Shared).*", "It is created on one node, unless you first create it ON CLUSTER"),
-            Rule.ofEngine("Distributed", "It reads one shard, and the rows of other shards are not copied"),
+            Rule.ofEngine(
+                    "Distributed",
+                    "It reads the shards of Penstock's cluster, and the rows of ClickHouse's other shards are not copied"),
             Rule.ofEngine("Buffer", "It writes through at once. Rows that ClickHouse still buffers are not copied"),
             Rule.ofEngine("Memory", "Its rows lie on disk, and survive a restart"),
             new Rule(SourceTable::needsFillingByHand, "Its rows are not copied. Fill it with an INSERT"));

@@ -363,9 +363,6 @@ class ReplicationTest {
                     .contains("messages would land twice");
             assertThat(first.run("SELECT shard_num, replica_num, is_local FROM system.clusters"))
                     .isEqualTo("1\t1\t1\n2\t1\t0");
-            assertThat(first.post("CREATE TABLE d AS t ENGINE = Distributed(my_cluster, default, t)")
-                            .text())
-                    .contains("Distributed table over several shards is not supported");
         }
     }
 

@@ -110,6 +110,12 @@ public final class QuerySettings {
     public static final Setting<Boolean> UNLIMITED_CONSUMERS =
             TABLE.add(Setting.flag("kafka_disable_num_consumers_limit", false));
 
+    public static final Setting<Boolean> SKIP_UNAVAILABLE_SHARDS =
+            TABLE.add(Setting.flag("skip_unavailable_shards", false));
+    public static final Setting<Long> INSERT_SHARD_ID = TABLE.add(Setting.number("insert_shard_id", 0));
+    public static final Setting<Boolean> INSERT_INTO_RANDOM_SHARD =
+            TABLE.add(Setting.flag("insert_distributed_one_random_shard", false));
+
     /** Whether new Kafka tables and refreshable views wait for SYSTEM START. */
     public static final Setting<Boolean> CREATE_STOPPED = TABLE.add(Setting.flag("create_stopped", false));
 

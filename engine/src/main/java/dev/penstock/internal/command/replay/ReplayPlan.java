@@ -38,11 +38,21 @@ import java.util.stream.Stream;
  */
 record ReplayPlan(Table table, List<ViewPipeline> inputs, List<Table> targets, QueryContext context) {
     static ReplayPlan of(Replay replay, QueryContext context) {
-        return switch (replay.kind()) {
+        ReplayPlan plan = switch (replay.kind()) {
             case POPULATE -> populating(replay, context);
             case REBUILD -> rebuilding(replay, context);
             case REPAIR -> repairing(Repair.of(replay, context.snapshot()), context);
         };
+        plan.inputs().stream()
+                .flatMap(ViewPipeline::tables)
+                .filter(table ->
+                        !context.storages().shards(table, context.snapshot()).isEmpty())
+                .findFirst()
+                .ifPresent(table -> {
+                    throw PenstockException.unsupported(
+                            replay.kind() + " through " + table.name() + ", which has several shards,");
+                });
+        return plan;
     }
 
     private static ReplayPlan repairing(Repair repair, QueryContext context) {
@@ -86,7 +96,7 @@ record ReplayPlan(Table table, List<ViewPipeline> inputs, List<Table> targets, Q
         ViewPipeline own = withoutTopics(ViewPipeline.of(table, context), context);
         own.tables().forEach(fed -> requireParts(fed, "Rebuilding", context));
         Map<TableName, ViewPipeline> rebuilt = new LinkedHashMap<>();
-        withAllBelow(own)
+        own.withAllBelow()
                 .forEach(pipeline -> rebuilt.putIfAbsent(pipeline.table().name(), pipeline));
         List<ViewPipeline> inputs = rebuilt.values().stream()
                 .flatMap(pipeline -> feeding(pipeline, context))
@@ -124,11 +134,6 @@ record ReplayPlan(Table table, List<ViewPipeline> inputs, List<Table> targets, Q
                                 !context.storages().has(branch.target().table(), Storage.Feature.STREAMING))
                         .map(branch -> new Branch(branch.view(), withoutTopics(branch.target(), context)))
                         .toList());
-    }
-
-    private static Stream<ViewPipeline> withAllBelow(ViewPipeline pipeline) {
-        return Stream.concat(
-                Stream.of(pipeline), pipeline.branches().stream().flatMap(branch -> withAllBelow(branch.target())));
     }
 
     private static List<Table> stored(ViewPipeline pipeline, QueryContext context) {

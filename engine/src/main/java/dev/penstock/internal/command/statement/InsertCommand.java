@@ -253,7 +253,7 @@ final class InsertCommand implements AutoCloseable {
         Optional<Snapshot> committed = batch.commitInsert(
                 identity(),
                 context.settings().get(QuerySettings.INSERT_QUORUM),
-                transaction -> batch.tables().forEach(table -> requireStillTakes(table, transaction)));
+                transaction -> batch.targets().forEach(target -> requireStillTakes(target, transaction)));
         Committer.require(committed);
         committed.ifPresent(batch::awaitSent);
         reply.addWrittenRows(rowCount, sizeBytes);
@@ -265,8 +265,9 @@ final class InsertCommand implements AutoCloseable {
     }
 
     /** An INSERT outlasts a RENAME, and any ALTER after which the table can still read the parts that it wrote. */
-    private static void requireStillTakes(Table table, Transaction transaction) {
-        Snapshot latest = transaction.snapshot();
+    private static void requireStillTakes(ViewPipeline target, Transaction transaction) {
+        Table table = target.table();
+        Snapshot latest = target.seenIn(transaction.snapshot());
         if (latest.table(table.id())
                 .flatMap(present -> latest.catalog().find(present.name()))
                 .filter(present -> present.schemas().canRead(table.schemas().version()))
@@ -287,7 +288,11 @@ final class InsertCommand implements AutoCloseable {
             default -> settings.get(QuerySettings.INSERT_DEDUPLICATE);
         };
         String token = settings.get(QuerySettings.DEDUPLICATION_TOKEN);
-        return (token.isEmpty() ? contents : Optional.of(SqlQuoting.string(token))).filter(unused -> deduplicates);
+        // The same rows are no repeat if they go to one shard by name, or to its own table.
+        String route = pipeline.isSharded() ? " to shard " + settings.get(QuerySettings.INSERT_SHARD_ID) : "";
+        return (token.isEmpty() ? contents : Optional.of(SqlQuoting.string(token)))
+                .filter(unused -> deduplicates)
+                .map(source -> source + route);
     }
 
     @Override

@@ -54,6 +54,11 @@ final class PopulateCommand {
     }
 
     void run() {
+        if (chain.stream()
+                .anyMatch(table ->
+                        !context.storages().shards(table, context.snapshot()).isEmpty())) {
+            throw PenstockException.unsupported("POPULATE from a Distributed table over several shards");
+        }
         if (context.storages().has(storage, Storage.Feature.STREAMING)) {
             throw PenstockException.unsupported(
                     "POPULATE from a Distributed table over a " + storage.engineName() + " table");

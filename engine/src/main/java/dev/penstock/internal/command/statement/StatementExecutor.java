@@ -25,6 +25,7 @@ import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.parts.replica.PartReplacedException;
+import dev.penstock.internal.parts.replica.ShardUnreachableException;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.print.SecretMasking;
 import dev.penstock.internal.sql.syntax.FromSource;
@@ -47,8 +48,10 @@ import dev.penstock.spi.StatementRequest;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Parses a request, decides whether it may run, gives it a job and a snapshot, and logs it. */
@@ -142,6 +145,7 @@ public record StatementExecutor(
                 awaitStore(job);
             }
             joinQueue(statement, job);
+            Set<UUID> unreachable = new HashSet<>();
             while (true) {
                 try (Snapshots.Pin pin = environment.transactions().pin()) {
                     QueryContext context = environment
@@ -152,9 +156,12 @@ public record StatementExecutor(
                     return;
                 } catch (StaleSnapshotException e) {
                     awaitStore(job);
-                } catch (PartReplacedException e) {
-                    // A query finds its parts while it is planned, so nothing has been sent yet.
-                    if (!(statement instanceof ReadStatement)) {
+                } catch (PartReplacedException | ShardUnreachableException e) {
+                    // A query has all its parts before its first row, so nothing has been sent yet. The next plan has
+                    // the
+                    // merged part, and knows which shard has stopped answering.
+                    if (!(statement instanceof ReadStatement)
+                            || (e instanceof ShardUnreachableException shard && !unreachable.add(shard.table()))) {
                         throw e;
                     }
                     job.requireNotCancelled();

@@ -290,7 +290,7 @@ final class CatalogTables {
                                 .url(row.part())
                                 .map(S3Url::toString)
                                 .orElseGet(
-                                        () -> files.location(row.part().file()).toString()))
+                                        () -> files.isLocal(row.part()) ? files.location(row.part().file()).toString() : ""))
                 .column("bytes", "UInt64", row -> row.part().sizeBytes())
                 .build("parts", snapshot -> PartRow.all(snapshot, snapshot::parts));
     }

@@ -81,8 +81,8 @@ public record VersionedPipeline(
                 plans.add(MaterializedViews.plan(
                         branch.view(),
                         branch.target().table(),
-                        () -> MaterializedViews.noNewRows(pipeline.table(), context, listener),
-                        context,
+                        () -> MaterializedViews.noNewRows(pipeline.table(), pipeline.seenIn(context), listener),
+                        branch.target().seenIn(context),
                         dependencies));
             } catch (DataException e) {
                 throw JoinedTablesCheck.outage(e.within("view " + branch.view().name()));
@@ -102,10 +102,17 @@ public record VersionedPipeline(
         return versions.entrySet().stream().allMatch(entry -> snapshot.version(entry.getKey()) == entry.getValue());
     }
 
-    /** Whether DDL may have changed what the views mean. A plain view or a Distributed table that they read rests on further tables. */
+    /**
+     * Whether DDL may have changed what the views mean. A plain view or a Distributed table that they read rests on further
+     * tables, and a Distributed table that they write to may have gained a shard.
+     */
     public boolean needsPlanning(QueryContext context) {
         Snapshot snapshot = context.snapshot();
         return !isCurrentIn(snapshot)
+                || views.isSharded()
+                || views.tables()
+                        .anyMatch(table ->
+                                !context.storages().shards(table, snapshot).isEmpty())
                 || referencedTables.stream()
                         .anyMatch(table -> table.query().isPresent()
                                 || context.storages()

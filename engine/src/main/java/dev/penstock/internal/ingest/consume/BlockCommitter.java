@@ -189,6 +189,8 @@ record BlockCommitter(
         transaction.recordStreamed(part -> block.pipeline()
                 .views()
                 .leadingTo(part.table())
+                // A sharding key may be random, so a replay could not tell which rows a shard's part had.
+                .filter(leading -> !leading.isSharded())
                 .map(ViewPipeline::route)
                 .map(route -> topicIds.entrySet().stream()
                         .map(read -> new StreamedRows.Messages(read.getKey(), read.getValue(), route))

@@ -66,7 +66,7 @@ public final class StartDelay {
     static void endWithCommit(ViewPipeline pipeline, Transaction transaction) {
         if (!hasStarted(pipeline.table(), transaction.snapshot())) {
             if (isAboutToGetView(pipeline, transaction.snapshot())) {
-                throw new PenstockException(ABORTED, "This node has yet to create a view that was given ON CLUSTER");
+                throw new PenstockException(ABORTED, "A node has yet to create a view that was given ON CLUSTER");
             }
             transaction.put(StoreKey.started(pipeline.table().id()), true);
         }
@@ -106,11 +106,14 @@ public final class StartDelay {
         }
     }
 
-    /** Whether another node has a view that this one lacks, while this one is behind with statements ON CLUSTER. */
+    /** Whether a node that the rows reach lacks a view that another has, while it is behind with statements ON CLUSTER. */
     private static boolean isAboutToGetView(ViewPipeline pipeline, Snapshot snapshot) {
-        Set<TableName> own = viewNames(pipeline);
-        return snapshot.tasks().stream().anyMatch(task -> task.awaits(snapshot.hostId()))
-                && viewsEverywhere(pipeline, snapshot).anyMatch(view -> !own.contains(view.name()));
+        return pipeline.withAllBelow().anyMatch(below -> {
+            Set<TableName> own = viewNames(below);
+            return snapshot.tasks().stream()
+                            .anyMatch(task -> task.awaits(below.seenIn(snapshot).hostId()))
+                    && viewsEverywhere(below, snapshot).anyMatch(view -> !own.contains(view.name()));
+        });
     }
 
     private static Set<TableName> viewNames(ViewPipeline pipeline) {

@@ -109,7 +109,10 @@ public record Lineage(Transaction transaction) {
 
     /** A table that the commit drops or has yet to create needs no lineage, and neither does a system table. */
     private boolean isKept(UUID table) {
-        return snapshot().table(table).filter(stored -> !stored.isBuiltIn()).isPresent();
+        return snapshot()
+                .anyReplica(table)
+                .filter(stored -> !stored.isBuiltIn())
+                .isPresent();
     }
 
     private boolean isKnown(Part part) {

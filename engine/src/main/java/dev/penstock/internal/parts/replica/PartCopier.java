@@ -15,6 +15,7 @@ import dev.penstock.internal.meta.commit.PendingFiles;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.parts.s3.PartUploader;
 import dev.penstock.internal.parts.s3.UploadTarget;
+import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
@@ -85,19 +86,25 @@ public final class PartCopier {
 
     /** Syncs the files here and copies them to peers. Returns the step that records their holders in the commit. */
     private Consumer<Transaction> syncAndCopy(List<NewPart> newFiles, ReplicationPolicy policy, Snapshot snapshot) {
-        parts.files().sync(newFiles.stream().map(NewPart::id).toList());
+        parts.files()
+                .sync(newFiles.stream()
+                        .map(NewPart::id)
+                        .filter(file -> policy.ownCopies(file) > 0)
+                        .toList());
         Map<PartId, Map<UUID, Long>> receipts = new HashMap<>();
         newFiles.stream()
                 .filter(file -> file.rowCount() > 0)
                 .forEach(file -> receipts.put(file.id(), send(file, policy, snapshot)));
         return transaction -> receipts.forEach((file, given) -> {
-            List<UUID> holders = new ArrayList<>(List.of(snapshot.hostId()));
+            int own = policy.ownCopies(file);
+            List<UUID> holders = new ArrayList<>(Collections.nCopies(own, snapshot.hostId()));
             given.forEach((peer, receipt) -> transaction
                     .snapshot()
                     .get(StoreKey.HOSTS.child(peer))
                     .filter(host -> receipt >= host.lowestReceipt())
+                    .filter(host -> own > 0 || !hasLeft(host, file.table(), transaction.snapshot()))
                     .ifPresent(host -> holders.add(peer)));
-            if (holders.size() < Math.min(1 + given.size(), wanted(file, policy, snapshot))) {
+            if (holders.size() < Math.min(own + given.size(), wanted(file, policy, snapshot))) {
                 throw new PenstockException(
                         ABORTED, "A replica restarted before its copy was committed. Nothing was stored. Try again");
             }
@@ -105,28 +112,50 @@ public final class PartCopier {
         });
     }
 
+    /** A table that no node has yet is one that the commit creates. */
+    private static boolean hasLeft(Host replica, UUID table, Snapshot snapshot) {
+        return snapshot.anyReplica(table).isPresent()
+                && snapshot.as(replica.id()).table(table).isEmpty();
+    }
+
     private long wanted(PartId file, ReplicationPolicy policy, Snapshot snapshot) {
-        return Math.max(minimum, policy.required(snapshot.hosts(file.table()).size()));
+        return Math.max(
+                minimum, policy.required(policy.replicasOf(file, snapshot).size()));
     }
 
     private Map<UUID, Long> send(NewPart file, ReplicationPolicy policy, Snapshot snapshot) {
-        List<Host> replicas = snapshot.hosts(file.table());
+        List<Host> replicas = policy.replicasOf(file.id(), snapshot);
+        int own = policy.ownCopies(file.id());
         Map<UUID, Long> receipts = new HashMap<>();
         for (Host peer : inOrder(replicas, snapshot.hostId())) {
-            if ((policy.toAll() || 1 + receipts.size() < wanted(file.id(), policy, snapshot))
-                    && health.isWorthAsking(peer)) {
+            if ((policy.toAll() || own + receipts.size() < wanted(file.id(), policy, snapshot))
+                    && (health.isWorthAsking(peer) || (own + receipts.size() == 0 && health.isLive(peer)))) {
                 send(peer, file.id(), file.contents()).ifPresent(receipt -> receipts.put(peer.id(), receipt));
             }
         }
+        if (own + receipts.size() == 0) {
+            throw noReplicaAnswers(replicas);
+        }
         long required = policy.required(replicas.size());
-        if (1 + receipts.size() < required
-                && snapshot.table(file.table()).filter(Table::isReplicated).isPresent()) {
+        if (own + receipts.size() < required
+                && (own == 0 ? snapshot.anyReplica(file.table()) : snapshot.table(file.table()))
+                        .filter(Table::isReplicated)
+                        .isPresent()) {
             throw new PenstockException(
                     TOO_FEW_LIVE_REPLICAS,
                     "insert_quorum needs %d copies, and only %d replicas could store one. Nothing was stored"
-                            .formatted(required, 1 + receipts.size()));
+                            .formatted(required, own + receipts.size()));
         }
         return receipts;
+    }
+
+    private static PenstockException noReplicaAnswers(List<Host> replicas) {
+        return replicas.isEmpty()
+                ? Committer.changedMeanwhile()
+                : new PenstockException(
+                        ErrorCode.ALL_CONNECTION_TRIES_FAILED,
+                        "Some rows belong to another shard, and %s cannot take them. Nothing was stored. Bring the shard back"
+                                .formatted(replicas.stream().map(Host::name).collect(Collectors.joining(" and "))));
     }
 
     /** Each node starts with the replica after itself, which shares out the work. */

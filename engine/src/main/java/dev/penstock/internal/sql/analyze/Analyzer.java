@@ -89,7 +89,7 @@ public final class Analyzer {
         return source instanceof FromSource.FunctionSource call
                         && call.function().name().equalsIgnoreCase("merge")
                 ? new TableFunctions(call.function(), new OuterScope(context))
-                        .open()
+                        .open(false)
                         .columns()
                 : fields.stream().map(ColumnDeclaration::of).toList();
     }

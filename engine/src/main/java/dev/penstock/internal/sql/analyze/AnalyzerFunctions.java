@@ -12,6 +12,7 @@ import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.context.AnalysisContext;
+import dev.penstock.internal.sql.context.ClusterFunction;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Term;
@@ -23,6 +24,7 @@ import dev.penstock.spi.SqlQuoting;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** The scalar functions that need more of the analyzer than the terms of their arguments. */
@@ -30,6 +32,9 @@ final class AnalyzerFunctions {
     /** A query's rows count as one block. */
     private static final Expression ROW_NUMBER =
             Parser.expression(Bytes.of("toUInt64(row_number() OVER () - 1)"), Map.of());
+
+    private static final Set<String> OF_SERVER =
+            Set.of("hostName", "hostname", "FQDN", "fullHostName", "displayName", "uptime");
 
     private AnalyzerFunctions() {}
 
@@ -81,5 +86,20 @@ final class AnalyzerFunctions {
                 new ArrayType(STRING),
                 expressions.stream().map(names::of).map(Bytes::of).toList());
         return Stream.concat(arguments.stream(), Stream.of(list)).toList();
+    }
+
+    /** In a query of other nodes' rows, a function of the server means each row's node. This node knows only its name. */
+    static Optional<Expression> ofShard(FunctionCall call, FromColumns columns) {
+        if (!call.arguments().isEmpty() || !OF_SERVER.contains(call.name())) {
+            return Optional.empty();
+        }
+        Expression.Identifier column = new Expression.Identifier(List.of(ClusterFunction.HOST_NAME), call.place());
+        if (columns.find(column).isEmpty()) {
+            return Optional.empty();
+        }
+        if (call.name().equals("uptime")) {
+            throw PenstockException.unsupported("Function uptime of other nodes");
+        }
+        return Optional.of(column);
     }
 }

@@ -153,6 +153,10 @@ final class ExpressionResolver {
         if (rowNumber.isPresent()) {
             return resolve(rowNumber.get(), scope);
         }
+        Optional<Expression> ofShard = AnalyzerFunctions.ofShard(invocation, columns);
+        if (ofShard.isPresent()) {
+            return resolve(ofShard.get(), scope);
+        }
         if (WindowCalls.needsWindow(name)) {
             throw new PenstockException(BAD_ARGUMENTS, "Function " + name + " needs a window. Add OVER");
         }

@@ -44,9 +44,7 @@ record FromAnalyzer(OuterScope surroundings, Aliases aliases) {
             input = new PlanInput(
                     QueryAnalyzer.renamed(QueryAnalyzer.analyze(nested.query(), surroundings), nested.columns()));
         } else if (source instanceof FunctionSource function) {
-            input = function.function()
-                    .place()
-                    .locating(() -> new TableFunctions(function.function(), surroundings).open());
+            input = function.function().place().locating(() -> called(function));
         } else {
             input = new PlanInput(Plan.of(Plan.oneRow(), List.of("dummy"), List.of(Constant.defaultOf(UINT8))));
         }
@@ -74,6 +72,11 @@ record FromAnalyzer(OuterScope surroundings, Aliases aliases) {
         return source instanceof ArrayJoinSource join
                 ? aliased(join.left(), alias)
                 : Optional.of(source).filter(each -> alias.equals(each.alias()));
+    }
+
+    private TableInput called(FunctionSource source) {
+        TableInput rows = new TableFunctions(source.function(), surroundings).open(source.isFinal());
+        return source.sample() == null ? rows : rows.sampled(source.sample());
     }
 
     private TableInput table(NamedSource source, TableName name) {

@@ -22,6 +22,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.analyze.step.Constants;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.context.AnalysisContext;
+import dev.penstock.internal.sql.context.ClusterFunction;
 import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.context.NumbersInput;
 import dev.penstock.internal.sql.context.PlanInput;
@@ -65,6 +66,8 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
             "dictionary",
             "format",
             "merge",
+            "cluster",
+            "clusterAllReplicas",
             "input",
             "kafka");
 
@@ -78,7 +81,7 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
                 });
     }
 
-    TableInput open() {
+    TableInput open(boolean isFinal) {
         boolean isBuiltIn = NAMES.stream().anyMatch(call.name()::equalsIgnoreCase);
         return switch (isBuiltIn ? call.name().toLowerCase(Locale.ROOT) : "") {
             case "numbers", "numbers_mt" -> {
@@ -102,6 +105,11 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
                         .context()
                         .openMerge(TablePattern.of(
                                 call.arguments(), surroundings.context().currentDatabase(), this::text));
+            case "cluster", "clusterallreplicas" ->
+                surroundings
+                        .context()
+                        .openCluster(ClusterFunction.of(
+                                call, isFinal, surroundings.context().currentDatabase(), this::name));
             case "input" -> {
                 requireArguments(1, 1, "'structure'");
                 yield new PlanInput(surroundings.insertedData());

@@ -20,6 +20,8 @@ public interface AnalysisContext extends FunctionContext {
 
     TableInput openMerge(TablePattern pattern);
 
+    TableInput openCluster(ClusterFunction call);
+
     /** The name with its database. Only a session's own statement can mean a temporary table. */
     default TableName resolve(TableName name) {
         return name.in(currentDatabase());

@@ -73,9 +73,11 @@ final class SourceParser {
             if (name.equals("input")) {
                 readInputStructure();
             }
-            FromSource function = new FunctionSource(
-                    new FunctionCall(name, List.of(), tokens.listUntil(")", expressions::aliased), place),
-                    expressions.alias());
+            FunctionCall call = new FunctionCall(name, List.of(), tokens.listUntil(")", expressions::aliased), place);
+            if (name.equalsIgnoreCase("cluster") || name.equalsIgnoreCase("clusterAllReplicas")) {
+                return new FunctionSource(call, expressions.alias(), tokens.accept("FINAL"), sample());
+            }
+            FromSource function = new FunctionSource(call, expressions.alias());
             if (tokens.at("SAMPLE") && !name.equals("merge")) {
                 throw place.error(SAMPLING_NOT_SUPPORTED, "SAMPLE needs a MergeTree table that has SAMPLE BY");
             }

@@ -21,6 +21,7 @@ import dev.penstock.internal.sql.syntax.Query.Select;
 import dev.penstock.internal.sql.syntax.Query.SetOperation;
 import dev.penstock.internal.sql.syntax.Query.SetOperator;
 import dev.penstock.internal.sql.syntax.Query.Subtotals;
+import dev.penstock.internal.sql.syntax.SampleClause;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.SyntaxRewriter;
 import dev.penstock.spi.SqlQuoting;
@@ -199,9 +200,7 @@ public final class QueryPrinter {
         }
         String alias = source.alias() == null ? "" : " AS " + SqlQuoting.name(source.alias());
         if (source instanceof NamedSource named) {
-            return " " + named.name() + alias
-                    + (named.isFinal() ? layout.gap() + "FINAL" : "")
-                    + (named.sample() == null ? "" : layout.gap() + named.sample());
+            return " " + named.name() + alias + modifiers(named.isFinal(), named.sample());
         }
         if (source instanceof QuerySource nested) {
             return layout.gap()
@@ -209,7 +208,12 @@ public final class QueryPrinter {
                     + alias
                     + columns(nested.columns());
         }
-        return " " + expressions().print(((FunctionSource) source).function()) + alias;
+        FunctionSource called = (FunctionSource) source;
+        return " " + expressions().print(called.function()) + alias + modifiers(called.isFinal(), called.sample());
+    }
+
+    private String modifiers(boolean isFinal, @Nullable SampleClause sample) {
+        return (isFinal ? layout.gap() + "FINAL" : "") + (sample == null ? "" : layout.gap() + sample);
     }
 
     private static String columns(List<String> names) {

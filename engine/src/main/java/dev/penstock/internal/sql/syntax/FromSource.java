@@ -17,7 +17,9 @@ public sealed interface FromSource {
         if (this instanceof QuerySource nested) {
             return new QuerySource(nested.query(), alias, nested.columns());
         }
-        return this instanceof FunctionSource function ? new FunctionSource(function.function(), alias) : this;
+        return this instanceof FunctionSource function
+                ? new FunctionSource(function.function(), alias, function.isFinal(), function.sample())
+                : this;
     }
 
     /** The first table, to the left of all joins. */
@@ -44,8 +46,16 @@ public sealed interface FromSource {
         }
     }
 
+    /** Only a function that stands for a stored table takes FINAL and SAMPLE. */
     record FunctionSource(
-            Expression.FunctionCall function, @Nullable String alias) implements FromSource {}
+            Expression.FunctionCall function,
+            @Nullable String alias,
+            boolean isFinal,
+            @Nullable SampleClause sample) implements FromSource {
+        public FunctionSource(Expression.FunctionCall function, @Nullable String alias) {
+            this(function, alias, false, null);
+        }
+    }
 
     enum JoinKind {
         INNER,

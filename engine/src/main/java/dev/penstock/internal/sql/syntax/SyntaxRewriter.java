@@ -200,7 +200,8 @@ public record SyntaxRewriter(
             return new QuerySource(query(nested.query()), nested.alias(), nested.columns());
         }
         if (source instanceof FunctionSource called) {
-            return new FunctionSource((FunctionCall) expression(called.function()), called.alias());
+            return new FunctionSource(
+                    (FunctionCall) expression(called.function()), called.alias(), called.isFinal(), called.sample());
         }
         if (source instanceof ArrayJoinSource join) {
             return new ArrayJoinSource(source(join.left()), join.keepsEmpty(), all(join.arrays()));

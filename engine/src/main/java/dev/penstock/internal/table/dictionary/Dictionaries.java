@@ -8,13 +8,16 @@ import dev.penstock.internal.base.column.DefaultValues;
 import dev.penstock.internal.base.error.FailureLog;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.meta.access.AccessContext;
-import dev.penstock.internal.meta.catalog.Catalog;
+import dev.penstock.internal.meta.catalog.ShardTable;
+import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.function.Dictionary;
 import dev.penstock.internal.sql.function.DictionaryStructure;
 import dev.penstock.internal.sql.plan.Plan;
+import dev.penstock.internal.sql.print.DefinitionPrinter;
+import dev.penstock.internal.sql.print.PrintStyle;
 import dev.penstock.internal.sql.syntax.Definition.Lifetime;
 import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
 import dev.penstock.internal.sql.syntax.TableName;
@@ -35,8 +38,8 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -121,6 +124,9 @@ public final class Dictionaries implements DictionaryProvider {
         if (source.isEmpty()) {
             return joinIndex(table, context);
         }
+        if (source.get().isExternal() && context.isOfOtherNode()) {
+            return get(name, onThisNode(table, context));
+        }
         try {
             return current(table, source.get(), context);
         } catch (PenstockException e) {
@@ -131,6 +137,21 @@ public final class Dictionaries implements DictionaryProvider {
             }
             return Dictionary.unavailable(source.get().layout().structure(), e);
         }
+    }
+
+    /** Each node reads files and URLs only for its own dictionaries, so its own stands in for another shard's. */
+    private static QueryContext onThisNode(Table theirs, QueryContext context) {
+        QueryContext own = context.asOtherNode(
+                context.snapshot().as(context.transactions().latest().hostId()));
+        Function<Table, String> text =
+                table -> DefinitionPrinter.print(table.name(), table.definition(), PrintStyle.ONE_LINE);
+        if (!own.catalog().find(theirs.name()).map(text).equals(Optional.of(text.apply(theirs)))) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "Dictionary %s of %s is needed here, and this node has none with the same definition. Create it ON CLUSTER"
+                            .formatted(theirs.name(), context.snapshot().host().name()));
+        }
+        return own;
     }
 
     private Dictionary current(Table table, DictionarySource source, QueryContext context) {
@@ -295,11 +316,17 @@ public final class Dictionaries implements DictionaryProvider {
     public void reload(TableName name, QueryContext context) {
         Table table = context.catalog().find(name).orElseThrow(() -> missing(name));
         DictionarySource source = DictionarySource.of(table).orElseThrow(() -> missing(name));
+        // The copies of other shards' dictionaries are loaded again at their next use.
+        ShardTable.allNamed(name, context.snapshot()).stream()
+                .map(shard -> shard.table().id())
+                .filter(id -> !id.equals(table.id()))
+                .forEach(entries::remove);
         TimeZones.withinServers(() -> load(table, null, true, () -> source.plan(externalSources, context), context));
     }
 
     @Override
     public void reloadAll(QueryContext context) {
+        entries.keySet().removeIf(id -> context.snapshot().table(id).isEmpty());
         List<PenstockException> errors = new ArrayList<>();
         for (Table table : context.catalog().tables()) {
             Entry entry = entries.get(table.id());
@@ -362,9 +389,14 @@ public final class Dictionaries implements DictionaryProvider {
                 failure == null ? "" : failure.error().getMessage());
     }
 
-    /** Frees those that were dropped or detached. */
-    public void retain(Catalog catalog) {
-        entries.keySet().retainAll(catalog.tables().stream().map(Table::id).collect(Collectors.toSet()));
+    /** Frees those that were dropped or detached, on this node or on the shard whose views have used them here. */
+    public void retain(Snapshot snapshot) {
+        entries.keySet()
+                .removeIf(id -> snapshot.hosts(id).stream()
+                        .map(host -> snapshot.as(host.id()))
+                        .noneMatch(node -> node.table(id)
+                                .flatMap(table -> node.catalog().find(table.name()))
+                                .isPresent()));
     }
 
     private Entry entry(Table table, QueryContext context) {

@@ -11,9 +11,11 @@ public final class DistributedInput {
     private DistributedInput() {}
 
     public static TableInput of(Table distributed, TableInput local) {
-        return shape(distributed.readableColumns()).equals(shape(local.columns()))
-                ? local
-                : NarrowedInput.of(distributed.columns(), local);
+        return withColumns(distributed.columns(), local);
+    }
+
+    public static TableInput withColumns(List<ColumnDeclaration> columns, TableInput local) {
+        return shape(columns).equals(shape(local.columns())) ? local : NarrowedInput.of(columns, local);
     }
 
     /** The rows of the last table of a {@link Storages#chain}, as its first shows them. */
@@ -23,6 +25,7 @@ public final class DistributedInput {
 
     private static List<String> shape(List<ColumnDeclaration> columns) {
         return columns.stream()
+                .filter(column -> !column.has(ColumnDeclaration.DefaultKind.EPHEMERAL))
                 .map(column -> column.field() + " " + column.isOrdinary())
                 .toList();
     }

@@ -2,6 +2,7 @@ package dev.penstock.internal.table.lock;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.exec.job.QueryJob;
+import dev.penstock.internal.meta.catalog.Shard;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.TableLease;
@@ -134,8 +135,9 @@ public final class TableLeases {
                 for (UUID table : tables) {
                     if (waits) {
                         transaction.postpone();
-                    } else if (latest.isShared(table) || latest.table(table).isEmpty()) {
+                    } else if (latest.isShared(table) || latest.table(table).isEmpty() || Shard.areSeveral(latest)) {
                         // An id that no table here has stands for the path of a KeeperMap, which any node may write to.
+                        // Other shards may write to any table, through a Distributed one.
                         boolean closed = leases.stream()
                                 .anyMatch(lease -> lease.closedToWriters && lease.tables.contains(table));
                         transaction.put(

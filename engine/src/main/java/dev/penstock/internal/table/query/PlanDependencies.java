@@ -4,6 +4,7 @@ import dev.penstock.internal.base.access.UserIdentity;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.sql.context.AnalysisContext;
+import dev.penstock.internal.sql.context.ClusterFunction;
 import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.context.TablePattern;
@@ -88,6 +89,12 @@ public final class PlanDependencies {
         public TableInput openMerge(TablePattern pattern) {
             hasChangingConstant = true;
             return context.openMerge(pattern);
+        }
+
+        @Override
+        public TableInput openCluster(ClusterFunction call) {
+            hasChangingConstant = true;
+            return context.openCluster(call);
         }
 
         @Override

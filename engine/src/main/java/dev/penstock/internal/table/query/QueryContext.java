@@ -20,6 +20,7 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.context.AnalysisContext;
+import dev.penstock.internal.sql.context.ClusterFunction;
 import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.context.TablePattern;
@@ -240,6 +241,18 @@ public record QueryContext(
             otherDefaults(chain.get(i - 1), behind).forEach(written::add);
             written.forEach(column -> user.require(Privilege.INSERT, behind.name(), column));
         }
+        chain.forEach(table -> storages().shards(table, snapshot).stream()
+                .filter(shard -> !shard.node().hostId().equals(snapshot.hostId()))
+                .forEach(shard -> requireInsertOn(shard, table, written)));
+    }
+
+    /** Another shard's table may have other defaults, or stand for further tables. */
+    private void requireInsertOn(ShardTarget shard, Table front, Set<String> columns) {
+        Table local = shard.table();
+        List<String> written =
+                Stream.concat(columns.stream(), otherDefaults(front, local)).toList();
+        written.forEach(column -> access.holder().require(Privilege.INSERT, local.name(), column));
+        within(front.name()).asOtherNode(shard.node()).requireInsertBehind(local, written);
     }
 
     /** The columns that a table in front of another fills in its own way, and so writes although no INSERT names them. */
@@ -280,6 +293,11 @@ public record QueryContext(
     public QueryContext asOtherNode(Snapshot theirs) {
         return new QueryContext(
                 environment, theirs, currentDatabase, settings, now, substitutes, nesting, readsTopics, access);
+    }
+
+    /** Whether the snapshot shows the catalog of another node than the one for which the statement runs. */
+    public boolean isOfOtherNode() {
+        return !snapshot.hostId().equals(transactions().latest().hostId());
     }
 
     /** As if the tables were stored, each in place of any that has its name. */
@@ -395,10 +413,18 @@ public record QueryContext(
     @Override
     public TableInput openMerge(TablePattern pattern) {
         List<Table> tables = MergeInput.matching(pattern, this);
-        // In a materialized view it reads the stored rows of every table, the view's source included.
-        QueryContext stored = new QueryContext(
+        return new MergeInput(MergeInput.commonColumns(tables, this), tables, false, withoutSubstitutes());
+    }
+
+    @Override
+    public TableInput openCluster(ClusterFunction call) {
+        return ShardReader.ofFunction(call, withoutSubstitutes());
+    }
+
+    /** In a materialized view, a table function reads the stored rows of every table, the view's source included. */
+    private QueryContext withoutSubstitutes() {
+        return new QueryContext(
                 environment, snapshot, currentDatabase, settings, now, Map.of(), nesting, readsTopics, access);
-        return new MergeInput(MergeInput.commonColumns(tables, this), tables, false, stored);
     }
 
     @Override

@@ -160,6 +160,16 @@ public interface Storage {
         return destination(table, snapshot).map(snapshot.catalog()::table);
     }
 
+    /** The tables among which the table divides its rows. None unless there are several shards: then {@link #localTable} is only this node's. */
+    default List<ShardTarget> shards(Table table, Snapshot snapshot) {
+        return List.of();
+    }
+
+    /** The expression whose value chooses among the {@link #shards}. */
+    default Optional<Expression> shardingKey(Table table) {
+        return Optional.empty();
+    }
+
     /** The clause for a restored copy beside its original. What the two would share, such as a path, ends in the suffix. */
     default EngineClause separated(Table table, String suffix, Snapshot snapshot) {
         List<Expression> arguments = new ArrayList<>(table.engine().arguments());

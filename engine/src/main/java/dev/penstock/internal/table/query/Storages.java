@@ -86,6 +86,10 @@ public final class Storages {
         return find(table).flatMap(storage -> storage.localTable(table, snapshot));
     }
 
+    public List<ShardTarget> shards(Table table, Snapshot snapshot) {
+        return find(table).map(storage -> storage.shards(table, snapshot)).orElse(List.of());
+    }
+
     /** The table, then its local table, and so on to the one that stores the rows. */
     public List<Table> chain(Table table, Snapshot snapshot) {
         List<Table> chain = new ArrayList<>();

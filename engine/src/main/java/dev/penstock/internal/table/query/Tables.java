@@ -22,6 +22,7 @@ import dev.penstock.internal.table.access.SystemTableRule;
 import dev.penstock.internal.table.input.ConvertedInput;
 import dev.penstock.internal.table.input.NarrowedInput;
 import dev.penstock.spi.Account;
+import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.TimeZones;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +46,21 @@ public record Tables(
         List<Account> configuredUsers) {
     /** The system tables that show a session its own temporary tables. */
     private static final Set<String> LISTS_OF_TEMPORARY_TABLES = Set.of("tables", "columns");
+
+    /** The system tables whose rows for any node follow from the store. The others tell of the running process. */
+    private static final Set<String> MADE_FROM_SNAPSHOT = Set.of(
+            "one",
+            "clusters",
+            "macros",
+            "databases",
+            "tables",
+            "columns",
+            "parts",
+            "parts_columns",
+            "detached_parts",
+            "data_skipping_indices",
+            "projections",
+            "projection_parts");
 
     TableInput open(TableName name, boolean isFinal, QueryContext context) {
         Supplier<TableInput> substitute = context.substitutes().get(name);
@@ -82,6 +98,11 @@ public record Tables(
         if (name.requireDatabase().equals(Database.SYSTEM)
                 && context.catalog().find(name).isEmpty()) {
             SystemTable table = systemTables.table(name);
+            if (context.isOfOtherNode() && !MADE_FROM_SNAPSHOT.contains(name.table())) {
+                throw new PenstockException(
+                        ErrorCode.NOT_IMPLEMENTED,
+                        "Reading %s of another node is not supported. Ask each node for its own rows".formatted(name));
+            }
             return Storage.withoutFinal(
                     name,
                     isFinal,

@@ -1,14 +1,16 @@
 package dev.penstock.internal.table.storage;
 
-import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.spi.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.base.setting.QuerySettings;
+import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.base.setting.SettingTable;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.meta.catalog.Macros;
+import dev.penstock.internal.meta.catalog.Shard;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.context.TableInput;
@@ -17,25 +19,29 @@ import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.input.DistributedInput;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
+import dev.penstock.internal.table.query.ShardReader;
+import dev.penstock.internal.table.query.ShardTarget;
 import dev.penstock.internal.table.query.Storage;
+import dev.penstock.internal.table.write.ShardSplitter;
+import dev.penstock.spi.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 
-/** {@code Distributed(cluster, database, table[, sharding_key[, policy]])}, which over one shard stands for its local table. */
+/** {@code Distributed(cluster, database, table[, sharding_key[, policy]])}, which stands for a table on each shard. */
 public final class DistributedStorage implements Storage {
     private static final SettingTable SETTINGS = new SettingTable();
+    private static final Setting<Boolean> SKIPS_SHARDS =
+            SETTINGS.add(Setting.flag(QuerySettings.SKIP_UNAVAILABLE_SHARDS.name(), false));
 
     static {
         SETTINGS.addIgnored(
                 "fsync_after_insert",
                 "fsync_directories",
-                "skip_unavailable_shards",
                 "bytes_to_throw_insert",
                 "bytes_to_delay_insert",
                 "max_delay_to_insert",
@@ -53,13 +59,25 @@ public final class DistributedStorage implements Storage {
 
     @Override
     public TableInput read(Table table, boolean isFinal, QueryContext context) {
-        TableName local = localTable(table, context.snapshot()).orElseThrow().name();
-        return DistributedInput.of(table, context.within(table.name()).open(local, isFinal));
+        boolean skips = context.settings().texts().containsKey(SKIPS_SHARDS.name())
+                ? context.settings().get(QuerySettings.SKIP_UNAVAILABLE_SHARDS)
+                : settings(table).get(SKIPS_SHARDS);
+        return new ShardReader(isFinal, skips, context.within(table.name()))
+                .read(targets(table, context.snapshot()), table);
     }
 
-    /** The rows reach the local table as they would through a view. */
+    /** The rows reach the shards' tables as they would through views. */
     @Override
-    public void write(Table table, Block block, RowSink sink, QueryContext context) {}
+    public void write(Table table, Block block, RowSink sink, QueryContext context) {
+        long chosen = context.settings().get(QuerySettings.INSERT_SHARD_ID);
+        if (chosen != 0
+                && targets(table, context.snapshot()).stream()
+                        .noneMatch(target -> target.shard().number() == chosen)) {
+            throw new PenstockException(
+                    ErrorCode.INVALID_SHARD_ID,
+                    "insert_shard_id is " + chosen + ", and system.clusters has no such shard_num");
+        }
+    }
 
     @Override
     public Set<Feature> features() {
@@ -87,27 +105,45 @@ public final class DistributedStorage implements Storage {
 
     @Override
     public void check(Table before, Table table, QueryContext context) {
-        requireOneShard(table, context.snapshot());
-        ColumnUses.of(table.engine().arguments().stream().skip(3).limit(1).toList(), table, context);
+        Settings unused = settings(table);
+        requireCluster(table, context.snapshot());
+        ColumnUses.of(shardingKey(table).stream().toList(), table, context);
+        if (Shard.areSeveral(context.snapshot())) {
+            shardingKey(table)
+                    .ifPresent(key -> ShardSplitter.keyOf(
+                            key,
+                            new ColumnUses(table.columns()),
+                            context.in(table.name().requireDatabase())));
+        }
+    }
+
+    private static Settings settings(Table table) {
+        return new Settings(SETTINGS).with(table.engine().settings().texts());
     }
 
     private static String text(Expression argument) {
         return TableArguments.text(argument);
     }
 
-    private static void requireOneShard(Table table, Snapshot snapshot) {
-        EngineClause clause = table.engine();
-        Settings unused = new Settings(SETTINGS).with(clause.settings().texts());
-        Macros.requireCluster(snapshot.host().profile(), text(clause.arguments().get(0)));
-        if (snapshot.hosts().stream()
-                        .map(host -> host.profile().shard())
-                        .distinct()
-                        .count()
-                > 1) {
-            throw new PenstockException(
-                    NOT_IMPLEMENTED,
-                    "A Distributed table over several shards is not supported. Query the local table of each shard");
-        }
+    private static void requireCluster(Table table, Snapshot snapshot) {
+        Macros.requireCluster(
+                snapshot.host().profile(), text(table.engine().arguments().get(0)));
+    }
+
+    private List<ShardTarget> targets(Table table, Snapshot snapshot) {
+        requireCluster(table, snapshot);
+        return ShardTarget.allOf(node -> destination(table, node).orElseThrow(), snapshot);
+    }
+
+    @Override
+    public List<ShardTarget> shards(Table table, Snapshot snapshot) {
+        List<ShardTarget> targets = targets(table, snapshot);
+        return targets.size() > 1 ? targets : List.of();
+    }
+
+    @Override
+    public Optional<Expression> shardingKey(Table table) {
+        return table.engine().arguments().stream().skip(3).findFirst();
     }
 
     @Override
@@ -117,7 +153,7 @@ public final class DistributedStorage implements Storage {
 
     @Override
     public Optional<Table> localTable(Table table, Snapshot snapshot) {
-        requireOneShard(table, snapshot);
+        requireCluster(table, snapshot);
         return Storage.super.localTable(table, snapshot);
     }
 

@@ -6,6 +6,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.sql.context.AnalysisContext;
+import dev.penstock.internal.sql.context.ClusterFunction;
 import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.context.TablePattern;
@@ -61,6 +62,11 @@ record KeyExpressionContext(AnalysisContext statement) implements AnalysisContex
 
     @Override
     public TableInput openMerge(TablePattern pattern) {
+        throw notDeterministic();
+    }
+
+    @Override
+    public TableInput openCluster(ClusterFunction call) {
         throw notDeterministic();
     }
 

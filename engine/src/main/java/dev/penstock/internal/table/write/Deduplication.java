@@ -9,13 +9,16 @@ import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.table.definition.MergeTree;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Checks and records the tokens of one commit, so that a token and its rows are stored together or not at all. */
@@ -23,10 +26,17 @@ public final class Deduplication {
     private static final int PAGE_TOKENS = 64;
 
     private final Transaction transaction;
+    private final List<MergeTree> shards;
+    private final Map<String, Set<String>> partitionsOnShards = new HashMap<>();
     private final long nowMillis;
     private final Map<UUID, Window> windows = new LinkedHashMap<>();
 
-    Deduplication(Transaction transaction, Instant now) {
+    /**
+     * @param shards the tables among which an INSERT is divided. A random sharding key sends a repeat's rows elsewhere, so a token
+     *     that any of them has counts for all
+     */
+    Deduplication(Transaction transaction, List<MergeTree> shards, Instant now) {
+        this.shards = shards;
         this.transaction = transaction;
         this.nowMillis = now.toEpochMilli();
     }
@@ -50,18 +60,28 @@ public final class Deduplication {
 
     /** Whether a part is new. The parts of one commit may share a token. */
     boolean admit(MergeTree tree, Part.Partition partition, String digest) {
-        return tree.deduplicationWindow() == 0
-                || windows.computeIfAbsent(tree.table().id(), table -> new Window(tree))
-                        .admit(new Token(
-                                partition.id(),
-                                digest,
-                                transaction
-                                                .snapshot()
-                                                .get(StoreKey.lastBlock(
-                                                        tree.table().id()))
-                                                .orElse(0L)
-                                        + 1,
-                                nowMillis));
+        if (tree.deduplicationWindow() == 0) {
+            return true;
+        }
+        long block = transaction
+                        .snapshot()
+                        .get(StoreKey.lastBlock(tree.table().id()))
+                        .orElse(0L)
+                + 1;
+        return !partitionsOnShards
+                        .computeIfAbsent(digest, this::partitionsOnShards)
+                        .contains(partition.id())
+                && window(tree).admit(new Token(partition.id(), digest, block, nowMillis));
+    }
+
+    private Set<String> partitionsOnShards(String digest) {
+        return shards.stream()
+                .flatMap(tree -> window(tree).partitionsWith(digest))
+                .collect(Collectors.toSet());
+    }
+
+    private Window window(MergeTree tree) {
+        return windows.computeIfAbsent(tree.table().id(), table -> new Window(tree));
     }
 
     /** After the parts have their block numbers, which give the pages their order. */
@@ -85,10 +105,14 @@ public final class Deduplication {
                     .toList();
         }
 
+        Stream<String> partitionsWith(String digest) {
+            return earlier.subList(outdated(earlier), earlier.size()).stream()
+                    .filter(old -> old.digest().equals(digest))
+                    .map(Token::partition);
+        }
+
         boolean admit(Token token) {
-            boolean known = earlier.subList(outdated(earlier), earlier.size()).stream()
-                    .anyMatch(old -> old.digest().equals(token.digest())
-                            && old.partition().equals(token.partition()));
+            boolean known = partitionsWith(token.digest()).anyMatch(token.partition()::equals);
             if (!known) {
                 added.putIfAbsent(List.of(token.partition(), token.digest()), token);
             }

@@ -31,27 +31,36 @@ record StagedRows(Table table, Way way, @Nullable PartId part, BiFunction<Table,
      * @param distributed the Distributed tables that they came through since the last view
      * @param passed the ids of the tables that they came through, for their lineage
      * @param origin the part that a late view has read them from. They are stored only if that part is
+     * @param host the node whose catalog has the table, as in {@link ViewPipeline}
      */
     record Way(
             String views,
             List<Table> distributed,
             Set<UUID> passed,
-            @Nullable PartId origin) {
-        static final Way DIRECT = new Way("", List.of(), Set.of(), null);
+            @Nullable PartId origin,
+            @Nullable UUID host) {
+        static final Way DIRECT = new Way("", List.of(), Set.of(), null, null);
 
         Way from(Table source) {
-            return new Way(views, distributed, Set.copyOf(Sets.union(passed, Set.of(source.id()))), origin);
+            return new Way(views, distributed, Set.copyOf(Sets.union(passed, Set.of(source.id()))), origin, host);
         }
 
+        /** A shard has only a share of the rows of the tables before it, so it cannot supply their late views. */
         Way through(ViewPipeline.Branch branch) {
-            return branch.isDirect()
-                    ? new Way(
-                            views,
-                            Stream.concat(distributed.stream(), Stream.of(branch.view()))
-                                    .toList(),
-                            passed,
-                            origin)
-                    : new Way(views + "/" + branch.view().name(), List.of(), passed, origin);
+            List<Table> before = branch.isDirect() && branch.shard() == null
+                    ? Stream.concat(distributed.stream(), Stream.of(branch.view()))
+                            .toList()
+                    : List.of();
+            return new Way(
+                    branch.isDirect() ? views : views + "/" + branch.view().name(),
+                    before,
+                    passed,
+                    origin,
+                    branch.target().host());
+        }
+
+        Snapshot seenIn(Snapshot snapshot) {
+            return host == null ? snapshot : snapshot.as(host);
         }
     }
 
@@ -66,7 +75,7 @@ record StagedRows(Table table, Way way, @Nullable PartId part, BiFunction<Table,
         }
 
         Way way() {
-            return new Way(arrival.way.views(), List.of(), arrival.way.passed(), arrival.part);
+            return new Way(arrival.way.views(), List.of(), arrival.way.passed(), arrival.part, arrival.way.host());
         }
     }
 

@@ -6,6 +6,7 @@ import static dev.penstock.spi.ErrorCode.UNKNOWN_TABLE;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.meta.catalog.Catalog;
+import dev.penstock.internal.meta.catalog.Shard;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
@@ -17,28 +18,45 @@ import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.PlanCache;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.ShardTarget;
 import dev.penstock.internal.table.query.Storage;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table, and all that its new rows flow on to.
  *
  * @param plans of the view that feeds the table, and of the table's keys and constraints
+ * @param host the node whose catalog has the table, which below a Distributed table is another shard's. Null for the writer's own
  */
-public record ViewPipeline(Table table, List<Branch> branches, PlanCache plans) {
+public record ViewPipeline(
+        Table table,
+        List<Branch> branches,
+        PlanCache plans,
+        @Nullable UUID host) {
     private static final int MAXIMUM_BRANCHES = 10_000;
 
     public ViewPipeline(Table table, List<Branch> branches) {
-        this(table, branches, new PlanCache());
+        this(table, branches, new PlanCache(), null);
     }
 
-    /** A Distributed table is its own view into its local table. */
-    public record Branch(Table view, ViewPipeline target) {
+    /**
+     * A Distributed table is its own view into each shard's table.
+     *
+     * @param shard present if the branch takes only that shard's share of the rows
+     */
+    public record Branch(
+            Table view, ViewPipeline target, @Nullable Shard shard) {
+        public Branch(Table view, ViewPipeline target) {
+            this(view, target, null);
+        }
+
         boolean isDirect() {
             return view.source().isEmpty();
         }
@@ -57,7 +75,7 @@ public record ViewPipeline(Table table, List<Branch> branches, PlanCache plans) 
     /** Rows that are written to a Kafka table reach its views only by way of the topic. */
     private static ViewPipeline into(Table table, QueryContext context, List<TableName> upstream, AtomicInteger count) {
         return context.storages().has(table, Storage.Feature.STREAMING)
-                ? new ViewPipeline(table, List.of())
+                ? on(context, table, List.of())
                 : of(table, context, upstream, count);
     }
 
@@ -75,12 +93,22 @@ public record ViewPipeline(Table table, List<Branch> branches, PlanCache plans) 
         }
         List<TableName> path =
                 Stream.concat(upstream.stream(), Stream.of(table.name())).toList();
-        Stream<Table> direct = context.storages().localTable(table, context.snapshot()).map(local -> table).stream();
+        List<Branch> branches = new ArrayList<>();
+        for (ShardTarget shard : context.storages().shards(table, context.snapshot())) {
+            ViewPipeline target = into(requireStored(shard.table()), context.asOtherNode(shard.node()), path, count);
+            branches.add(new Branch(table, target, shard.shard()));
+        }
+        Stream<Table> direct = branches.isEmpty()
+                ? context.storages().localTable(table, context.snapshot()).map(local -> table).stream()
+                : Stream.empty();
+        Stream.concat(direct, context.catalog().views(table.name()).stream())
+                .forEach(view -> branches.add(new Branch(view, into(target(view, context), context, path, count))));
+        return on(context, table, List.copyOf(branches));
+    }
+
+    private static ViewPipeline on(QueryContext context, Table table, List<Branch> branches) {
         return new ViewPipeline(
-                table,
-                Stream.concat(direct, context.catalog().views(table.name()).stream())
-                        .map(view -> new Branch(view, into(target(view, context), context, path, count)))
-                        .toList());
+                table, branches, new PlanCache(), context.snapshot().hostId());
     }
 
     /** The table that a view writes to. */
@@ -90,24 +118,50 @@ public record ViewPipeline(Table table, List<Branch> branches, PlanCache plans) 
                         .localTable(view, context.snapshot())
                         .orElseThrow()
                         .name());
-        Table target = context.catalog()
+        return requireStored(context.catalog()
                 .find(name)
                 .orElseThrow(() -> new PenstockException(
                         UNKNOWN_TABLE,
                         "Table " + name + ", the target of view " + view.name()
-                                + ", does not exist. Create or attach it, or drop the view"));
+                                + ", does not exist. Create or attach it, or drop the view")));
+    }
+
+    private static Table requireStored(Table target) {
         if (!(target.definition() instanceof TableDefinition)) {
             throw PenstockException.unsupported(
-                    "A view into " + name + ", whose engine is " + target.engineName() + ",");
+                    "A view into " + target.name() + ", whose engine is " + target.engineName() + ",");
         }
         return target;
     }
 
+    /** The snapshot as the table's node sees it. */
+    public Snapshot seenIn(Snapshot snapshot) {
+        return host == null ? snapshot : snapshot.as(host);
+    }
+
+    /** The context in which names mean what they do on the table's node. */
+    public QueryContext seenIn(QueryContext context) {
+        return host == null || host.equals(context.snapshot().hostId())
+                ? context
+                : context.asOtherNode(seenIn(context.snapshot()));
+    }
+
+    /** This one and all those below it. */
+    public Stream<ViewPipeline> withAllBelow() {
+        return Stream.concat(
+                Stream.of(this),
+                branches.stream().flatMap(branch -> branch.target().withAllBelow()));
+    }
+
     /** The table and all targets below it. */
     public Stream<Table> tables() {
-        return Stream.concat(
-                Stream.of(table),
-                branches.stream().flatMap(branch -> branch.target().tables()));
+        return withAllBelow().map(ViewPipeline::table);
+    }
+
+    /** Whether a table in it divides its rows among shards. */
+    public boolean isSharded() {
+        return branches.stream()
+                .anyMatch(branch -> branch.shard() != null || branch.target().isSharded());
     }
 
     public Stream<Table> views() {
@@ -122,8 +176,12 @@ public record ViewPipeline(Table table, List<Branch> branches, PlanCache plans) 
             return Optional.of(new ViewPipeline(table, List.of()));
         }
         List<Branch> leading = branches.stream()
-                .flatMap(branch ->
-                        branch.target().leadingTo(target).map(rest -> new Branch(branch.view(), rest)).stream())
+                .flatMap(
+                        branch -> branch
+                                .target()
+                                .leadingTo(target)
+                                .map(rest -> new Branch(branch.view(), rest, branch.shard()))
+                                .stream())
                 .toList();
         return leading.isEmpty() ? Optional.empty() : Optional.of(new ViewPipeline(table, leading));
     }
@@ -137,20 +195,23 @@ public record ViewPipeline(Table table, List<Branch> branches, PlanCache plans) 
         return Digests.of(Stream.concat(columns, queries.sorted()).collect(Collectors.joining("\n")));
     }
 
-    /** The entries that say what the tables are. Parts must not land in a table that has changed. */
-    private Stream<StoreKey<?>> tableKeys(Catalog catalog) {
-        return tables().flatMap(each -> keys(each, catalog));
-    }
-
-    /** Those entries and the ones that say where rows flow. A position must not move past rows that a view missed. */
+    /**
+     * The entries that say what the tables are, and where rows flow. Parts must not land in a table that has changed, and a
+     * position must not move past rows that a view missed.
+     */
     public Stream<StoreKey<?>> allKeys(Snapshot snapshot) {
-        Catalog catalog = snapshot.catalog();
-        Stream<StoreKey<?>> readers = tables().map(each -> StoreKey.readers(each.id(), snapshot.hostId()));
         // What a view with a definer takes depends on that user's privileges and row policies.
         Stream<StoreKey<?>> access =
                 views().filter(view -> view.security().isPresent()).limit(1).map(view -> StoreKey.ACCESS_REVISION);
-        return Stream.of(tableKeys(catalog), views().flatMap(view -> keys(view, catalog)), readers, access)
-                .flatMap(keys -> keys);
+        return Stream.concat(withAllBelow().flatMap(each -> each.ownKeys(each.seenIn(snapshot))), access);
+    }
+
+    private Stream<StoreKey<?>> ownKeys(Snapshot node) {
+        Stream<Table> defined =
+                Stream.concat(Stream.of(table), branches.stream().map(Branch::view));
+        return Stream.concat(
+                defined.flatMap(each -> keys(each, node.catalog())),
+                Stream.of(StoreKey.readers(table.id(), node.hostId())));
     }
 
     private static Stream<StoreKey<?>> keys(Table table, Catalog catalog) {

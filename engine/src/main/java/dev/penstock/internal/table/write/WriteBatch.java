@@ -25,6 +25,7 @@ import dev.penstock.internal.table.query.RowSink;
 import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.write.StagedRows.LateView;
 import dev.penstock.internal.table.write.StagedRows.Way;
+import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -41,6 +42,7 @@ import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -191,13 +193,20 @@ public final class WriteBatch implements AutoCloseable {
     private void insert(ViewPipeline into, Block given, Way way) {
         Block block = purpose.rowsFor(into.table(), given);
         if (block.rowCount() > 0) {
-            Constraints.require(into.table(), block, into.plans(), context);
+            QueryContext theirs = into.seenIn(context);
+            Constraints.require(into.table(), block, into.plans(), theirs);
             if (purpose.stores(into.table())) {
                 Sink sink = new Sink(into, block, way);
-                context.storages().of(into.table().engine()).write(into.table(), block, sink, context);
+                context.storages().of(into.table().engine()).write(into.table(), block, sink, theirs);
                 rowsFromViews += sink.isUsed && sink.isFromView() ? block.rowCount() : 0;
             }
-            forward(into, () -> BlockInput.of(into.table(), block), MaterializedViews.isWorthDiagnosing(block), way);
+            boolean diagnoses = MaterializedViews.isWorthDiagnosing(block);
+            ShardSplitter.split(
+                    into,
+                    block,
+                    theirs,
+                    (shard, share) -> pass(into, shard, () -> BlockInput.of(into.table(), share), diagnoses, way));
+            forward(into, () -> BlockInput.of(into.table(), block), diagnoses, way);
         }
     }
 
@@ -222,7 +231,7 @@ public final class WriteBatch implements AutoCloseable {
         @Override
         public void addParts(MergeTree tree) {
             isUsed = true;
-            PartWriter writer = new PartWriter(tree, into.plans(), context);
+            PartWriter writer = new PartWriter(tree, into.plans(), into.seenIn(context));
             if (isRehearsal()) {
                 writer.rehearse(block);
             } else {
@@ -260,13 +269,9 @@ public final class WriteBatch implements AutoCloseable {
     }
 
     private void forward(ViewPipeline from, Supplier<TableInput> rows, boolean diagnoses, Way way) {
-        for (ViewPipeline.Branch branch : from.branches()) {
-            Way onward = (context.storages().has(from.table(), Storage.Feature.STREAMING)
-                            ? way
-                            : way.from(from.table()))
-                    .through(branch);
-            MaterializedViews.run(branch, rows, diagnoses, context, piece -> insert(branch.target(), piece, onward));
-        }
+        from.branches().stream()
+                .filter(branch -> branch.shard() == null)
+                .forEach(branch -> pass(from, branch, rows, diagnoses, way));
     }
 
     /** The rows that views have given to tables that keep or send them. */
@@ -274,9 +279,21 @@ public final class WriteBatch implements AutoCloseable {
         return rowsFromViews;
     }
 
-    /** All those that it may write to. */
-    public Stream<Table> tables() {
-        return Stream.concat(Stream.of(pipeline), latePipelines.stream()).flatMap(ViewPipeline::tables);
+    private void pass(
+            ViewPipeline from, ViewPipeline.Branch branch, Supplier<TableInput> rows, boolean diagnoses, Way way) {
+        Way onward = (context.storages().has(from.table(), Storage.Feature.STREAMING) ? way : way.from(from.table()))
+                .through(branch);
+        MaterializedViews.run(
+                branch,
+                rows,
+                diagnoses,
+                branch.target().seenIn(context),
+                piece -> insert(branch.target(), piece, onward));
+    }
+
+    /** One for each table that it may write to. */
+    public Stream<ViewPipeline> targets() {
+        return Stream.concat(Stream.of(pipeline), latePipelines.stream()).flatMap(ViewPipeline::withAllBelow);
     }
 
     /**
@@ -307,7 +324,8 @@ public final class WriteBatch implements AutoCloseable {
                                 .filter(part -> part.file().rowCount() > 0)
                                 .map(StagedPart::arrival),
                         keyedRows.stream().map(KeyedRows::arrival))
-                .flatMap(arrival -> arrival.lateViews(context.snapshot(), latest))
+                .flatMap(arrival -> arrival.lateViews(
+                        arrival.way().seenIn(context.snapshot()), arrival.way().seenIn(latest)))
                 .toList();
     }
 
@@ -317,11 +335,12 @@ public final class WriteBatch implements AutoCloseable {
             List<LateView> views = lateViews(pin.snapshot());
             context = context.over(pin.snapshot());
             for (LateView late : views) {
-                ViewPipeline target = ViewPipeline.into(ViewPipeline.target(late.view(), context), context);
+                QueryContext theirs = context.asOtherNode(late.way().seenIn(context.snapshot()));
+                ViewPipeline target = ViewPipeline.into(ViewPipeline.target(late.view(), theirs), theirs);
                 latePipelines.add(target);
                 ViewPipeline source =
                         new ViewPipeline(late.chain().get(0), List.of(new ViewPipeline.Branch(late.view(), target)));
-                forward(source, () -> late.rows(context), false, late.way());
+                forward(source, () -> late.rows(theirs), false, late.way());
             }
         }
     }
@@ -368,7 +387,7 @@ public final class WriteBatch implements AutoCloseable {
             return context.transactions()
                     .commit(
                             staged.stream().map(StagedPart::file).toList(),
-                            ReplicationPolicy.withQuorum(quorum),
+                            new ReplicationPolicy(quorum, false, foreignTables()),
                             changes);
         } catch (CommitWithdrawnException e) {
             withdrawn = true;
@@ -378,6 +397,17 @@ public final class WriteBatch implements AutoCloseable {
                 staged.clear();
             }
         }
+    }
+
+    private Map<UUID, List<Host>> foreignTables() {
+        Snapshot latest = context.transactions().latest();
+        return staged.stream()
+                .filter(part -> part.way().host() != null
+                        && !latest.hostId().equals(part.way().host()))
+                .map(part -> part.file().table())
+                .distinct()
+                .filter(table -> latest.table(table).isEmpty())
+                .collect(Collectors.toMap(table -> table, latest::hosts));
     }
 
     private boolean isClosed(UUID table, Transaction transaction) {
@@ -390,8 +420,13 @@ public final class WriteBatch implements AutoCloseable {
     }
 
     private void add(Optional<String> identity, Transaction transaction) {
+        List<MergeTree> shards = identity.isPresent() && pipeline.isSharded()
+                ? pipeline.tables()
+                        .flatMap(table -> context.storages().mergeTree(table).stream())
+                        .toList()
+                : List.of();
         Deduplication deduplication =
-                new Deduplication(transaction, context.clock().instant());
+                new Deduplication(transaction, shards, context.clock().instant());
         Set<PartId> added = new HashSet<>();
         for (StagedPart part : staged) {
             NewPart file = part.file();

@@ -164,6 +164,8 @@ class AccessRulesTest {
             SELECT * FROM SQLStandardValues(1) |
             INSERT INTO d.t (id) SELECT n FROM input('n UInt8') FORMAT CSV 1 | INSERT(id) ON d.t
             SELECT * FROM merge('covert_db', '') |
+            SELECT id FROM cluster(c, d.t) | SELECT(id) ON d.t
+            SELECT id FROM clusterAllReplicas(c, d, t) | SELECT(id) ON d.t
             SELECT * FROM dictionary('d.covert_dictionary') | dictGet ON d.covert_dictionary
             DESCRIBE kafka('127.0.0.1:1', 'a', 'CSV', 'n UInt8') | READ ON KAFKA
             DESCRIBE kafka(covert_collection, 'a', 'CSV', 'n UInt8') | READ ON KAFKA; NAMED COLLECTION ON covert_collection

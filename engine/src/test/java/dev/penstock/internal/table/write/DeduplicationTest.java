@@ -122,7 +122,7 @@ class DeduplicationTest {
     private List<String> insert(String partition, String... tokens) {
         List<String> admitted = new ArrayList<>();
         node.commit(transaction -> {
-            Deduplication deduplication = new Deduplication(transaction, now);
+            Deduplication deduplication = new Deduplication(transaction, List.of(), now);
             for (String token : tokens) {
                 if (deduplication.admit(
                         MergeTree.of(table, Optional.empty()), new Part.Partition(partition, partition), token)) {
