@@ -1,5 +1,6 @@
 package dev.penstock.internal.simulation;
 
+import static dev.penstock.spi.ErrorCode.ALL_CONNECTION_TRIES_FAILED;
 import static dev.penstock.spi.ErrorCode.ABORTED;
 import static dev.penstock.spi.ErrorCode.CANNOT_WRITE_TO_FILE;
 import static dev.penstock.spi.ErrorCode.KEEPER_EXCEPTION;
@@ -42,6 +43,7 @@ abstract class ReplicasSimulation implements AutoCloseable {
             UNKNOWN_STATUS_OF_INSERT,
             KEEPER_EXCEPTION,
             NO_REPLICA_HAS_PART,
+            ALL_CONNECTION_TRIES_FAILED,
             TOO_FEW_LIVE_REPLICAS,
             S3_ERROR,
             ABORTED);
@@ -55,8 +57,12 @@ abstract class ReplicasSimulation implements AutoCloseable {
     private Instant now = Instant.parse("2030-01-01T00:00:00Z");
 
     ReplicasSimulation(long seed, Path root, PlanExecutor executor) throws IOException {
+        this(seed, root, SimulatedCluster.ONE_SHARD, executor);
+    }
+
+    ReplicasSimulation(long seed, Path root, List<String> shards, PlanExecutor executor) throws IOException {
         this.random = new Random(new SplittableRandom(seed).nextLong());
-        this.cluster = new SimulatedCluster(root, Defect.NONE, executor, () -> now, random, this::othersAct);
+        this.cluster = new SimulatedCluster(root, shards, Defect.NONE, executor, () -> now, random, this::othersAct);
     }
 
     /** What the others do while one node stands still. */

@@ -28,6 +28,9 @@ final class SimulatedCluster implements AutoCloseable {
         void othersAct(Replica frozen, boolean takeOver);
     }
 
+    static final List<String> ONE_SHARD = List.of("01", "01", "01");
+
+    private final List<String> shards;
     private final MemoryStore store;
     private final Random random;
     private final Meanwhile meanwhile;
@@ -37,6 +40,20 @@ final class SimulatedCluster implements AutoCloseable {
     SimulatedCluster(
             Path root, Defect defect, PlanExecutor executor, InstantSource clock, Random random, Meanwhile meanwhile)
             throws IOException {
+        this(root, ONE_SHARD, defect, executor, clock, random, meanwhile);
+    }
+
+    /** @param shards that of each machine */
+    SimulatedCluster(
+            Path root,
+            List<String> shards,
+            Defect defect,
+            PlanExecutor executor,
+            InstantSource clock,
+            Random random,
+            Meanwhile meanwhile)
+            throws IOException {
+        this.shards = shards;
         this.store = new MemoryStore(defect);
         this.random = random;
         this.meanwhile = meanwhile;
@@ -75,7 +92,8 @@ final class SimulatedCluster implements AutoCloseable {
         Replica(int index, Path root, Defect defect, PlanExecutor executor, InstantSource clock) {
             super(root, new Faults(), defect, store, executor, clock);
             this.index = index;
-            this.profile = new Host.Profile("c", "01", "r" + index, false, Map.of(), "http://r" + index, 0);
+            this.profile =
+                    new Host.Profile("c", shards.get(index), "r" + index, false, Map.of(), "http://r" + index, 0);
             whenFrozen(this::freezeAtCommit);
         }
 

@@ -59,7 +59,11 @@ public final class TestCluster implements AutoCloseable {
     }
 
     public Sql start(String node) throws IOException {
-        servers.put(node, PenstockServer.start(config(node)));
+        return start(node, config(node));
+    }
+
+    public Sql start(String node, ServerConfig config) throws IOException {
+        servers.put(node, PenstockServer.start(config));
         return on(node);
     }
 
