@@ -1,7 +1,7 @@
 package dev.penstock.internal.simulation;
 
-import static dev.penstock.spi.ErrorCode.ALL_CONNECTION_TRIES_FAILED;
 import static dev.penstock.spi.ErrorCode.ABORTED;
+import static dev.penstock.spi.ErrorCode.ALL_CONNECTION_TRIES_FAILED;
 import static dev.penstock.spi.ErrorCode.CANNOT_WRITE_TO_FILE;
 import static dev.penstock.spi.ErrorCode.KEEPER_EXCEPTION;
 import static dev.penstock.spi.ErrorCode.NO_REPLICA_HAS_PART;

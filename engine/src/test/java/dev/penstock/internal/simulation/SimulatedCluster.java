@@ -88,6 +88,7 @@ final class SimulatedCluster implements AutoCloseable {
         private final Host.Profile profile;
         private boolean cutOff;
         private boolean frozen;
+        private boolean deaf;
 
         Replica(int index, Path root, Defect defect, PlanExecutor executor, InstantSource clock) {
             super(root, new Faults(), defect, store, executor, clock);
@@ -111,6 +112,11 @@ final class SimulatedCluster implements AutoCloseable {
 
         void setCutOff(boolean cutOff) {
             this.cutOff = cutOff;
+        }
+
+        /** It answers no peer, while its session still says that it is alive. */
+        void setDeaf(boolean deaf) {
+            this.deaf = deaf;
         }
 
         @Override
@@ -205,7 +211,8 @@ final class SimulatedCluster implements AutoCloseable {
 
         private Replica reach(Host peer) throws IOException {
             return replicas.stream()
-                    .filter(replica -> replica.profile.name().equals(peer.name()) && replica.answers() && !cutOff)
+                    .filter(replica ->
+                            replica.profile.name().equals(peer.name()) && replica.answers() && !replica.deaf && !cutOff)
                     .findFirst()
                     .orElseThrow(() -> new IOException("No answer"));
         }

@@ -310,17 +310,21 @@ class ShardsTest {
                 "CREATE TABLE sums ON CLUSTER my_cluster (total UInt64) ENGINE = ReplicatedSummingMergeTree ORDER BY tuple()");
         sql.run("CREATE TABLE own ON CLUSTER my_cluster (id UInt64) ENGINE = " + REPLICATED);
         sql.run("CREATE MATERIALIZED VIEW summing ON CLUSTER my_cluster TO sums AS SELECT sum(id) AS total FROM t");
-        sql.run(
-                ("CREATE TABLE q ON CLUSTER my_cluster (id UInt64) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV') SETTINGS kafka_flush_interval_ms = 100")
-                        .formatted(Fixture.broker().address(), database));
+        sql.with("create_stopped", "1")
+                .run(
+                        "CREATE TABLE q ON CLUSTER my_cluster (id UInt64) ENGINE = Kafka('%s', '%s', '%2$s', 'CSV') SETTINGS kafka_flush_interval_ms = 100"
+                                .formatted(Fixture.broker().address(), database));
         sql.run("CREATE MATERIALIZED VIEW divided ON CLUSTER my_cluster TO d AS SELECT id FROM q");
         sql.run("CREATE MATERIALIZED VIEW kept ON CLUSTER my_cluster TO own AS SELECT id FROM q");
-        sql.run("SYSTEM START ON CLUSTER my_cluster q");
 
         Set<String> seen = new HashSet<>();
         for (int round = 0; round < rounds; round++) {
-            if (round % 4 == 2) {
-                on(round == 6 ? FIRST : SECOND).run(round == 10 ? "ATTACH TABLE q" : "DETACH TABLE q");
+            if (round % 4 == 0) {
+                on(List.of(SECOND, FIRST, SPARE).get(round / 4)).run("SYSTEM START q");
+            } else if (round == 7) {
+                await().atMost(Duration.ofMinutes(1))
+                        .until(() -> !sql.run("SELECT count() FROM system.kafka_consumers_info WHERE state = 'running'")
+                                .equals("0"));
             }
             for (int partition = 0; partition < partitions; partition++) {
                 Fixture.broker()
@@ -335,6 +339,8 @@ class ShardsTest {
                         return seen.contains(all);
                     });
         }
+        assertThat(sql.run("SELECT uniqExact(_shard_num) FROM cluster(my_cluster, '', own)"))
+                .isEqualTo("2");
         assertThat(sql.run("SELECT count() FROM d WHERE (_shard_num = 1) != (id % 3 = 0)"))
                 .isEqualTo("0");
         sql.run("DROP DATABASE " + database + " ON CLUSTER my_cluster");

@@ -289,8 +289,9 @@ final class CatalogTables {
                         row -> files.disks()
                                 .url(row.part())
                                 .map(S3Url::toString)
-                                .orElseGet(
-                                        () -> files.isLocal(row.part()) ? files.location(row.part().file()).toString() : ""))
+                                .orElseGet(() -> files.isLocal(row.part())
+                                        ? files.location(row.part().file()).toString()
+                                        : ""))
                 .column("bytes", "UInt64", row -> row.part().sizeBytes())
                 .build("parts", snapshot -> PartRow.all(snapshot, snapshot::parts));
     }

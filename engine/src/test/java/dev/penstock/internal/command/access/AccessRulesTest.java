@@ -165,7 +165,7 @@ class AccessRulesTest {
             INSERT INTO d.t (id) SELECT n FROM input('n UInt8') FORMAT CSV 1 | INSERT(id) ON d.t
             SELECT * FROM merge('covert_db', '') |
             SELECT id FROM cluster(c, d.t) | SELECT(id) ON d.t
-            SELECT id FROM clusterAllReplicas(c, d, t) | SELECT(id) ON d.t
+            SELECT id FROM clusterAllReplicas(c, d.t) | SELECT(id) ON d.t
             SELECT * FROM dictionary('d.covert_dictionary') | dictGet ON d.covert_dictionary
             DESCRIBE kafka('127.0.0.1:1', 'a', 'CSV', 'n UInt8') | READ ON KAFKA
             DESCRIBE kafka(covert_collection, 'a', 'CSV', 'n UInt8') | READ ON KAFKA; NAMED COLLECTION ON covert_collection
@@ -183,7 +183,7 @@ class AccessRulesTest {
     /** These need a grant of SELECT, and even then show nothing of a table that the user may not see. */
     private static final Set<String> GRANTED_SYSTEM_TABLES = words("""
             dead_letter_queue kafka_consumers kafka_consumers_info kafka_takeovers view_refreshes clusters macros zookeeper
-            distributed_ddl_queue replays kafka_outbox kafka_outboxes disks storage_policies events
+            distributed_ddl_queue replays kafka_outbox kafka_outboxes disks storage_policies events filesystem_cache_settings
             """);
 
     private static TestEngine engine;

@@ -1,0 +1,92 @@
+package dev.penstock.internal.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.penstock.internal.command.backup.BackupCommands;
+import dev.penstock.internal.command.refresh.RefreshScheduler;
+import dev.penstock.internal.command.statement.CommandRunner;
+import dev.penstock.internal.command.statement.Reply;
+import dev.penstock.internal.command.statement.Session;
+import dev.penstock.internal.command.statement.StatementDispatcher;
+import dev.penstock.internal.command.statement.StatementExecutor;
+import dev.penstock.internal.command.statement.StatementFormats;
+import dev.penstock.internal.command.statement.TemporaryTables;
+import dev.penstock.internal.command.systemlog.SystemLogs;
+import dev.penstock.internal.exec.job.QueryQueue;
+import dev.penstock.internal.exec.job.RunningQueries;
+import dev.penstock.internal.ingest.stream.KafkaStreams;
+import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.spi.Caller;
+import dev.penstock.spi.LogRetention;
+import dev.penstock.spi.RowsAndBytes;
+import dev.penstock.spi.StatementRequest;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** Runs a statement on a simulated node as a client's request would, with its retries. */
+final class Statements {
+    private Statements() {}
+
+    static String run(SimulatedNode replica, String statement) throws IOException {
+        Path directory = replica.root();
+        RunningNode node = replica.node();
+        try (RunningQueries jobs = new RunningQueries(
+                        1,
+                        new QueryQueue(
+                                1,
+                                node.environment().backlog(),
+                                node.environment().clock()));
+                KafkaStreams streams =
+                        new KafkaStreams(node.environment(), table -> new SimulatedKafka(new Faults()))) {
+            SystemLogs logs = new SystemLogs(
+                    directory.resolve("logs"),
+                    LogRetention.OFF,
+                    jobs,
+                    node.environment().clock());
+            StatementDispatcher dispatch = new StatementDispatcher(
+                    new CommandRunner(
+                            node.merger(),
+                            streams,
+                            node.copies(),
+                            new RefreshScheduler(node.environment(), jobs),
+                            logs),
+                    new BackupCommands(Optional.empty(), new LocalDisk()),
+                    new StatementFormats(directory),
+                    jobs,
+                    node.copies(),
+                    new TemporaryTables());
+            ByteArrayOutputStream output = new ByteArrayOutputStream();
+            StatementRequest request = new StatementRequest(
+                    new ByteArrayInputStream(statement.getBytes(UTF_8)),
+                    null,
+                    Map.of(),
+                    "TabSeparated",
+                    false,
+                    Caller.local());
+            new StatementExecutor(node.environment(), dispatch, jobs, logs)
+                    .execute(new Session(), request, new TextReply(output));
+            return output.toString(UTF_8);
+        }
+    }
+
+    private record TextReply(OutputStream output) implements Reply {
+        @Override
+        public OutputStream beginResult(String formatName, String contentType) {
+            return output;
+        }
+
+        @Override
+        public void addResultRows(long rows) {}
+
+        @Override
+        public void setRead(RowsAndBytes read, RowsAndBytes total) {}
+
+        @Override
+        public void addWrittenRows(long rows, long bytes) {}
+    }
+}
