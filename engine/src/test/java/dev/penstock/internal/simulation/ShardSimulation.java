@@ -5,6 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
+import dev.penstock.spi.s3.MemoryObjectStores;
+import dev.penstock.spi.s3.S3Disk;
+import dev.penstock.spi.s3.StorageOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -33,15 +36,23 @@ final class ShardSimulation extends ReplicasSimulation {
     private final Map<Replica, List<?>> lastSeen = new HashMap<>();
     private int answers;
 
-    /** @param dividesByKey whether the view writes to the Distributed table, and not to its own shard's */
-    ShardSimulation(long seed, boolean dividesByKey, Path root, PlanExecutor executor) throws IOException {
+    /**
+     * @param dividesByKey whether the view writes to the Distributed table, and not to its own shard's
+     * @param disk that of the second target: {@code default} or {@code s3}
+     */
+    ShardSimulation(long seed, boolean dividesByKey, String disk, Path root, PlanExecutor executor) throws IOException {
         super(seed, root, List.of("01", "01", "02"), executor);
         this.dividesByKey = dividesByKey;
+        StorageOptions storage = new StorageOptions(
+                new MemoryObjectStores(),
+                Map.of("s3", S3Disk.of("s3", Map.of("type", "s3", "endpoint", "http://s3.invalid/bucket/"))),
+                Map.of());
+        cluster.replicas().forEach(replica -> replica.useStorage(storage));
         define(List.of(
                 "CREATE TABLE queue ON CLUSTER c (n UInt8) ENGINE = Kafka('broker', 'a,b', 'group', 'JSONEachRow')"
                         + " SETTINGS kafka_max_block_size = 2, kafka_keeper_path = '/queue', kafka_replica_name = '{replica}'",
                 "CREATE TABLE direct" + COLUMNS,
-                "CREATE TABLE cascaded" + COLUMNS,
+                "CREATE TABLE cascaded" + COLUMNS + " SETTINGS disk = '" + disk + "'",
                 "CREATE TABLE everywhere ON CLUSTER c AS direct ENGINE = Distributed(c, default, direct, id)",
                 "CREATE MATERIALIZED VIEW onward ON CLUSTER c TO cascaded AS SELECT id FROM direct",
                 "CREATE MATERIALIZED VIEW feed ON CLUSTER c TO " + (dividesByKey ? "everywhere" : "direct")
@@ -154,8 +165,12 @@ final class ShardSimulation extends ReplicasSimulation {
         }
         for (Replica replica : cluster.replicas()) {
             assertThat(replica.partFiles())
-                    .containsExactlyInAnyOrderElementsOf(
-                            replica.node().latest().keptParts().map(Part::file).toList());
+                    .containsExactlyInAnyOrderElementsOf(replica.node()
+                            .latest()
+                            .keptParts()
+                            .filter(Part::isOnLocalDisk)
+                            .map(Part::file)
+                            .toList());
         }
     }
 }

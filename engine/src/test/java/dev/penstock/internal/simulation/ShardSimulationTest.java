@@ -25,8 +25,8 @@ class ShardSimulationTest {
     @Timeout(60)
     @Execution(ExecutionMode.CONCURRENT)
     void underRandomFaults(long seed) throws IOException {
-        try (ShardSimulation simulation =
-                new ShardSimulation(seed, seed % 3 != 0, RIG.newDirectory(), RIG.executor())) {
+        try (ShardSimulation simulation = new ShardSimulation(
+                seed, seed % 3 != 0, seed % 2 == 0 ? "s3" : "default", RIG.newDirectory(), RIG.executor())) {
             simulation.run(60);
         }
     }

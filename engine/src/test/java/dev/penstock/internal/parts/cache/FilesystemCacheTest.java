@@ -26,6 +26,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Random;
 import java.util.UUID;
@@ -282,7 +283,14 @@ class FilesystemCacheTest {
 
     private static Part part() {
         PartId id = new PartId(UUID.randomUUID(), UUID.randomUUID());
-        return new NewPart(id, 0, new Part.Partition("all", ""), 1, new FileChecksum(BYTES.length, 0), List.of())
+        return new NewPart(
+                        id,
+                        0,
+                        new Part.Partition("all", ""),
+                        1,
+                        new FileChecksum(BYTES.length, 0),
+                        List.of(),
+                        Optional.empty())
                 .asPart(1, 1, 0, Instant.EPOCH);
     }
 }
