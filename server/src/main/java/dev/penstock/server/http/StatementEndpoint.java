@@ -80,9 +80,7 @@ final class StatementEndpoint {
                 SessionRegistry.SessionOptions.takeFrom(parameters, admission.user());
         BodyCompression compression = BodyEncodings.takeForRequest(parameters, headers);
 
-        if (parameters.takeFlag("run_once")) {
-            usedQueryIds.add(queryId);
-        }
+        boolean runsOnce = parameters.takeFlag("run_once");
         running.add(queryId);
         try (InputStream body = DecompressedBody.of(exchange.body(), compression)) {
             BodyEncodings.unpackForm(body, parameters);
@@ -90,6 +88,9 @@ final class StatementEndpoint {
                     request(parameters, body, readOnly, new Caller(admission.user(), queryId, exchange));
             Session session = sessions.acquire(sessionOptions);
             try {
+                if (runsOnce) {
+                    usedQueryIds.add(queryId);
+                }
                 runner.execute(session, request, reply);
             } finally {
                 sessions.release(sessionOptions, session);

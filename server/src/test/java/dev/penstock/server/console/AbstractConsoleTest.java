@@ -124,6 +124,12 @@ abstract class AbstractConsoleTest {
         return inside.run("SELECT arraySort(groupArray(n)) FROM `<u>target`");
     }
 
+    /** Replaces the text of the open editor, and runs all of it. */
+    void runScript(String script) {
+        browser.write(script);
+        browser.click("main button", "Run all");
+    }
+
     /** Clicks a button, and the dialog's if a confirmation is given, and waits for the notice. */
     void act(String button, String confirmation, String notice) {
         browser.click("main button", button);

@@ -174,7 +174,16 @@ final class Browser implements AutoCloseable {
 
     /** Sends keys to whatever has the focus. */
     void press(CharSequence... keys) {
-        driver.switchTo().activeElement().sendKeys(keys);
+        new Actions(driver).sendKeys(keys).perform();
+    }
+
+    /** Presses a key while Control is held. */
+    void pressWithControl(CharSequence key) {
+        new Actions(driver)
+                .keyDown(Keys.CONTROL)
+                .sendKeys(key)
+                .keyUp(Keys.CONTROL)
+                .perform();
     }
 
     /** Presses Tab until the element with that text has the focus, and then Enter. */
@@ -186,9 +195,7 @@ final class Browser implements AutoCloseable {
                     boolean isThere = (Boolean) driver.executeScript(
                             "return document.activeElement.matches('a, button') && document.activeElement.innerText.startsWith(arguments[0])",
                             text);
-                    new Actions(driver)
-                            .sendKeys(isThere ? Keys.ENTER : Keys.TAB)
-                            .perform();
+                    press(isThere ? Keys.ENTER : Keys.TAB);
                     return isThere;
                 });
     }
@@ -220,7 +227,18 @@ final class Browser implements AutoCloseable {
         });
     }
 
-    /** As if it were pasted, since typing takes an event for each character. */
+    /** Replaces the editor's text as if it were pasted, since typing takes an event for each character. */
+    void write(String script) {
+        eventually().until(() -> driver.executeScript("""
+                const editor = document.querySelector('.cm-content');
+                const clipboardData = new DataTransfer();
+                clipboardData.setData('text/plain', arguments[0]);
+                editor.focus();
+                editor.dispatchEvent(new KeyboardEvent('keydown', {key: 'a', ctrlKey: true}));
+                return !editor.dispatchEvent(new ClipboardEvent('paste', {clipboardData, cancelable: true}))""", script).equals(true));
+    }
+
+    /** As if it were pasted into a field. */
     void paste(String selector, String text) {
         driver.executeScript(
                 "document.querySelector(arguments[0]).select(); document.execCommand('insertText', false, arguments[1])",
@@ -267,7 +285,7 @@ final class Browser implements AutoCloseable {
         return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
                 .filter(entry -> entry.getLevel().equals(Level.SEVERE))
                 .map(LogEntry::getMessage)
-                .filter(message -> !message.matches(".*/\\?.* - Failed to load resource.*"))
+                .filter(message -> !message.matches(".*/(\\?.*|favicon.ico) - Failed to load resource.*"))
                 .toList();
     }
 

@@ -37,6 +37,15 @@ class HttpSessionsTest {
     }
 
     @Test
+    void runOnceRefusesARepeatOfAStatementThatWasLetIn() {
+        Sql once = session.with("query_id", Fixture.uniqueName()).with("run_once", "1");
+
+        assertThat(once.with("session_check", "1").post("SELECT 1").errorName()).isEqualTo("SESSION_NOT_FOUND");
+        assertThat(once.run("SELECT 1")).isEqualTo("1");
+        assertThat(once.post("SELECT 1").errorName()).isEqualTo("QUERY_WITH_SAME_ID_IS_ALREADY_RUNNING");
+    }
+
+    @Test
     void overlappingUseOfASessionOrAnIdIsRefused(@TempDir Path directory) throws IOException {
         CompletableFuture<Void> entered = new CompletableFuture<>();
         CompletableFuture<Void> released = new CompletableFuture<>();

@@ -8,3 +8,5 @@ export const escapeParameter = value => String(value).replace(/[\\\n\r\t\0]/g, c
 export const quoteName = name => `\`${escapeParameter(name).replaceAll('`', '\\`')}\``;
 
 export const quoteTable = ({database, name}) => `${quoteName(database)}.${quoteName(name)}`;
+
+export const quoteIfNeeded = name => (/^[a-z_]\w*$/i.test(name) ? name : quoteName(name));

@@ -61,10 +61,18 @@ function tell(failure) {
 const ifGranted = statement =>
   query(statement).catch(error => (error.code === ErrorCode.ACCESS_DENIED ? undefined : Promise.reject(error)));
 
+/** The user's settings are a long list, so they are read again only for another user or after an outage. */
+async function readUser() {
+  const [user] = await query('SELECT currentUser() AS name, currentDatabase() AS database');
+  if (user.name === present.user?.name && present.failure === '') {
+    return {...present.user, ...user};
+  }
+  const [{value}] = await query("SELECT value FROM system.settings WHERE name = 'readonly'");
+  return {...user, isReadOnly: value !== '0'};
+}
+
 async function read() {
-  const [user] = await query(
-    "SELECT currentUser() AS name, currentDatabase() AS database, getSetting('readonly') > 0 AS isReadOnly",
-  );
+  const user = await readUser();
   const tableRows = await query(`
     SELECT database, name, uuid, engine, total_rows, total_bytes, as_select,
       dependencies_database, dependencies_table, target_database, target_table

@@ -44,7 +44,7 @@ export class History {
 
   /** Each stage's part of the consumers' time, or nothing while none has been measured. */
   shares() {
-    const rates = STAGES.map(stage => this.rate(stage + '_seconds', STAGE_SECONDS) ?? 0);
+    const rates = STAGES.map(stage => this.rate(`${stage}_seconds`, STAGE_SECONDS) ?? 0);
     const total = rates.reduce((a, b) => a + b);
     return total > 0 ? STAGES.map((stage, index) => ({stage, share: rates[index] / total})) : [];
   }

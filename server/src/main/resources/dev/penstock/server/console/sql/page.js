@@ -1,141 +1,119 @@
-// The SQL page. There is one, so its text and its result last while other pages are shown.
+// The SQL page. There is one, so its text and its results last while other pages are shown.
 
 import {element, update} from '../base/dom.js';
 import {pageLink} from '../base/links.js';
-import {quoteTable} from '../base/quoting.js';
-import {isInner, present} from '../client/monitor.js';
-import {action} from '../ui/actions.js';
-import {highlighted, statements} from './highlight.js';
-import {ResultView} from './result.js';
-import {cancel, run} from './session.js';
+import {action, button, notify, singleClick} from '../ui/actions.js';
+import {append, createEditor, locateError, showError} from './editor.js';
+import {chosenRange} from './marks.js';
+import {lostAnswers, resumePending} from './pending.js';
+import {cancelScript, isRunning, results, runScript} from './runner.js';
+import {addToHistory} from './saved.js';
+import {parse} from './script.js';
+import {currentDatabase} from './session.js';
+import {sidePanel} from './side-panel.js';
 
-/** Beyond this, colouring would slow down typing. */
-const LONGEST_COLOURED_SCRIPT = 20_000;
+const TITLE_CHARACTERS = 200;
 
-const colours = element('pre', {'aria-hidden': 'true'});
-const input = element('textarea', {
-  'aria-label': 'SQL',
-  spellcheck: 'false',
-  autocapitalize: 'off',
-  placeholder: 'SELECT …',
-  oninput: colour,
-});
-const buttons = element('div.buttons');
-const tables = element('ul');
-const result = new ResultView();
+/** Enough for CREATE OR REPLACE TEMPORARY. */
+const LEADING_WORDS = 4;
 
-const root = element(
-  'div.stack',
-  {},
-  element('header', {}, element('h1', {}, 'SQL'), buttons),
-  element(
-    'div.workbench',
-    {},
-    element('div.card.script', {}, element('div.layers', {}, colours, input)),
-    element('aside.card.tables', {}, element('h2', {}, 'Tables'), tables),
-  ),
-  result.root,
-);
-
-/** Present while a script runs. */
-let running;
-
-input.onkeydown = event => {
-  if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) {
-    event.preventDefault();
-    runScript();
-  }
-};
+const heading = element('header');
+const panel = sidePanel(openInEditor);
+let editor;
+let root;
 
 export function sqlPage() {
-  showButtons();
-  queueMicrotask(() => input.focus());
-  return {title: 'SQL', root, refresh: showTables};
+  create();
+  return {title: 'SQL', root, refresh: draw, focus: () => editor.focus()};
 }
 
-/** Adds the statement after what the user has written, and selects it, so that it alone runs. */
-export function openInEditor(statement, runsAtOnce = false) {
-  const written = input.value.trimEnd();
-  if (!written.endsWith(statement)) {
-    input.value = written === '' ? statement : `${written}${written.endsWith(';') ? '' : ';'}\n\n${statement}`;
-  }
-  const end = input.value.trimEnd().length;
-  input.setSelectionRange(end === statement.length ? end : end - statement.length, end);
-  colour();
+/** Adds a script after what the user has written. It alone runs, now or on the next Run. */
+export function openInEditor(script, runsAtOnce = false) {
+  create();
+  const range = append(editor, script.trim());
   location.hash = pageLink('sql');
+  editor.focus();
   if (runsAtOnce) {
-    runScript();
+    runRange(range);
   }
 }
 
-function colour() {
-  // The last line break keeps an empty last line as high as the textarea has it.
-  colours.replaceChildren(
-    ...(input.value.length > LONGEST_COLOURED_SCRIPT ? [input.value] : highlighted(input.value)),
-    '\n',
-  );
+/** The editor is made on first use, so that other pages do not wait for it. */
+function create() {
+  if (!editor) {
+    editor = createEditor();
+    root = element(
+      'div.stack',
+      {onkeydown: runByKey},
+      heading,
+      element('div.workbench', {}, element('div.card.script', {}, editor.dom), panel.root),
+      lostAnswers,
+      results,
+    );
+    resumePending();
+  }
 }
 
-async function runScript() {
-  const script = statements(input.value.slice(input.selectionStart, input.selectionEnd) || input.value);
-  if (running || script.length === 0) {
+function draw() {
+  update(
+    heading,
+    element('h1', {}, 'SQL'),
+    element('span.quiet.database', {}, currentDatabase() && `in ${currentDatabase()}`),
+    element(
+      'div.buttons',
+      {},
+      element('span.quiet.hint', {}, 'Ctrl+Enter runs the marked statement'),
+      button('button', 'Cancel', isRunning() && action(cancelScript)),
+      button('button', 'Run all', !isRunning() && singleClick(runAll)),
+      button('button.primary', 'Run', !isRunning() && runChosen),
+    ),
+  );
+  panel.refresh();
+}
+
+function runByKey(event) {
+  if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    if (!event.repeat) {
+      (event.shiftKey ? runAll : runChosen)();
+    }
+  }
+}
+
+const runAll = () => runRange({from: 0, to: editor.state.doc.length});
+
+const runChosen = singleClick(() => {
+  const range = chosenRange(editor.state);
+  if (range) {
+    runRange(range);
+  } else {
+    notify('warning', 'Put the cursor in a statement, or select some.');
+  }
+});
+
+function runRange({from, to}) {
+  const {doc} = editor.state;
+  const script = doc.sliceString(from, to);
+  const statements = parse(script).statements.map(statement => {
+    const text = script.slice(statement.from, statement.to);
+    return {
+      text,
+      words: statement.tokens.slice(0, LEADING_WORDS).map(token => token.text.toUpperCase()),
+      title: text.slice(0, TITLE_CHARACTERS),
+      start: from + statement.from,
+      line: doc.lineAt(from + statement.from).number,
+    };
+  });
+  if (isRunning() || statements.length === 0) {
     return;
   }
-  running = {isCancelled: false};
-  showButtons();
-  result.wait();
-  const started = performance.now();
-  let done = 0;
-  try {
-    let last;
-    for (; done < script.length; done++) {
-      if (running.isCancelled) {
-        throw new Error('Cancelled before it began.');
-      }
-      last = await run(script[done]);
+  addToHistory(script.trim());
+  showError(editor);
+  runScript(statements, ({start}, message) => {
+    const error = locateError(doc, start, message);
+    if (editor.state.doc === doc) {
+      showError(editor, error);
     }
-    result.show(last, script.length, (performance.now() - started) / 1000);
-  } catch (error) {
-    const place = script.length > 1 ? `Statement ${done + 1} of ${script.length}: ` : '';
-    result.fail(place + error.message);
-  } finally {
-    running = undefined;
-    showButtons();
-  }
-}
-
-function cancelScript() {
-  running.isCancelled = true;
-  return cancel();
-}
-
-function showButtons() {
-  update(
-    buttons,
-    element('span.quiet', {}, 'Ctrl+Enter runs the selection, or all'),
-    element('button', {disabled: !running, onclick: action(cancelScript)}, 'Cancel'),
-    element('button.primary', {disabled: Boolean(running), onclick: runScript}, 'Run'),
-  );
-}
-
-/** Only those that give stored rows. A SELECT from a Kafka table would read its topic. */
-function showTables() {
-  const isListed = table => (table.total_rows === null ? isInner(table.target_table) : !isInner(table.name));
-  update(
-    tables,
-    [...present.tables.values()]
-      .filter(isListed)
-      .map(table =>
-        element(
-          'li',
-          {},
-          element(
-            'button.plain',
-            {title: table.engine, onclick: () => openInEditor(`SELECT * FROM ${quoteTable(table)} LIMIT 100`, true)},
-            table.database !== 'default' && element('span.quiet', {}, table.database + '.'),
-            table.name,
-          ),
-        ),
-      ),
-  );
+    return error.message;
+  });
 }

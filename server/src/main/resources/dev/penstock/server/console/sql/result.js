@@ -1,124 +1,82 @@
-// What the editor's last statement gave, as a table or as a chart.
+// What one statement gave, as a table or as a chart.
 
-import {element} from '../base/dom.js';
-import {counted, whole} from '../base/figures.js';
-import {Chart} from '../ui/chart.js';
-import {isNumeric, NULL, plot} from './plot.js';
+import {element, update} from '../base/dom.js';
+import {counted} from '../base/figures.js';
+import {tabs} from '../ui/actions.js';
+import {ChartView} from './chart-view.js';
+import {downloadCsv} from './csv.js';
+import {highlighted} from './highlight.js';
+import {resultTable} from './table.js';
 
-/** Rows are drawn in batches, since a browser is slow to lay out thousands. */
-const ROWS_AT_ONCE = 200;
+/** How results with the same columns were last shown, so that a query that is run again keeps its chart. */
+const preferences = new Map();
 
-export class ResultView {
-  root = element(
-    'section.card.result',
-    {},
-    element(
-      'div.empty',
-      {},
-      element('h3', {}, 'Write a statement, or choose a table'),
-      element(
-        'p.quiet',
-        {},
-        'Several may be separated by semicolons. A result whose first column is a time or a name can be drawn as a chart.',
-      ),
-    ),
-  );
-
+export class ResultCard {
+  #header = element('header');
+  #body = element('div');
+  root = element('section.card.result', {}, this.#header, this.#body);
+  #caption;
   #chart;
-  #wantsChart = false;
 
-  wait() {
-    this.#replace(element('p.quiet.working', {}, 'Running…'));
+  constructor({title, line}) {
+    this.#caption = () => [element('span.line', {}, `Line ${line}`), element('code.title', {}, highlighted(title))];
+    this.#head('Running…');
   }
 
-  fail(text) {
-    this.#replace(element('pre.error', {role: 'alert'}, text));
+  fail(message) {
+    this.#head('Failed');
+    this.#body.append(element('pre.error', {role: 'alert'}, message));
+    this.root.scrollIntoView({block: 'nearest'});
   }
 
-  show(result, statementCount, seconds) {
-    const redraw = wantsChart => () => {
-      this.#wantsChart = wantsChart;
-      this.show(result, statementCount, seconds);
-    };
-    const tab = (title, isChart) =>
-      element('button', {'aria-pressed': String(isChart === this.#wantsChart), onclick: redraw(isChart)}, title);
-    const facts = [
-      statementCount > 1 && counted(statementCount, 'statement'),
-      summary(result),
-      `${seconds.toFixed(3)} s`,
-    ];
-    this.#replace(
-      element(
-        'header',
-        {},
-        element('span.quiet.summary', {}, facts.filter(fact => fact).join(' · ')),
-        result.rows && element('div.tabs', {}, tab('Table', false), tab('Chart', true)),
-      ),
-    );
-    if (result.text) {
-      this.root.append(element('pre.scroll', {}, result.text));
-    } else if (result.rows) {
-      this.root.append(this.#wantsChart ? this.#draw(result) : table(result));
+  show(result, seconds) {
+    const facts = `${summary(result)} · ${seconds.toFixed(3)} s`;
+    if (result.rows) {
+      this.#showRows(result, facts);
+    } else {
+      this.#head(facts);
+      update(this.#body, result.text && element('pre.scroll', {tabindex: 0}, result.text));
     }
   }
 
-  #draw(result) {
-    const {options, columns, remark} = plot(result);
-    if (options) {
-      this.#chart = new Chart({height: 320, ...options});
-      this.#chart.show(columns);
-    }
-    return element('div', {}, this.#chart?.root, remark && element('p.quiet', {}, remark));
-  }
-
-  #replace(content) {
+  close() {
     this.#chart?.close();
     this.#chart = undefined;
-    this.root.replaceChildren(content);
+  }
+
+  #showRows(result, facts) {
+    const columns = JSON.stringify([result.names, result.types]);
+    const preference = preferences.get(columns) ?? {view: 'Table'};
+    preferences.set(columns, preference);
+    const choose = view => {
+      preference.view = view;
+      this.#showRows(result, facts);
+    };
+    this.#head(
+      facts,
+      element('button', {onclick: () => downloadCsv(result)}, 'Download CSV'),
+      tabs(['Table', 'Chart'], preference.view, choose),
+    );
+    this.close();
+    this.#chart = preference.view === 'Chart' ? new ChartView(result, preference) : undefined;
+    this.#body.replaceChildren(this.#chart?.root ?? resultTable(result));
+  }
+
+  #head(facts, ...buttons) {
+    update(
+      this.#header,
+      this.#caption(),
+      element('div.buttons', {}, element('span.quiet.summary', {}, facts), buttons),
+    );
   }
 }
 
 function summary({rows, text, isCut, writtenRows}) {
   if (rows) {
-    return isCut ? `The first ${counted(rows.length, 'row')}. The rest was not read` : counted(rows.length, 'row');
+    return isCut ? `Only the first ${counted(rows.length, 'row')}` : counted(rows.length, 'row');
   }
-  if (text) {
-    return isCut && 'Only the start. The rest was not read';
+  if (text && isCut) {
+    return 'Only the start';
   }
   return writtenRows > 0 ? `${counted(writtenRows, 'row')} written` : 'Done';
-}
-
-function table({names, types, rows}) {
-  const classes = types.map(type => isNumeric(type) && 'number');
-  const cell = (value, index) =>
-    element('td', {class: classes[index]}, value === NULL ? element('span.quiet', {}, 'NULL') : value);
-  const body = element('tbody');
-  const more = element('button.wide', {onclick: extend});
-  function extend() {
-    body.append(
-      ...rows.slice(body.rows.length, body.rows.length + ROWS_AT_ONCE).map(row => element('tr', {}, row.map(cell))),
-    );
-    more.textContent = `Show more (${whole(rows.length - body.rows.length)} left)`;
-    more.hidden = body.rows.length === rows.length;
-  }
-  extend();
-  return element(
-    'div.scroll',
-    {},
-    element(
-      'table',
-      {},
-      element(
-        'thead',
-        {},
-        element(
-          'tr',
-          {},
-          names.map((name, index) => element('th', {class: classes[index]}, name, element('small', {}, types[index]))),
-        ),
-      ),
-      body,
-    ),
-    more,
-  );
 }

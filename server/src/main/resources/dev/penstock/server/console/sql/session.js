@@ -1,117 +1,57 @@
-// Runs the editor's statements in one session, so that USE and SET last, and reads as much of a result as a page can show.
+// Runs the editor's statements in one session, so that USE and SET last, also through a reload.
 
-import {ServerError} from '../client/http.js';
-import {query, send} from '../client/server.js';
+import {tabStorage} from '../base/storage.js';
+import {pause} from '../base/time.js';
+import {ErrorCode} from '../client/http.js';
+import {present} from '../client/monitor.js';
+import {query, randomId, send} from '../client/server.js';
+import {readResult, TABLE_FORMAT} from './response.js';
 
-export const MOST_ROWS = 10_000;
-
-const MOST_CHARACTERS = 8 << 20;
-const FORMAT = 'JSONCompactStringsEachRowWithNamesAndTypes';
-const SESSION_NOT_FOUND = 372;
-const SESSION_IS_LOCKED = 373;
 const LOCKED_ATTEMPTS = 25;
-const PAUSE_MILLIS = 200;
+const LOCKED_PAUSE_MILLIS = 200;
 
-const randomId = () =>
-  'console-' + [...crypto.getRandomValues(new Uint32Array(4))].map(part => part.toString(16)).join('');
+/** Only a session that `hasState` is missed when it ends. */
+let session = tabStorage.get('session') ?? {id: randomId(), hasState: false};
 
-const pause = () => new Promise(resolve => setTimeout(resolve, PAUSE_MILLIS));
+export const currentDatabase = () => session.database ?? present.user?.database;
 
-const sessionId = randomId();
-let isOpen = false;
-let runningId;
-
-/** Returns `{names, types, rows}` for a table, `{text}` for a FORMAT of the statement's own, and else `{writtenRows}`. */
-export async function run(statement) {
-  runningId = randomId();
-  try {
-    return await resultOf(await begin(statement));
-  } finally {
-    runningId = undefined;
+/** `words` are the statement's first few, in capitals. The options are those of the request. */
+export async function run({text, words}, options) {
+  const result = await readResult(await begin(text, options));
+  if (words[0] === 'SET' || words.includes('TEMPORARY')) {
+    remember({...session, hasState: true});
+  } else if (words[0] === 'USE') {
+    remember({id: session.id, hasState: true});
+    const [{name}] = await query('SELECT currentDatabase() AS name', {}, sessionOptions());
+    remember({...session, database: name});
   }
+  return result;
 }
 
-/**
- * Hanging up would not stop a statement that writes, and would hide whether it had committed. So it is killed, and gives
- * its own answer. A kill can arrive before the statement does, and is therefore repeated.
- */
-export async function cancel() {
-  for (const id = runningId; id && id === runningId; await pause()) {
-    await query('KILL QUERY WHERE query_id = {id:String}', {id});
-  }
+function remember(changed) {
+  session = changed;
+  tabStorage.set('session', session);
 }
 
-async function resultOf(response) {
-  isOpen = true;
-  const isTable = response.headers.get('X-ClickHouse-Format') === FORMAT;
-  const {text, isCut} = await read(response);
-  if (text === '') {
-    return {writtenRows: Number(JSON.parse(response.headers.get('X-ClickHouse-Summary'))?.written_rows ?? 0)};
-  }
-  if (!isTable) {
-    return {text, isCut};
-  }
-  const [names, types, ...rows] = text
-    .split('\n')
-    .slice(0, -1)
-    .filter(line => line)
-    .map(line => JSON.parse(line));
-  return {names, types, rows: rows.slice(0, MOST_ROWS), isCut: isCut || rows.length > MOST_ROWS};
-}
+const sessionOptions = () => ({session_id: session.id, session_timeout: 3600, session_check: Number(session.hasState)});
 
-async function begin(statement) {
+async function begin(text, options) {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await send(statement, {
-        default_format: FORMAT,
-        query_id: runningId,
-        session_id: sessionId,
-        session_timeout: 3600,
-        session_check: Number(isOpen),
-      });
+      return await send(text, {default_format: TABLE_FORMAT, ...sessionOptions(), ...options});
     } catch (error) {
-      if (error.code === SESSION_NOT_FOUND) {
-        isOpen = false;
+      if (error.code === ErrorCode.SESSION_NOT_FOUND) {
+        remember({id: session.id, hasState: false});
         throw new Error(
-          'The session has ended, so USE and SET no longer hold. Nothing was run. Run it again to start a new one.',
+          'The session has ended, so USE, SET and temporary tables no longer hold. Nothing was run. ' +
+            'Run it again to start a new session.',
         );
       }
       // A query whose result was cut short holds the session until it notices.
-      if (error.code !== SESSION_IS_LOCKED || attempt === LOCKED_ATTEMPTS) {
+      if (error.code !== ErrorCode.SESSION_IS_LOCKED || attempt === LOCKED_ATTEMPTS) {
         throw error;
       }
-      await pause();
+      await pause(LOCKED_PAUSE_MILLIS);
     }
   }
-}
-
-async function read(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let text = '';
-  let lines = 0;
-  try {
-    for (let piece = await reader.read(); !piece.done; piece = await reader.read()) {
-      text += piece.value;
-      lines += piece.value.split('\n').length - 1;
-      if (lines > MOST_ROWS + 2 || text.length > MOST_CHARACTERS) {
-        await reader.cancel();
-        return {text: failIfMarked(text, response), isCut: true};
-      }
-    }
-  } catch (error) {
-    failIfMarked(text, response);
-    throw error instanceof TypeError
-      ? new Error('The result broke off. The statement failed on its way, or the server went away.')
-      : error;
-  }
-  return {text: failIfMarked(text, response), isCut: false};
-}
-
-/** An error in mid-result follows the rows, behind a tag that the headers name. */
-function failIfMarked(text, response) {
-  const [, error] = text.split(`\r\n__exception__\r\n${response.headers.get('X-ClickHouse-Exception-Tag')}\r\n`);
-  if (error !== undefined) {
-    throw new ServerError(error.replace(/\n\d+ \w+\r\n__exception__\r\n$/, ''));
-  }
-  return text;
 }

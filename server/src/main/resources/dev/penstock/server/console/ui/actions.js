@@ -53,7 +53,7 @@ function setBusy(value) {
   document.body.classList.toggle('busy', value);
 }
 
-function notify(kind, text) {
+export function notify(kind, text) {
   const notice = element(
     `div.notice.${kind}`,
     {},

@@ -9,6 +9,7 @@ export const COLOUR_COUNT = 8;
 const MINUTE = 60;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
+const MARGINS = {date: DAY, time: MINUTE, number: 1};
 const DATE = '{YYYY}-{MM}-{DD}';
 
 /** For ticks that are at least so many seconds apart: their label, and what is added when the year or the day changes. */
@@ -35,8 +36,16 @@ export class Chart {
   constructor({height, kind, labels, axisLabel = 'Time', firstColour = 0, shortestSeconds = 0, live = false}) {
     const isTime = kind !== 'number';
     const axis = {stroke: () => token('quiet'), font: `11px ${token('sans')}`, ticks: {show: false}};
-    const range = (_plot, least, most) =>
-      live ? [Math.min(least, most - shortestSeconds), most] : widenPoint(least, most, kind);
+    const range = ({data: [places]}, least, most) => {
+      // Left to itself, uPlot gives a single point an axis of years.
+      if (places.length === 1) {
+        const margin = MARGINS[kind];
+        return live
+          ? [places[0] - Math.max(shortestSeconds, margin), places[0]]
+          : [places[0] - margin, places[0] + margin];
+      }
+      return [Math.min(least, most - shortestSeconds), most];
+    };
     this.#plot = new uPlot(
       {
         width: 0,
@@ -94,12 +103,6 @@ function line(label, colourIndex, isAlone) {
     fill: isAlone ? () => `${colour()}22` : undefined,
     points: {space: isAlone ? 40 : 24, size: 7, fill: colour},
   };
-}
-
-/** Left to itself, uPlot gives a single point an axis of years. */
-function widenPoint(least, most, kind) {
-  const margin = {date: DAY, time: MINUTE, number: 1}[kind];
-  return least === most ? [least - margin, most + margin] : [least, most];
 }
 
 /** Dates have no hours, so their ticks are at least a day apart. */

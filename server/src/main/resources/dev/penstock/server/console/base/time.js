@@ -1,0 +1,1 @@
+export const pause = millis => new Promise(resolve => setTimeout(resolve, millis));
