@@ -35,6 +35,7 @@ import dev.penstock.internal.command.system.RunningStatement;
 import dev.penstock.internal.command.system.StorageTables;
 import dev.penstock.internal.command.system.SystemTableList;
 import dev.penstock.internal.command.system.ViewRefreshesTable;
+import dev.penstock.internal.command.system.kafka.ConsumerTables;
 import dev.penstock.internal.command.systemlog.SystemLogs;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.exec.duckdb.SpillDirectory;
@@ -233,7 +234,10 @@ public final class Engine implements AutoCloseable {
                 background,
                 table ->
                         new RealKafkaCluster(table, transactions.latest().head().store()));
-        SystemTableList.of(background, options.kafka(), streams, dictionaries, jobs, merger)
+        ConsumerTables consumerTables = new ConsumerTables(background, options.kafka(), streams);
+        consumerTables.all().forEach(tables.systemTables()::add);
+        start("penstock-history", consumerTables::sampleHistory);
+        SystemTableList.of(background, options.kafka(), dictionaries, jobs, merger)
                 .forEach(tables.systemTables()::add);
         new ClusterTables(transactions, localParts, copies, health, clock)
                 .all(() -> keeper.map(Znode::all).orElse(List.of()))

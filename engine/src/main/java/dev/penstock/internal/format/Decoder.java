@@ -72,6 +72,11 @@ public interface Decoder extends AutoCloseable {
     /** Returns the rows decoded so far, and starts an empty block. */
     Block takeBlock();
 
+    /** Returns the keys that it has skipped since the last call, because no column reads them. */
+    default List<UnknownKey> takeUnknownKeys() {
+        return List.of();
+    }
+
     /** Lets the decoder reuse the arrays of the block that was just taken. Nobody may read that block any more. */
     default void reuse(Block taken) {}
 

@@ -68,6 +68,25 @@ class ReplicationTest {
     }
 
     @Test
+    void tablesThatAreCreatedAndExtendedTogetherReachANodeThatWasDown() throws IOException {
+        try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
+            cluster.stop(R2);
+            cluster.on(R1).run(TABLE + """
+
+                    PARALLEL WITH CREATE TABLE u ON CLUSTER my_cluster (n UInt32) ENGINE = ReplicatedMergeTree ORDER BY n
+                    PARALLEL WITH CREATE MATERIALIZED VIEW v ON CLUSTER my_cluster TO u AS SELECT n FROM t
+                    """);
+            cluster.on(R1).run("ALTER TABLE t ON CLUSTER my_cluster ADD COLUMN m UInt8 CASCADE");
+            cluster.on(R1).run("INSERT INTO t VALUES (1, 2)");
+
+            cluster.start(R2).run("INSERT INTO t VALUES (3, 4)");
+
+            assertThat(cluster.on(R2).run("SELECT * FROM u ORDER BY n SETTINGS select_sequential_consistency = 1"))
+                    .isEqualTo("1\t2\n3\t4");
+        }
+    }
+
+    @Test
     void aPartIsOnTwoDisksWhenItsInsertReturns() throws IOException {
         try (TestCluster cluster = new TestCluster(directory, R1, R2)) {
             cluster.on(R1).run(TABLE);

@@ -40,8 +40,8 @@ final class DefinitionRights {
 
     /** Returns false if it has no rule for the statement. */
     boolean checked(Statement statement) {
-        if (statement instanceof Statement.Create create) {
-            requireCreate(create);
+        if (!statement.creates().isEmpty()) {
+            statement.creates().forEach(this::requireCreate);
         } else if (statement instanceof Statement.CreateDatabase create) {
             user.require(Grant.of(Privilege.CREATE_DATABASE, create.name()));
         } else if (statement instanceof Statement.ChangeDatabase change) {

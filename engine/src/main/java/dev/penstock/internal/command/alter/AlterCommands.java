@@ -12,7 +12,6 @@ import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.command.define.ViewBuilder;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.meta.catalog.Database;
-import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Snapshots;
@@ -28,6 +27,7 @@ import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
+import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.Statement.Alter;
 import dev.penstock.internal.sql.syntax.Statement.Optimize;
 import dev.penstock.internal.sql.syntax.Statement.Truncate;
@@ -97,6 +97,13 @@ public record AlterCommands(Merger merger, QueryContext context) {
                 Set.of(table.id()),
                 (lock, fresh) -> lostRows.set(new Mutation(current(table, fresh), commands, fresh).run(lock)));
         return lostRows.get();
+    }
+
+    public void cascade(Statement.CascadeColumns cascade) {
+        Table table = table(cascade.table());
+        withLock(
+                ColumnCascade.reachedFrom(table, context),
+                (lock, fresh) -> new ColumnCascade(cascade.commands(), fresh).run(current(table, fresh)));
     }
 
     /** A batch of the outbox whose file is lost cannot be read for a DELETE, so it can be dropped whole. */
@@ -222,13 +229,7 @@ public record AlterCommands(Merger merger, QueryContext context) {
                                 + view.target().orElseThrow());
             }
         }
-        Table after = view.withModified(context.now());
-        context.transactions().commitOrFail(transaction -> {
-            transaction.check(StoreKey.of(before), context.snapshot().version(StoreKey.of(before)));
-            transaction.put(after);
-            DdlCommands.requireConnected(after, context, transaction);
-            DdlCommands.recordReaders(transaction);
-        });
+        context.transactions().commitOrFail(DdlCommands.viewChange(before, view, context));
     }
 
     private void moveToDisk(Table table, List<Alteration> commands) {

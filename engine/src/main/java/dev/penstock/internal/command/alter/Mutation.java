@@ -146,7 +146,8 @@ final class Mutation {
         }
     }
 
-    private void swap(Transaction transaction) {
+    /** For commands that rewrite no part, this is the whole change. */
+    void swap(Transaction transaction) {
         StoreKey<TableReplicas> key = StoreKey.of(before);
         Snapshot latest = transaction.snapshot();
         if (latest.version(key) != context.snapshot().version(key)

@@ -37,6 +37,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -204,8 +205,7 @@ public final class DdlWorker {
             }
             if (shared.filter(table -> isForAnother(table, current, host)).isPresent()
                     || SharedTableRules.joined(statement, current, context)
-                            .filter(table -> mayStillBeDropped(table, current))
-                            .isPresent()
+                            .anyMatch(table -> mayStillBeDropped(table, current))
                     || PopulatedView.of(statement, task, context)
                             .filter(PopulatedView::awaitsEarlierTasks)
                             .isPresent()) {
@@ -279,12 +279,14 @@ public final class DdlWorker {
         if (SharedTableRules.isDone(statement, current, context)) {
             throw Committer.changedMeanwhile();
         }
-        Optional<UUID> done = SharedTableRules.table(statement, context)
-                .or(() -> SharedTableRules.created(statement, context))
-                .map(context.storages()::storageId);
+        List<UUID> done = Stream.concat(
+                        SharedTableRules.table(statement, context).stream(),
+                        SharedTableRules.created(statement, context))
+                .map(context.storages()::storageId)
+                .toList();
         Instant now = environment.clock().instant();
         transaction.put(StoreKey.of(task), current.with(host.id(), DdlTask.Result.SUCCESS, done, now));
-        done.ifPresent(inner -> PopulatedView.of(statement, task, context)
+        done.forEach(inner -> PopulatedView.of(statement, task, context)
                 .ifPresent(view -> view.createOnReplicas(inner, transaction)));
     }
 
@@ -298,8 +300,7 @@ public final class DdlWorker {
                         .get(key)
                         .filter(current -> current.awaits(host.id())
                                 && (result.code() == null || current.tables().equals(task.tables())))
-                        .ifPresent(current ->
-                                transaction.put(key, current.with(host.id(), result, Optional.empty(), now)));
+                        .ifPresent(current -> transaction.put(key, current.with(host.id(), result, List.of(), now)));
             }
         });
         return true;

@@ -85,8 +85,7 @@ public record DropReplicaCommand(DropReplica statement, QueryContext context) {
             snapshot.tasks().stream()
                     .filter(task -> task.awaits(host.id()))
                     .forEach(task -> transaction.put(
-                            StoreKey.of(task),
-                            task.with(host.id(), DdlTask.Result.SUCCESS, Optional.empty(), context.now())));
+                            StoreKey.of(task), task.with(host.id(), DdlTask.Result.SUCCESS, List.of(), context.now())));
             transaction.remove(StoreKey.of(host));
         });
     }

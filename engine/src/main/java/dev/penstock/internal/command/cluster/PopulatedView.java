@@ -14,6 +14,7 @@ import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.DdlTaskContext;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.Host;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Supplier;
@@ -68,7 +69,7 @@ record PopulatedView(Create create, TableName source, DdlTask task, QueryContext
                             transaction.as(host.id(), () -> creation.addTo(transaction));
                             transaction.put(
                                     StoreKey.of(task),
-                                    current.with(host.id(), DdlTask.Result.SUCCESS, Optional.empty(), context.now()));
+                                    current.with(host.id(), DdlTask.Result.SUCCESS, List.of(), context.now()));
                         });
             }
         }

@@ -14,9 +14,14 @@ import dev.penstock.internal.sql.syntax.Statement.Create;
 import dev.penstock.internal.sql.syntax.Statement.Optimize;
 import dev.penstock.internal.sql.syntax.Statement.Truncate;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.query.DdlTaskContext;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
+import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** What a statement that every node runs means where the nodes share a table, or one of them lacks it. */
 final class SharedTableRules {
@@ -48,42 +53,56 @@ final class SharedTableRules {
                 .isPresent();
     }
 
-    /** The replicated table that a CREATE has made or joined. */
-    static Optional<Table> created(Statement statement, QueryContext context) {
-        return statement instanceof Create create
-                ? context.find(create.name())
-                        .map(table -> context.catalog().storage(table))
-                        .filter(Table::isReplicated)
-                : Optional.empty();
+    /** The replicated tables that a statement's CREATEs have made or joined. */
+    static Stream<Table> created(Statement statement, QueryContext context) {
+        return statement.creates().stream()
+                .flatMap(create -> context.find(create.name()).stream())
+                .map(table -> context.catalog().storage(table))
+                .filter(Table::isReplicated);
     }
 
-    /** Another node's replica of the table that a CREATE is about to make. */
-    static Optional<Table> joined(Statement statement, DdlTask task, QueryContext context) {
-        if (!(statement instanceof Create create)) {
-            return Optional.empty();
-        }
+    /** Other nodes' replicas of the tables that a statement is about to create. */
+    static Stream<Table> joined(Statement statement, DdlTask task, QueryContext context) {
+        List<Create> creates = statement.creates();
+        return IntStream.range(0, creates.size())
+                .mapToObj(i -> replica(creates.get(i), DdlTaskContext.idOfCreate(task.id(), i), context))
+                .flatMap(Optional::stream);
+    }
+
+    private static Optional<Table> replica(Create create, UUID id, QueryContext context) {
         TableName name = create.name().in(context.currentDatabase());
         Placements placements = new Placements(context.snapshot(), context.storages());
         if (create.definition() instanceof TableDefinition given
                 && given.engine().isReplicated()) {
-            return placements.replicaAt(name, given.engine(), task.id());
+            return placements.replicaAt(name, given.engine(), id);
         }
         return create.definition() instanceof ViewDefinition view
                         && view.engine() != null
                         && view.engine().isReplicated()
-                ? placements.replicaAt(Table.innerName(name, task.id()), view.engine(), task.id())
+                ? placements.replicaAt(Table.innerName(name, id), view.engine(), id)
                 : Optional.empty();
     }
 
-    /** A node that comes later joins the table as it is by then, and does not fill it again. A view decides that itself. */
+    /** A node that comes later joins each table as it is by then, and does not fill it again. A view decides that itself. */
     static Statement joining(Statement statement, DdlTask task, QueryContext context) {
-        if (!(statement instanceof Create create) || create.definition() instanceof ViewDefinition) {
+        List<Create> creates = statement.creates();
+        List<Create> joining = IntStream.range(0, creates.size())
+                .mapToObj(i -> joining(creates.get(i), i, task, context))
+                .toList();
+        if (joining.isEmpty()) {
             return statement;
         }
-        return joined(statement, task, context)
+        return joining.size() == 1 ? joining.get(0) : new Statement.CreateTogether(joining);
+    }
+
+    private static Create joining(Create create, int index, DdlTask task, QueryContext context) {
+        if (create.definition() instanceof ViewDefinition) {
+            return create;
+        }
+        return replica(create, DdlTaskContext.idOfCreate(task.id(), index), context)
                 .filter(table -> task.tables().contains(table.id()))
-                .<Statement>map(table -> new Create(create.name(), create.ifExists(), table.definition(), null, false))
-                .orElse(statement);
+                .map(table -> new Create(create.name(), create.ifExists(), table.definition(), null, false))
+                .orElse(create);
     }
 
     /** A view of a Kafka table that only other nodes have is checked against one of theirs. Here it then lies dormant. */

@@ -45,13 +45,20 @@ import java.util.UUID;
  */
 public final class CreateCommand {
     private final Create create;
+    private final int index;
     private final QueryContext context;
     private final TableName name;
     private final List<Table> built;
     private final List<Table> tables;
 
     public CreateCommand(Create create, QueryContext context) {
+        this(create, 0, context);
+    }
+
+    /** @param index its position among the statements of a PARALLEL WITH */
+    CreateCommand(Create create, int index, QueryContext context) {
         this.create = create;
+        this.index = index;
         this.context = context;
         this.name = DdlCommands.requireOwnName(create.name().in(context.currentDatabase()));
         this.built = isWanted(context.catalog()) ? build(create.definition()) : List.of();
@@ -59,7 +66,8 @@ public final class CreateCommand {
     }
 
     private List<Table> placedIn(Snapshot snapshot) {
-        Optional<UUID> statement = context.transactions().ddlTask().map(DdlTaskContext::statement);
+        Optional<UUID> statement =
+                context.transactions().ddlTask().map(task -> DdlTaskContext.idOfCreate(task.statement(), index));
         return built.stream()
                 .map(table -> new Placements(snapshot, context.storages())
                         .place(table, statement, snapshot.catalog().find(name)))

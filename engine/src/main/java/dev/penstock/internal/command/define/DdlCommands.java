@@ -51,10 +51,32 @@ public final class DdlCommands {
     }
 
     public static void execute(DdlStatement statement, QueryContext context) {
-        Consumer<Transaction> changes = statement instanceof Create create
-                ? new CreateCommand(create, context)::addTo
-                : transaction -> new DdlCommands(transaction, context.over(transaction.snapshot())).apply(statement);
-        context.transactions().commitOrFail(changes);
+        context.transactions().commitOrFail(changes(statement, context));
+    }
+
+    private static Consumer<Transaction> changes(DdlStatement statement, QueryContext context) {
+        if (statement instanceof Create create) {
+            return new CreateCommand(create, context)::addTo;
+        }
+        if (statement instanceof Statement.CreateTogether together) {
+            DefinitionBatch batch = new DefinitionBatch(context);
+            for (int i = 0; i < together.creates().size(); i++) {
+                batch.add(new CreateCommand(together.creates().get(i), i, batch.context())::addTo);
+            }
+            return batch::applyTo;
+        }
+        return transaction -> new DdlCommands(transaction, context.over(transaction.snapshot())).apply(statement);
+    }
+
+    /** Replaces a materialized view by one that was checked in the context. */
+    public static Consumer<Transaction> viewChange(Table before, Table changed, QueryContext context) {
+        Table after = changed.withModified(context.now());
+        return transaction -> {
+            transaction.check(StoreKey.of(before), context.snapshot().version(StoreKey.of(before)));
+            transaction.put(after);
+            requireConnected(after, context, transaction);
+            recordReaders(transaction);
+        };
     }
 
     /** Fails if a materialized view's source or target is no longer what the view was checked against. */

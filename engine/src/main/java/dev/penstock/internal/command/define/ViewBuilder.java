@@ -8,6 +8,7 @@ import static dev.penstock.spi.ErrorCode.UNKNOWN_QUERY_PARAMETER;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.access.Grant;
 import dev.penstock.internal.base.access.Privilege;
+import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Table;
@@ -107,6 +108,12 @@ public record ViewBuilder(QueryContext context) {
                 old.withQuery(old.target() == null ? old.columns() : columns(List.of(), selected), qualified(query)));
         check(view, context.assuming(List.of(view)));
         return view.asRestored();
+    }
+
+    /** What a materialized view's query gives now. With an asterisk, that follows its source. */
+    public List<Field> selected(Table view) {
+        ViewDefinition definition = (ViewDefinition) view.definition();
+        return selected(definition, definition.query()).fields();
     }
 
     /** A refreshable view with another schedule. */

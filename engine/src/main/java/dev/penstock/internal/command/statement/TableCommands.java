@@ -36,6 +36,8 @@ public record TableCommands(Merger merger, PartCopier copier) {
     public void run(Statement statement, QueryContext context) {
         if (statement instanceof Create create && create.populates()) {
             createWithRows(create, context);
+        } else if (statement instanceof Statement.CascadeColumns cascade) {
+            new AlterCommands(merger, context).cascade(cascade);
         } else if (statement instanceof DdlStatement definition) {
             if (context.transactions().ddlTask().isEmpty()) {
                 dropped(definition, context).forEach(table -> copier.handOver(table, context.snapshot()));

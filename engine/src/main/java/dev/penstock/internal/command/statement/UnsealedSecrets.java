@@ -31,6 +31,9 @@ final class UnsealedSecrets {
     }
 
     private static boolean storesSecret(Statement statement) {
+        if (statement instanceof Statement.CreateTogether together) {
+            return together.creates().stream().anyMatch(UnsealedSecrets::storesSecret);
+        }
         if (statement instanceof Statement.Create create) {
             Definition definition = create.definition();
             return (definition instanceof Definition.TableDefinition table && SecretMasking.areIn(table.engine()))

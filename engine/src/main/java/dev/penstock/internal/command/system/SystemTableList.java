@@ -2,7 +2,6 @@ package dev.penstock.internal.command.system;
 
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.ingest.config.KafkaConfig;
-import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.table.dictionary.Dictionaries;
 import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryEnvironment;
@@ -11,14 +10,13 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The tables of the database system that are computed when they are read, but for {@link ClusterTables}. */
+/** The tables of the database system that are computed when they are read, but for those of the cluster and of consumers. */
 public final class SystemTableList {
     private SystemTableList() {}
 
     public static List<SystemTable> of(
             QueryEnvironment environment,
             KafkaConfig config,
-            KafkaStreams streams,
             Dictionaries dictionaries,
             RunningQueries jobs,
             Merger merger) {
@@ -37,10 +35,6 @@ public final class SystemTableList {
         tables.add(ProcessesTable.of(jobs, clock));
         tables.add(MutationsTable.of(jobs, clock));
         tables.add(KafkaOutboxesTable.table());
-        tables.add(KafkaTablesTable.of(config, streams));
-        tables.add(new KafkaConsumersTable(config, streams).table());
-        tables.add(new KafkaConsumersInfoTable(clock, streams).table());
-        tables.add(new KafkaTakeoversTable(config, streams).table());
         return tables;
     }
 }

@@ -87,13 +87,13 @@ public final class LoggedStatement implements StatementObserver {
 
     /** The tables that a statement names without looking them up for reading or changing. */
     private static Stream<TableName> namedTables(Statement statement) {
-        if (statement instanceof Statement.Create create) {
-            return Stream.of(create.name());
-        }
+
         if (statement instanceof Statement.Rename rename) {
             return rename.pairs().stream().flatMap(pair -> Stream.of(pair.from(), pair.to()));
         }
-        return statement instanceof Statement.ChangeTable change ? change.names().stream() : Stream.empty();
+        return statement instanceof Statement.ChangeTable change
+                ? change.names().stream()
+                : statement.creates().stream().map(Statement.Create::name);
     }
 
     /** Comes after {@link #setStatement}. Users read their own rows, so only the tables that the user may see are logged. */

@@ -58,7 +58,7 @@ final class ArrowBatchReaders {
         List<ColumnSlot> slots = destination.slots();
         for (FieldVector vector : vectors) {
             if (slots.stream().noneMatch(slot -> leadsInto(slot.name(), vector))) {
-                rows.requireUnknownFieldsAllowed(name(vector));
+                rows.skipUnknownField(name(vector));
             }
         }
         return members(vectors, slots);

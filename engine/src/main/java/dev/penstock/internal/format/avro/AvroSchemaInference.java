@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.avro.Schema;
 
 /** Infers table columns from an Avro schema. */
@@ -40,6 +41,16 @@ public final class AvroSchemaInference {
             throw refusal("the row", "is no record");
         }
         return new AvroSchemaInference().merged(branches);
+    }
+
+    /** The type for a field that older messages lack. Empty if no column can hold the field. */
+    static Optional<Type> ofLaterField(Schema.Field field) {
+        try {
+            Type type = new AvroSchemaInference().type(field.schema(), field.name(), 1);
+            return Optional.of(type.isContainer() ? type : type.nullable());
+        } catch (PenstockException e) {
+            return Optional.empty();
+        }
     }
 
     /**

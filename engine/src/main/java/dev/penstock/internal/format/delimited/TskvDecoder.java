@@ -74,7 +74,7 @@ public final class TskvDecoder extends IncrementalDecoder {
         BackslashEscapes.unescape(input, from, equals);
         int field = names.find(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
         if (field == NameIndex.ABSENT) {
-            rows.requireUnknownFieldsAllowed(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
+            rows.skipUnknownField(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
             return;
         }
         if (!rows.markSet(field)) {

@@ -21,6 +21,7 @@ import dev.penstock.internal.format.schema.RegisteredSchema;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.spi.SqlQuoting;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -42,6 +43,17 @@ public record SchemaInference(
     private static final int MAXIMUM_COLUMNS = 1000;
 
     private static final Pattern DELIMITED = Pattern.compile("(csv|tsv|tabseparated)(|withnames|withnamesandtypes)");
+
+    /** A Nullable type that holds some JSON values. */
+    public static Type ofJsonValues(Collection<Bytes> values, Settings settings) {
+        List<Bytes> rows = values.stream()
+                .map(value -> Bytes.of("{\"value\":" + value + "}"))
+                .toList();
+        return JsonTypeInference.of(rows, settings).fields(NullablePolicy.ANYWHERE).stream()
+                .map(Field::type)
+                .findFirst()
+                .orElse(SimpleType.STRING.nullable());
+    }
 
     public String format() {
         List<Bytes> messages = texts();

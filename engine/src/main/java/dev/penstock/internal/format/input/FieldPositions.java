@@ -98,7 +98,7 @@ public final class FieldPositions {
             } else if (field != NameIndex.ABSENT) {
                 seen.set(field);
             } else if (!header.get(position).isEmpty()) {
-                rows.requireUnknownFieldsAllowed(header.get(position));
+                rows.skipUnknownField(header.get(position));
             }
         }
         if (seen.isEmpty()) {

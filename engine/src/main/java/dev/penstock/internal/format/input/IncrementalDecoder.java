@@ -7,6 +7,7 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.InputField;
+import dev.penstock.internal.format.UnknownKey;
 import dev.penstock.internal.format.text.TextCursor;
 import java.io.IOException;
 import java.io.InputStream;
@@ -208,6 +209,11 @@ public abstract class IncrementalDecoder implements Decoder {
     @Override
     public final Block takeBlock() {
         return rows.takeBlock();
+    }
+
+    @Override
+    public final List<UnknownKey> takeUnknownKeys() {
+        return rows.unknownKeys().take();
     }
 
     @Override

@@ -37,6 +37,8 @@ public final class RowBuffer {
     private final boolean nullAsDefault;
     private final boolean skipsUnknownFields;
     private final DecodedSizeLimit sizeLimit = new DecodedSizeLimit(this::sizeBytes);
+    private final UnknownKeyCounter unknownKeys = new UnknownKeyCounter();
+    private final UnknownKeyCounter.Scope unknownFields = unknownKeys.scope(List.of(), "");
     private final Column[] columns;
     private final LongColumn[] omissions;
     private int count;
@@ -151,7 +153,22 @@ public final class RowBuffer {
         previousBlockBytes = 0;
     }
 
-    /** Called for an input field that matches no column. Throws unless such fields may be skipped. */
+    public UnknownKeyCounter unknownKeys() {
+        return unknownKeys;
+    }
+
+    /** Called for an input field that matches no column. Counts it, or throws unless such fields may be skipped. */
+    public void skipUnknownField(byte[] name, int from, int to) {
+        requireUnknownFieldsAllowed(name, from, to);
+        unknownFields.count(name, from, to);
+    }
+
+    public void skipUnknownField(String name) {
+        byte[] bytes = name.getBytes(UTF_8);
+        skipUnknownField(bytes, 0, bytes.length);
+    }
+
+    /** For a decoder that counts unknown keys itself. */
     public void requireUnknownFieldsAllowed(byte[] name, int from, int to) {
         if (!skipsUnknownFields) {
             String hint = Suggestions.hint(
@@ -162,11 +179,6 @@ public final class RowBuffer {
                     "No column is named %s%s. Set input_format_skip_unknown_fields = 1 to skip such fields"
                             .formatted(Ascii.excerpt(name, from, to), hint));
         }
-    }
-
-    public void requireUnknownFieldsAllowed(String name) {
-        byte[] bytes = name.getBytes(UTF_8);
-        requireUnknownFieldsAllowed(bytes, 0, bytes.length);
     }
 
     /** Adds the name of the field's column to an error. */

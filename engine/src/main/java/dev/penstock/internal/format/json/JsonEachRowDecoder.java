@@ -75,10 +75,14 @@ public class JsonEachRowDecoder extends JsonRowsDecoder {
                 new JsonKeys(
                         Stream.concat(names.stream(), groups.stream()).toList(),
                         !HeaderMatcher.areExact(settings),
-                        syntax),
+                        syntax,
+                        rows.unknownKeys().scope(List.of(), prefix)),
                 fields,
                 groups.stream().map(group -> shape(prefix + group + ".")).toList(),
-                arrays ? new JsonNestedReader(rows, fields, names, settings, syntax) : null);
+                arrays
+                        ? new JsonNestedReader(
+                                rows, prefix.substring(0, prefix.length() - 1), fields, names, settings, syntax)
+                        : null);
     }
 
     @Override
@@ -172,7 +176,7 @@ public class JsonEachRowDecoder extends JsonRowsDecoder {
             JsonKeys.Key key = shape.keys.read(input, previous);
             if (key == null) {
                 rows.requireUnknownFieldsAllowed(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
-                JsonSyntax.skipValue(input);
+                shape.keys.skipUnknown(input);
             } else if (!key.isExact()) {
                 shape.inexact.postpone(input, key.index());
                 previous = key;

@@ -36,8 +36,10 @@ final class JsonFields {
         this.syntax = syntax;
         variableWidth = settings.get(FormatSettings.JSON_VARIABLE_COLUMNS);
         List<Type> types = rows.fields().stream().map(InputField::type).toList();
-        JsonValues values = new JsonValues(settings, syntax);
-        readers = types.stream().map(values::present).toArray(JsonValueReader[]::new);
+        JsonValues values = new JsonValues(settings, syntax, rows.unknownKeys(), List.of());
+        readers = rows.fields().stream()
+                .map(field -> values.within(field.name()).present(field.type()))
+                .toArray(JsonValueReader[]::new);
         textParsers = strings
                 ? types.stream()
                         .map(type -> ValueParsers.forInput(type, settings))

@@ -3,6 +3,7 @@ package dev.penstock.internal.format.json;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.base.column.LittleEndianWords;
+import dev.penstock.internal.format.input.UnknownKeyCounter;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.NameIndex;
@@ -78,6 +79,7 @@ final class JsonKeys {
     }
 
     private final JsonSyntax syntax;
+    private final UnknownKeyCounter.Scope unknown;
     private final List<String> names;
     private final NameIndex index;
     private final boolean takesInexact;
@@ -85,8 +87,9 @@ final class JsonKeys {
     private final Key start = new Key(NameIndex.ABSENT, "", true);
 
     /** @param takesInexact whether a key may be in another case, and have spaces around it and for underscores */
-    JsonKeys(List<String> names, boolean takesInexact, JsonSyntax syntax) {
+    JsonKeys(List<String> names, boolean takesInexact, JsonSyntax syntax, UnknownKeyCounter.Scope unknown) {
         this.syntax = syntax;
+        this.unknown = unknown;
         this.takesInexact = takesInexact;
         this.names = names;
         index = new NameIndex(names);
@@ -130,6 +133,17 @@ final class JsonKeys {
             previous.follower = key;
         }
         return key;
+    }
+
+    /** Counts the unknown key that {@link #read} has left as the token, and moves past its value. */
+    void skipUnknown(TextCursor input) {
+        UnknownKeyCounter.Tally tally = unknown.count(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
+        input.peekAfterWhitespace();
+        int from = input.position();
+        JsonSyntax.skipValue(input);
+        if (tally != null) {
+            tally.offer(input.bytes(), from, input.position());
+        }
     }
 
     private @Nullable Key variant(TextCursor input) {

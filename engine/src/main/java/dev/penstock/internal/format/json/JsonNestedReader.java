@@ -14,6 +14,7 @@ import dev.penstock.internal.format.text.ValueReader;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an array of objects into the columns of a Nested structure. Each object adds one element to each of them. */
@@ -27,15 +28,27 @@ final class JsonNestedReader {
     private final BitSet given = new BitSet();
 
     /** The fields are arrays, and the names are their keys in the objects. */
-    JsonNestedReader(RowBuffer rows, int[] fields, List<String> names, Settings settings, JsonSyntax syntax) {
+    JsonNestedReader(
+            RowBuffer rows, String structure, int[] fields, List<String> names, Settings settings, JsonSyntax syntax) {
         this.rows = rows;
         this.fields = fields;
-        keys = new JsonKeys(names, !HeaderMatcher.areExact(settings), syntax);
+        keys = new JsonKeys(
+                names,
+                !HeaderMatcher.areExact(settings),
+                syntax,
+                rows.unknownKeys().scope(List.of(structure), ""));
         inexact = new InexactKeys(keys);
         List<Type> types = Arrays.stream(fields)
                 .mapToObj(field -> ((ArrayType) rows.fields().get(field).type()).element())
                 .toList();
-        elements = types.stream().map(new JsonValues(settings, syntax)::element).toList();
+        elements = IntStream.range(0, fields.length)
+                .mapToObj(key -> new JsonValues(
+                                settings,
+                                syntax,
+                                rows.unknownKeys(),
+                                List.of(rows.fields().get(fields[key]).name()))
+                        .element(types.get(key)))
+                .toList();
         defaults = types.stream().map(DefaultValues::of).toArray();
     }
 
@@ -66,7 +79,7 @@ final class JsonNestedReader {
             JsonKeys.Key key = keys.read(input, previous);
             if (key == null) {
                 rows.requireUnknownFieldsAllowed(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
-                JsonSyntax.skipValue(input);
+                keys.skipUnknown(input);
             } else if (!key.isExact()) {
                 inexact.postpone(input, key.index());
                 previous = key;

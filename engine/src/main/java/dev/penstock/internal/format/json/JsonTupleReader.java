@@ -25,10 +25,10 @@ final class JsonTupleReader implements ValueReader {
     private final boolean skipsUnknownKeys;
     private final boolean fillsMissingKeys;
 
-    JsonTupleReader(TupleType type, List<ValueReader> elements, Settings settings, JsonSyntax syntax) {
+    JsonTupleReader(TupleType type, List<ValueReader> elements, Settings settings, JsonKeys keys) {
         this.type = type;
         this.elements = elements;
-        keys = new JsonKeys(type.names(), false, syntax);
+        this.keys = keys;
         defaults = (List<?>) requireNonNull(DefaultValues.of(type));
         skipsUnknownKeys = settings.get(FormatSettings.JSON_IGNORE_UNKNOWN_ELEMENTS);
         fillsMissingKeys = settings.get(FormatSettings.JSON_DEFAULTS_FOR_MISSING_ELEMENTS);
@@ -70,7 +70,7 @@ final class JsonTupleReader implements ValueReader {
                     "The Tuple has no element %s. Set %s = 1 to skip it"
                             .formatted(input.tokenExcerpt(), FormatSettings.JSON_IGNORE_UNKNOWN_ELEMENTS.name()));
         }
-        JsonSyntax.skipValue(input);
+        keys.skipUnknown(input);
     }
 
     private DataException error(int key, String fault) {

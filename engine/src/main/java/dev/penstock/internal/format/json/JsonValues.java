@@ -20,6 +20,8 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.format.UnknownKey;
+import dev.penstock.internal.format.input.UnknownKeyCounter;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.DynamicReaders;
 import dev.penstock.internal.format.text.JsonSyntax;
@@ -30,8 +32,15 @@ import dev.penstock.internal.format.text.ValueReader;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Makes the readers of JSON values for one decoder. */
-record JsonValues(Settings settings, JsonSyntax syntax) {
+/**
+ * Makes the readers of JSON values for one decoder.
+ *
+ * @param path the column, and the tuple elements, that the values are read into
+ */
+record JsonValues(Settings settings, JsonSyntax syntax, UnknownKeyCounter unknownKeys, List<String> path) {
+    JsonValues within(String name) {
+        return new JsonValues(settings, syntax, unknownKeys, UnknownKey.pathOf(path, name));
+    }
 
     JsonValueReader present(Type type) {
         Type bare = type.bare();
@@ -188,7 +197,9 @@ record JsonValues(Settings settings, JsonSyntax syntax) {
     }
 
     private ValueReader tuple(TupleType type) {
-        List<ValueReader> elements = type.elements().stream().map(this::element).toList();
+        List<ValueReader> elements = type.fields().stream()
+                .map(field -> within(field.name()).element(field.type()))
+                .toList();
         ValueReader byPosition = (input, column) -> {
             for (int i = 0; i < elements.size(); i++) {
                 input.expect(i == 0 ? '[' : ',');
@@ -199,7 +210,8 @@ record JsonValues(Settings settings, JsonSyntax syntax) {
         if (!type.isNamed() || !settings.get(FormatSettings.JSON_READ_TUPLES_AS_OBJECTS)) {
             return byPosition;
         }
-        ValueReader byName = new JsonTupleReader(type, elements, settings, syntax);
+        ValueReader byName = new JsonTupleReader(
+                type, elements, settings, new JsonKeys(type.names(), false, syntax, unknownKeys.scope(path, "")));
         return (input, column) -> (input.peek() == '[' ? byPosition : byName).read(input, column);
     }
 }

@@ -118,7 +118,7 @@ public final class NativeDecoder extends BinaryDecoder {
             IncomingColumn column = found.get(position);
             int field = fields[position];
             if (field == NameIndex.ABSENT) {
-                rows.requireUnknownFieldsAllowed(column.name());
+                rows.skipUnknownField(column.name());
             } else if (given.get(field)) {
                 throw rows.duplicateFieldError(field);
             } else {

@@ -10,6 +10,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.TypeKind;
+import dev.penstock.internal.format.UnknownKey;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.binary.NestedFieldPath;
 import dev.penstock.internal.format.binary.RowSlots;
@@ -85,6 +86,20 @@ record ProtoColumnMapping(
                 .map(group -> link(group.getKey(), group.getValue(), withOneOfs))
                 .toList();
         return new ProtoColumnMapping(message, links, unmatched, oneOfs);
+    }
+
+    /** The fields that no slot reads, also in nested messages. */
+    Stream<UnknownKey> unreadFields(List<String> parent) {
+        return Stream.concat(
+                message.fields().stream()
+                        .filter(field ->
+                                links.stream().noneMatch(link -> link.field().number() == field.number()))
+                        .map(field ->
+                                UnknownKey.declared(parent, field.name(), ProtobufSchemaInference.ofField(field))),
+                links.stream()
+                        .flatMap(link -> Stream.ofNullable(link.nested())
+                                .flatMap(nested -> nested.unreadFields(
+                                        UnknownKey.pathOf(parent, link.field().name())))));
     }
 
     /** The field with the name, or else one that the name leads through. */

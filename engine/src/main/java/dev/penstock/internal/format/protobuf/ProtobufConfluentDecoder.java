@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.format.DecoderContext;
+import dev.penstock.internal.format.UnknownKey;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.RecentSchemas;
 import dev.penstock.internal.format.confluent.ConfluentDecoder;
@@ -21,7 +22,9 @@ public final class ProtobufConfluentDecoder extends ConfluentDecoder<ProtobufCon
     private static final int MAXIMUM_INDEXES = 100;
     private static final int KEPT_MESSAGES = 64;
 
-    record Prepared(ProtoSchema schema, RecentSchemas<List<Integer>, MessageReader> readers) {}
+    record Prepared(ProtoSchema schema, RecentSchemas<List<Integer>, PreparedMessage> messages) {}
+
+    record PreparedMessage(MessageReader reader, List<UnknownKey> unread) {}
 
     private final BinaryInput record = new BinaryInput();
 
@@ -39,15 +42,19 @@ public final class ProtobufConfluentDecoder extends ConfluentDecoder<ProtobufCon
         awaitEnd();
         BinaryInput frame = frames.source(data);
         Prepared prepared = frames.read(data);
-        MessageReader reader = prepared.readers()
-                .get(
-                        indexes(frame),
-                        indexes -> asDataError(() -> new MessageReader(
-                                ProtoColumnMapping.forReading(prepared.schema().message(indexes), rowSlots),
-                                rowSlots)));
+        PreparedMessage chosen = prepared.messages()
+                .get(indexes(frame), indexes -> asDataError(() -> prepareMessage(prepared.schema(), indexes)));
         int from = data.skip(data.remaining());
         record.reset(data.bytes(), from, data.position());
-        readRow(reader, record);
+        readRow(chosen.reader(), record);
+        rows.unknownKeys().countRow(chosen.unread());
+    }
+
+    private PreparedMessage prepareMessage(ProtoSchema schema, List<Integer> indexes) {
+        ProtoColumnMapping mapping = ProtoColumnMapping.forReading(schema.message(indexes), rowSlots);
+        return new PreparedMessage(
+                new MessageReader(mapping, rowSlots),
+                mapping.unreadFields(List.of()).toList());
     }
 
     static List<Integer> indexes(BinaryInput data) {

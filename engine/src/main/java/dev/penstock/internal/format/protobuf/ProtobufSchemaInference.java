@@ -48,6 +48,15 @@ public final class ProtobufSchemaInference {
         return new ProtobufSchemaInference().fields(new SchemaFile(settings, schemas).message(), 0);
     }
 
+    /** Empty if no column can hold the field. */
+    static Optional<Type> ofField(ProtoField field) {
+        try {
+            return new ProtobufSchemaInference().column(field, 0);
+        } catch (PenstockException e) {
+            return Optional.empty();
+        }
+    }
+
     /** A message without fields has no type that could hold it, and is left out. */
     private List<Field> fields(Message message, int depth) {
         List<Field> fields = new ArrayList<>();

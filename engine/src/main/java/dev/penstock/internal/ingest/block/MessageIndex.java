@@ -4,6 +4,7 @@ import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.ingest.client.CopiedMessage;
 import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.config.KafkaVirtualColumn;

@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.format.Decoder;
+import dev.penstock.internal.format.UnknownKey;
 import dev.penstock.internal.ingest.block.MessageIndex.Handling;
 import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.PartitionId;
@@ -166,6 +167,10 @@ public final class OpenBlock {
         return budget.resize(before, measuredBytes);
     }
 
+    public List<UnknownKey> takeUnknownKeys() {
+        return decoder.takeUnknownKeys();
+    }
+
     /** Hands the messages over, with their share of the budget, and starts anew. */
     public SealedBlock seal() {
         SealedBlock full = new SealedBlock(pipeline, decoder.takeBlock(), messages, budget, measuredBytes);
@@ -190,6 +195,7 @@ public final class OpenBlock {
     /** For a block that is thrown away whole. */
     public void release() {
         budget.resize(measuredBytes, 0);
+        decoder.takeUnknownKeys();
         valueBytes = 0;
         unmeasuredBytes = 0;
         measuredBytes = 0;

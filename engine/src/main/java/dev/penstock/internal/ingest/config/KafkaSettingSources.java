@@ -86,6 +86,11 @@ public final class KafkaSettingSources {
                 "There is no named collection " + SqlQuoting.name(name) + Suggestions.hint(name, known));
     }
 
+    /** Whether a setting says how to talk to the brokers, as a password does. */
+    public static boolean isClientProperty(String name) {
+        return ClientProperty.parse(name, "").isPresent();
+    }
+
     /** Refuses the client properties that SQL may not set. */
     public static void checkSql(Map<String, String> values) {
         ClientProperty.of(values)

@@ -5,6 +5,7 @@ import dev.penstock.internal.sql.parse.Parser;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The virtual columns of a Kafka table. All the rows of one message share their values. */
@@ -39,11 +40,13 @@ public enum KafkaVirtualColumn {
         return millis < 0 || ticks > (this == TIMESTAMP ? 0xFFFFFFFFL : Long.MAX_VALUE / 1000) ? null : ticks;
     }
 
+    public static Set<KafkaVirtualColumn> ofEveryMessage() {
+        return EnumSet.range(TOPIC, HEADER_VALUES);
+    }
+
     /** Those that every message has. */
     public static List<Field> fields() {
-        return EnumSet.range(TOPIC, HEADER_VALUES).stream()
-                .map(KafkaVirtualColumn::field)
-                .toList();
+        return ofEveryMessage().stream().map(KafkaVirtualColumn::field).toList();
     }
 
     /** With those that the table's settings ask for. */

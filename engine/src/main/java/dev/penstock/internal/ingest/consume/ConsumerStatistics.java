@@ -1,6 +1,7 @@
 package dev.penstock.internal.ingest.consume;
 
 import com.google.common.collect.Maps;
+import dev.penstock.internal.format.UnknownKey;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.Activity;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.Failure;
@@ -37,6 +38,7 @@ final class ConsumerStatistics {
     private long bytes;
     private long rows;
     private long deadLetters;
+    private SchemaDrift drift = SchemaDrift.NONE;
 
     ConsumerStatistics(String subject, InstantSource clock) {
         this.log = new ConsumerLog(subject, clock);
@@ -80,9 +82,10 @@ final class ConsumerStatistics {
         }
     }
 
-    void committed() {
+    void committed(List<UnknownKey> unknownKeys) {
         lastCommit = clock.instant();
         commits++;
+        drift = drift.plus(SchemaDrift.of(unknownKeys, lastCommit));
         log.recovered();
     }
 
@@ -136,6 +139,7 @@ final class ConsumerStatistics {
                 rows,
                 deadLetters,
                 Maps.toMap(List.of(StageTimer.Stage.values()), stopwatch::spentIn),
-                Arrays.stream(commitsWithin).boxed().toList());
+                Arrays.stream(commitsWithin).boxed().toList(),
+                drift);
     }
 }

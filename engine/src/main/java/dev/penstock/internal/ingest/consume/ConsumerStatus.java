@@ -98,7 +98,8 @@ public record ConsumerStatus(
             long rows,
             long deadLetters,
             Map<StageTimer.Stage, Duration> times,
-            List<Long> commitsWithin) {
+            List<Long> commitsWithin,
+            SchemaDrift drift) {
         public static final List<Double> COMMIT_BOUNDS_SECONDS = List.of(
                 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0, Double.POSITIVE_INFINITY);
     }

@@ -2,6 +2,7 @@ package dev.penstock.internal.ingest.consume;
 
 import com.google.common.collect.Comparators;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.format.UnknownKey;
 import dev.penstock.internal.ingest.block.BlockBudget;
 import dev.penstock.internal.ingest.block.OpenBlock;
 import dev.penstock.internal.ingest.block.SealedBlock;
@@ -323,12 +324,13 @@ public final class TableConsumer implements AutoCloseable {
         Map<AssignedPartition, Long> before =
                 assignment.all().collect(Collectors.toMap(owned -> owned, AssignedPartition::nextOffset));
         statistics.decoded(open.messageBytes());
+        List<UnknownKey> unknownKeys = open.takeUnknownKeys();
         if (assignment.haveReadRecreatedTopic() || !deliver(open)) {
             dropBlock();
             return;
         }
         outage = "";
-        statistics.committed();
+        statistics.committed(unknownKeys);
         assignment
                 .all()
                 .filter(owned -> !Objects.equals(before.get(owned), owned.nextOffset()))

@@ -58,7 +58,7 @@ public final class KafkaTopicReader implements TopicReader {
 
     /** Fails unless each topic that the table names exists, and all its partitions can be read. */
     public TopicMetadata metadata() {
-        TopicMetadata metadata = KafkaCluster.await(broker.metadata()).requireComplete();
+        TopicMetadata metadata = availableMetadata().requireComplete();
         for (String topic : table.topics()) {
             if (!TopicPattern.isPattern(topic) && !metadata.topicIds().containsKey(topic)) {
                 throw new PenstockException(
@@ -66,6 +66,11 @@ public final class KafkaTopicReader implements TopicReader {
             }
         }
         return metadata;
+    }
+
+    /** Whatever Kafka tells now. */
+    public TopicMetadata availableMetadata() {
+        return KafkaCluster.await(broker.metadata());
     }
 
     public Map<PartitionId, GroupOffset> groupOffsets() {

@@ -13,12 +13,15 @@ import dev.penstock.internal.ingest.config.TopicPattern;
 import dev.penstock.internal.ingest.consume.ConsumerStatus;
 import dev.penstock.internal.ingest.consume.PositionKeeper;
 import dev.penstock.internal.ingest.consume.TableConsumer;
+import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.table.query.QueryEnvironment;
+import dev.penstock.internal.table.query.Transactions;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -35,6 +38,13 @@ public final class KafkaStream {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaStream.class);
     private static final long PAUSE_MILLIS = 200;
 
+    private static final Set<ConsumerStatus.State> NOT_READING = Set.of(
+            ConsumerStatus.State.STOPPED,
+            ConsumerStatus.State.BLOCKED,
+            ConsumerStatus.State.WAITING,
+            ConsumerStatus.State.RETRYING);
+
+    private final Transactions transactions;
     private final KafkaTable table;
     private final KafkaCluster broker;
     private final PollInterval polling;
@@ -46,6 +56,7 @@ public final class KafkaStream {
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
     private final AtomicInteger running;
     private final OpenTransactions openTransactions = new OpenTransactions();
+    private final OldestUnreadMessages oldestUnread;
     private volatile @Nullable TopicMetadata metadata;
     private volatile ConsumerStatus.@Nullable Failure problem;
     private volatile boolean unreachable;
@@ -65,6 +76,8 @@ public final class KafkaStream {
         this.table = table;
         this.broker = broker;
         this.clock = environment.clock();
+        this.transactions = environment.transactions();
+        this.oldestUnread = new OldestUnreadMessages(broker, clock);
         this.problems = new FailureLog(LOG, table.table().name().toString(), clock);
         this.consumers = IntStream.range(0, table.consumerCount())
                 .mapToObj(index -> new TableConsumer(environment, table, broker, positions, budget, polling, index))
@@ -108,7 +121,7 @@ public final class KafkaStream {
         Duration pause = consumer.step();
         if (consumer.equals(consumers.get(0))
                 && Duration.between(clock.instant(), lastAsked).abs().compareTo(polling.metadata()) >= 0) {
-            Future<TopicMetadata> unused = refreshMetadata();
+            Future<Void> unused = refreshLag();
         }
         return pause;
     }
@@ -125,6 +138,26 @@ public final class KafkaStream {
                         (failure.getCause() instanceof PenstockException cause ? cause : failure).getMessage()));
             }
         });
+    }
+
+    /** Refreshes the metadata, and then finds out how long the partitions that are not being read have waited. */
+    public CompletableFuture<Void> refreshLag() {
+        return refreshMetadata()
+                .thenCompose(answer -> oldestUnread.fetch(statuses().stream()
+                        .flatMap(consumer -> consumer.partitions().stream())
+                        .filter(status -> NOT_READING.contains(status.state()))
+                        .flatMap(status -> backlog(status, answer).stream())
+                        .toList()));
+    }
+
+    private Optional<OldestUnreadMessages.Backlog> backlog(
+            ConsumerStatus.PartitionStatus status, TopicMetadata answer) {
+        return status.positionIn(transactions.latest())
+                .map(PartitionPosition::firstUnreadOffset)
+                .flatMap(position -> Optional.ofNullable(answer.ranges().get(status.partition()))
+                        .map(held -> new TopicMetadata.Range(Math.max(position, held.start()), held.end()))
+                        .filter(unread -> unread.start() < unread.end())
+                        .map(unread -> new OldestUnreadMessages.Backlog(status.partition(), position, unread)));
     }
 
     private void note(TopicMetadata answer) {
@@ -183,6 +216,10 @@ public final class KafkaStream {
     /** The last answer, however old. */
     public Optional<TopicMetadata> lastMetadata() {
         return Optional.ofNullable(metadata);
+    }
+
+    public OldestUnreadMessages oldestUnread() {
+        return oldestUnread;
     }
 
     public OpenTransactions openTransactions() {

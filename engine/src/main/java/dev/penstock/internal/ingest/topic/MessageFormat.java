@@ -3,6 +3,7 @@ package dev.penstock.internal.ingest.topic;
 import static dev.penstock.internal.format.confluent.ConfluentFraming.SCHEMA_HEADER;
 import static dev.penstock.spi.ErrorCode.CANNOT_READ_ALL_DATA;
 
+import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
@@ -12,12 +13,15 @@ import dev.penstock.internal.format.InputField;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.ingest.client.Message;
+import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.config.KafkaVirtualColumn;
 import dev.penstock.internal.sql.analyze.ValuesExpressions;
 import dev.penstock.internal.table.query.QueryContext;
 import java.nio.ByteBuffer;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A Kafka table's format and its settings, with which messages are decoded into rows. */
 public record MessageFormat(
@@ -65,6 +69,22 @@ public record MessageFormat(
         }
         return decoder.decodeMessageSkipping(
                 value.array(), start(value), value.arrayOffset() + value.limit(), skippedRows);
+    }
+
+    /** For a column that {@link KafkaVirtualColumn#ofEveryMessage every message} has. */
+    static @Nullable Object virtualValue(
+            KafkaVirtualColumn column, Message message, PartitionId partition, String table) {
+        return switch (column) {
+            case TOPIC -> Bytes.of(partition.topic());
+            case TABLE -> Bytes.of(table);
+            case KEY -> Bytes.copyOf(message.key());
+            case OFFSET -> message.offset();
+            case PARTITION -> (long) partition.number();
+            case TIMESTAMP, TIMESTAMP_MILLIS -> column.ticks(message.timestampMillis());
+            case HEADER_NAMES -> message.headerNames();
+            case HEADER_VALUES -> message.headerValues();
+            case RAW_MESSAGE, ERROR, TOMBSTONE -> throw new IllegalArgumentException("Not every message has " + column);
+        };
     }
 
     private int start(ByteBuffer value) {

@@ -25,6 +25,7 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.print.SecretMasking;
+import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
@@ -68,14 +69,20 @@ public record PipelineScaffold(String statements, int sampledCount, List<String>
 
     public static PipelineScaffold of(Request request, SchemaSources schemas) {
         KafkaTableFunction call = new KafkaTableFunction(
-                request.cluster(), request.isCollection(), request.topic(), request.format(), Optional.empty());
+                KafkaTableFunction.Kind.SAMPLE,
+                request.cluster(),
+                request.isCollection(),
+                SettingsClause.NONE,
+                request.topic(),
+                request.format(),
+                Optional.empty());
         Snapshot empty = Snapshot.empty(UUID.randomUUID());
         KafkaTable table = KafkaTable.of(
                 TopicAddress.table(call, List.of(), empty, request.config()),
                 empty,
                 request.config(),
                 Host.Profile.lone(request.macros(), 0));
-        List<SampledMessage> sample = TopicSample.of(table);
+        List<SampledMessage> sample = new TopicSample(table).forInference();
         Map<String, String> given = new LinkedHashMap<>();
         request.registry().ifPresent(url -> given.put(FormatSettings.REGISTRY_URL.name(), url));
         Settings collected = QuerySettings.defaults().withFallback(table.settings());

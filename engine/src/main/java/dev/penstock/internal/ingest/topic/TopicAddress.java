@@ -1,5 +1,8 @@
 package dev.penstock.internal.ingest.topic;
 
+import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
+
+import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaSettingSources;
@@ -14,6 +17,7 @@ import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.spi.SqlQuoting;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +26,7 @@ import java.util.UUID;
 
 /** A topic that a query names by its brokers and its name, without a Kafka table. */
 final class TopicAddress {
-    private static final TableName NAME = new TableName(Database.DEFAULT, "kafka");
+    static final TableName NAME = new TableName(Database.DEFAULT, "kafka");
 
     private TopicAddress() {}
 
@@ -37,6 +41,8 @@ final class TopicAddress {
         if (!call.topic().equals(collected.get("kafka_topic_list"))) {
             settings.put("kafka_topic_list", Literal.of(call.topic()));
         }
+        call.client().values().keySet().forEach(name -> requireAllowed(name, call));
+        settings.putAll(call.client().values());
         Expression cluster =
                 call.isCollection() ? Expression.Identifier.of(call.cluster()) : Literal.of(call.cluster());
         EngineClause engine = EngineClause.of(KafkaStorage.ENGINE)
@@ -45,5 +51,20 @@ final class TopicAddress {
         TableDefinition definition =
                 new TableDefinition(fields.stream().map(ColumnDeclaration::of).toList(), engine, "");
         return new Table(new UUID(0, 0), NAME, definition, Instant.EPOCH);
+    }
+
+    /** With a collection, a setting could send its password in the clear, or to a server with another certificate. */
+    private static void requireAllowed(String setting, KafkaTableFunction call) {
+        if (call.isCollection()) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    "A table function cannot override a named collection. Leave out " + SqlQuoting.name(setting));
+        }
+        if (!KafkaSettingSources.isClientProperty(setting)) {
+            throw new PenstockException(
+                    BAD_ARGUMENTS,
+                    SqlQuoting.name(setting)
+                            + " is no setting of Kafka's client, as kafka_sasl_username is. Give format settings in the query's SETTINGS");
+        }
     }
 }

@@ -3,7 +3,6 @@ package dev.penstock.internal.ingest.topic;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.Block;
-import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.Field;
@@ -22,7 +21,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
-import org.jspecify.annotations.Nullable;
 
 /** Decodes ranges of partitions, one after another, a block at a time. */
 final class TopicBlockSource implements BlockSource {
@@ -107,25 +105,11 @@ final class TopicBlockSource implements BlockSource {
                             .formatted(partition, message.offset(), e.getMessage()));
         }
         virtual.forEach((column, values) -> {
-            Object value = value(column, message);
+            Object value = MessageFormat.virtualValue(column, message, partition, tableName);
             while (values.size() < decoder.rowCount()) {
                 values.append(value);
             }
         });
-    }
-
-    private @Nullable Object value(KafkaVirtualColumn column, Message message) {
-        return switch (column) {
-            case TOPIC -> Bytes.of(partition.topic());
-            case TABLE -> Bytes.of(tableName);
-            case KEY -> Bytes.copyOf(message.key());
-            case OFFSET -> message.offset();
-            case PARTITION -> (long) partition.number();
-            case TIMESTAMP, TIMESTAMP_MILLIS -> column.ticks(message.timestampMillis());
-            case HEADER_NAMES -> message.headerNames();
-            case HEADER_VALUES -> message.headerValues();
-            case RAW_MESSAGE, ERROR, TOMBSTONE -> throw new IllegalArgumentException("Only a view can read " + column);
-        };
     }
 
     @Override

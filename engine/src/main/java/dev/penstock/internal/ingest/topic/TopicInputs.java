@@ -34,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Opens topics for one query. Nothing that it reads counts as consumed. */
 record TopicInputs(KafkaConfig config, QueryContext context) {
@@ -47,17 +48,27 @@ record TopicInputs(KafkaConfig config, QueryContext context) {
         Function<List<Field>, KafkaTable> table =
                 fields -> KafkaTable.of(TopicAddress.table(call, fields, snapshot, config), snapshot, config);
         KafkaTable sampled = table.apply(List.of());
+        if (call.kind() == KafkaTableFunction.Kind.TOPICS) {
+            return TopicList.of(sampled);
+        }
+        boolean isSample = call.kind() == KafkaTableFunction.Kind.SAMPLE;
+        Supplier<TopicSample> sample = Suppliers.memoize(() -> new TopicSample(sampled));
         Settings combined = context.settings().withFallback(sampled.settings());
         SchemaInference inference =
-                new SchemaInference(Suppliers.memoize(() -> TopicSample.of(sampled)), combined, schemas, Parser::type);
+                new SchemaInference(() -> sample.get().forInference(), combined, schemas, Parser::type);
         String format = call.format().orElseGet(inference::format);
         List<Field> fields = call.structure()
                 .map(TopicInputs::structure)
-                .orElseGet(() -> inference.columns(format, NullablePolicy.ANYWHERE));
+                .orElseGet(() ->
+                        inference.columns(format, isSample ? NullablePolicy.AS_SAMPLED : NullablePolicy.ANYWHERE));
         MessageFormat decoding =
                 new MessageFormat(format, combined, 0, fields, new ValuesExpressions(context), schemas);
-        return new TopicInput(
-                table.apply(fields), decoding, reader -> reader.metadata().ranges());
+        return isSample
+                ? SampleRows.of(sample.get(), decoding)
+                : new TopicInput(
+                        table.apply(fields),
+                        decoding,
+                        reader -> reader.metadata().ranges());
     }
 
     private void requireAllowed(String use) {

@@ -2,10 +2,11 @@ package dev.penstock.internal.ingest.topic;
 
 import static dev.penstock.spi.ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE;
 
+import com.google.common.collect.Lists;
 import dev.penstock.PenstockException;
-import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.format.confluent.ConfluentFraming;
 import dev.penstock.internal.format.infer.SampledMessage;
+import dev.penstock.internal.ingest.client.CopiedMessage;
 import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;
@@ -21,19 +22,21 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
-/** Takes some of a topic's oldest and newest messages, since its fields may have changed between them. */
+/** Some of a topic's oldest and newest messages, since its fields may have changed between them. */
 final class TopicSample {
     private static final int MAXIMUM_MESSAGES = 2000;
     private static final long MAXIMUM_BYTES = 16L << 20;
     private static final int MAXIMUM_PARTITIONS = 10;
 
-    private TopicSample() {}
+    record Entry(PartitionId partition, CopiedMessage message) {}
 
-    /** At least one message. None is empty, unless a header names its schema. */
-    static List<SampledMessage> of(KafkaTable table) {
-        List<SampledMessage> sample = new ArrayList<>();
+    private final KafkaTable table;
+    private final List<Entry> entries = new ArrayList<>();
+
+    /** Reads the sample. */
+    TopicSample(KafkaTable table) {
+        this.table = table;
         try (KafkaTopicReader reader = new KafkaTopicReader(table)) {
             SortedMap<PartitionId, TopicMetadata.Range> ranges =
                     new TreeMap<>(reader.metadata().ranges());
@@ -41,64 +44,74 @@ final class TopicSample {
             int shares = 2 * Math.min(MAXIMUM_PARTITIONS, ranges.size());
             int sampled = 0;
             for (Map.Entry<PartitionId, TopicMetadata.Range> entry : ranges.entrySet()) {
-                int before = sample.size();
+                int before = entries.size();
+                PartitionId partition = entry.getKey();
                 TopicMetadata.Range range = entry.getValue();
-                long next = take(entry.getKey().topic(), reader.read(entry.getKey(), range), shares, sample)
-                        .orElse(range.end());
+                long next =
+                        take(partition, reader.read(partition, range), shares).orElse(range.end());
                 // As many as the oldest that made a share, which are few if they are large.
                 TopicMetadata.Range newest =
-                        new TopicMetadata.Range(Math.max(next, range.end() - (sample.size() - before)), range.end());
-                takeLast(entry.getKey().topic(), reader.read(entry.getKey(), newest), shares, sample);
-                if (sample.size() > before && ++sampled == MAXIMUM_PARTITIONS) {
+                        new TopicMetadata.Range(Math.max(next, range.end() - (entries.size() - before)), range.end());
+                takeLast(partition, reader.read(partition, newest), shares);
+                if (entries.size() > before && ++sampled == MAXIMUM_PARTITIONS) {
                     break;
                 }
             }
         }
-        if (sample.isEmpty()) {
+    }
+
+    /** No message is empty, unless a header names its schema. */
+    List<Entry> entries() {
+        return entries;
+    }
+
+    /** At least one message. */
+    List<SampledMessage> forInference() {
+        if (entries.isEmpty()) {
             throw new PenstockException(
                     CANNOT_EXTRACT_TABLE_STRUCTURE,
                     "Topic " + String.join(", ", table.topics())
                             + " is empty, so its columns cannot be inferred. Send it some messages first");
         }
-        return sample;
+        return Lists.transform(
+                entries,
+                entry -> new SampledMessage(
+                        entry.partition().topic(),
+                        entry.message().lastHeader(ConfluentFraming.SCHEMA_HEADER),
+                        entry.message().raw()));
     }
 
-    /** Null for a message that can hold no row. */
-    private static @Nullable SampledMessage copy(String topic, Message message) {
+    private static boolean mayHoldRow(Message message) {
         ByteBuffer value = message.value();
-        Bytes header = message.lastHeader(ConfluentFraming.SCHEMA_HEADER);
-        return value == null || (!value.hasRemaining() && header == null)
-                ? null
-                : new SampledMessage(topic, header, Bytes.copyOf(value));
+        return value != null && (value.hasRemaining() || message.lastHeader(ConfluentFraming.SCHEMA_HEADER) != null);
     }
 
-    private static void takeLast(String topic, Iterator<Message> messages, int shares, List<SampledMessage> sample) {
-        Deque<SampledMessage> last = new ArrayDeque<>();
+    private void takeLast(PartitionId partition, Iterator<Message> messages, int shares) {
+        Deque<CopiedMessage> last = new ArrayDeque<>();
         long sizeBytes = 0;
         while (messages.hasNext()) {
-            SampledMessage copy = copy(topic, messages.next());
-            if (copy != null) {
+            Message message = messages.next();
+            if (mayHoldRow(message)) {
                 while (sizeBytes >= MAXIMUM_BYTES / shares) {
-                    sizeBytes -= last.removeFirst().value().length();
+                    sizeBytes -= last.removeFirst().sizeBytes();
                 }
-                last.addLast(copy);
-                sizeBytes += copy.value().length();
+                last.addLast(CopiedMessage.of(message));
+                sizeBytes += last.getLast().sizeBytes();
             }
         }
-        sample.addAll(last);
+        last.forEach(message -> entries.add(new Entry(partition, message)));
     }
 
     /** Takes one share of the sample, and returns the offset to go on from unless the messages ran out. */
-    private static OptionalLong take(
-            String topic, Iterator<Message> messages, int shares, List<SampledMessage> sample) {
+    private OptionalLong take(PartitionId partition, Iterator<Message> messages, int shares) {
         int count = 0;
         long sizeBytes = 0;
         while (messages.hasNext()) {
             Message message = messages.next();
-            SampledMessage copy = copy(topic, message);
-            if (copy != null) {
-                sample.add(copy);
-                sizeBytes += copy.value().length();
+            if (mayHoldRow(message)) {
+                CopiedMessage copy = CopiedMessage.of(message);
+                entries.add(new Entry(partition, copy));
+                sizeBytes += copy.sizeBytes();
                 if (++count >= MAXIMUM_MESSAGES / shares || sizeBytes >= MAXIMUM_BYTES / shares) {
                     return OptionalLong.of(message.offset() + 1);
                 }

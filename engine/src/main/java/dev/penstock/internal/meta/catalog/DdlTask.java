@@ -7,7 +7,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -88,11 +87,11 @@ public record DdlTask(
                 id, number, statement, database, settings, changed, results, tables, changedMillis, origin, killed);
     }
 
-    public DdlTask with(UUID host, Result result, Optional<UUID> table, Instant now) {
+    public DdlTask with(UUID host, Result result, List<UUID> shared, Instant now) {
         Map<UUID, Result> more = new TreeMap<>(results);
         more.put(host, result);
         Set<UUID> done = new TreeSet<>(tables);
-        table.ifPresent(done::add);
+        done.addAll(shared);
         return new DdlTask(
                 id, number, statement, database, settings, hosts, more, done, now.toEpochMilli(), origin, killed);
     }

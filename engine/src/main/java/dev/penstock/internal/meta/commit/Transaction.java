@@ -54,6 +54,11 @@ public final class Transaction {
         this.headVersion = latest.version(StoreKey.HEAD);
     }
 
+    /** A transaction that is never committed. It shows what the snapshot would be after some changes. */
+    public static Transaction trial(Snapshot snapshot) {
+        return new Transaction(snapshot);
+    }
+
     /** A transaction whose changes follow these in the same commit. This one stays as it is. */
     Transaction continued() {
         Transaction next = new Transaction(snapshot);

@@ -39,8 +39,11 @@ import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
+import dev.penstock.internal.sql.syntax.NamedArgument;
+import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.SqlQuoting;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -69,7 +72,9 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
             "cluster",
             "clusterAllReplicas",
             "input",
-            "kafka");
+            "kafka",
+            "kafkaSample",
+            "kafkaTopics");
 
     /** The endless system tables, such as system.numbers. */
     static Optional<TableInput> systemTable(TableName name) {
@@ -114,7 +119,9 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
                 requireArguments(1, 1, "'structure'");
                 yield new PlanInput(surroundings.insertedData());
             }
-            case "kafka" -> surroundings.context().openTopic(topicCall());
+            case "kafka" -> kafka(KafkaTableFunction.Kind.MESSAGES);
+            case "kafkasample" -> kafka(KafkaTableFunction.Kind.SAMPLE);
+            case "kafkatopics" -> kafka(KafkaTableFunction.Kind.TOPICS);
             default ->
                 surroundings
                         .context()
@@ -145,9 +152,13 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
 
     private void requireArguments(int least, int most, String usage) {
         if (call.arguments().size() < least || call.arguments().size() > most) {
-            throw new PenstockException(
-                    NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Table function " + call.name() + " takes (" + usage + ")");
+            throw usage(usage);
         }
+    }
+
+    private PenstockException usage(String arguments) {
+        return new PenstockException(
+                NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Table function " + call.name() + " takes (" + arguments + ")");
     }
 
     private TableInput dictionary() {
@@ -178,21 +189,35 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
                 InlineData.decode(name(arguments.get(0)), fields, bytes(arguments.get(2)), surroundings.context())));
     }
 
-    private KafkaTableFunction topicCall() {
-        requireArguments(2, 4, "'broker' or collection, 'topic' [, 'format' [, 'structure']]");
-        List<Expression> arguments = call.arguments();
+    private TableInput kafka(KafkaTableFunction.Kind kind) {
+        Map<String, Literal> client = new HashMap<>();
+        List<Expression> arguments = new ArrayList<>();
+        for (Expression argument : call.arguments()) {
+            NamedArgument.of(argument)
+                    .ifPresentOrElse(
+                            named -> client.put(named.name().dotted(), named.value()), () -> arguments.add(argument));
+        }
+        boolean listsTopics = kind == KafkaTableFunction.Kind.TOPICS;
+        if (listsTopics ? arguments.size() != 1 : arguments.size() < 2 || arguments.size() > 4) {
+            throw usage("'broker' or collection" + (listsTopics ? "" : ", 'topic' [, 'format' [, 'structure']]")
+                    + " [, setting = 'value' ...]");
+        }
         Optional<String> collection = arguments.get(0) instanceof Expression.Identifier name
                         && !surroundings.expressions().containsKey(name.dotted())
                 ? Optional.of(name.dotted())
                 : Optional.empty();
         IntFunction<Optional<String>> given = index ->
                 arguments.stream().skip(index).findFirst().map(this::text).filter(text -> !text.equals("auto"));
-        return new KafkaTableFunction(
-                collection.orElseGet(() -> text(arguments.get(0))),
-                collection.isPresent(),
-                text(arguments.get(1)),
-                given.apply(2),
-                given.apply(3));
+        return surroundings
+                .context()
+                .openTopic(new KafkaTableFunction(
+                        kind,
+                        collection.orElseGet(() -> text(arguments.get(0))),
+                        collection.isPresent(),
+                        new SettingsClause(client),
+                        listsTopics ? "^.+" : text(arguments.get(1)),
+                        given.apply(2),
+                        given.apply(3)));
     }
 
     /** A name may be written without quotes, unless WITH defines it. */

@@ -13,6 +13,7 @@ import dev.penstock.internal.sql.aggregate.term.AggregatedRelation;
 import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.WindowSpec;
+import dev.penstock.internal.sql.syntax.Expression;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.List;
@@ -31,6 +32,12 @@ public final class AggregateCalls {
     public boolean isAggregate(String name) {
         return table.find(name).stream().allMatch(row -> row.has(FunctionDefinition.Option.AGGREGATE))
                 && AggregateTable.has(name);
+    }
+
+    /** Whether an expression calls an aggregate function outside its subqueries and windows. */
+    public boolean hasAggregate(Expression expression) {
+        return (expression instanceof Expression.FunctionCall call && isAggregate(call.name()))
+                || expression.children().stream().anyMatch(this::hasAggregate);
     }
 
     /** The arguments are variables or constants. The result belongs among the aggregates of an {@link Aggregate}. */

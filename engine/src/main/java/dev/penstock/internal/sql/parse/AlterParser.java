@@ -70,9 +70,26 @@ final class AlterParser {
         if (!tokens.accept("TABLE")) {
             throw tokens.unknownAfter("ALTER", "TABLE");
         }
-        return new Alter(
-                isTemporary ? tokens.tableName(true) : table(),
-                tokens.commaSeparated(() -> tokens.maybeParenthesized(this::command)));
+        TableName table = isTemporary ? tokens.tableName(true) : table();
+        List<Alteration> commands = tokens.commaSeparated(() -> tokens.maybeParenthesized(this::command));
+        SourcePosition place = tokens.place();
+        return tokens.accept("CASCADE")
+                ? new Statement.CascadeColumns(
+                        table,
+                        commands.stream()
+                                .map(command -> requireCascading(command, place))
+                                .toList())
+                : new Alter(table, commands);
+    }
+
+    private static AddColumns requireCascading(Alteration command, SourcePosition place) {
+        if (command instanceof AddColumns add
+                && add.placement().equals(new ColumnPosition(false, null))
+                && add.columns().stream().allMatch(column -> column.computed() == null && column.ttl() == null)) {
+            return add;
+        }
+        throw place.error(
+                NOT_IMPLEMENTED, "CASCADE is supported only for ADD COLUMN, with no default, TTL or position");
     }
 
     Statement deleteFrom() {

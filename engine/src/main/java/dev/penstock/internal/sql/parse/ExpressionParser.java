@@ -127,7 +127,8 @@ final class ExpressionParser {
         Token next = tokens.peek();
         boolean bare = next.form() == Token.Form.QUOTED_NAME
                 || (next.form() == Token.Form.WORD
-                        && !CLAUSE_WORDS.contains(next.text().toUpperCase(Locale.ROOT)));
+                        && !CLAUSE_WORDS.contains(next.text().toUpperCase(Locale.ROOT))
+                        && !tokens.at("PARALLEL WITH CREATE"));
         return tokens.accept("AS") || bare ? tokens.name() : null;
     }
 

@@ -1,11 +1,13 @@
 package dev.penstock.internal.sql.parse;
 
+import static dev.penstock.spi.ErrorCode.INCORRECT_QUERY;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.Operator;
@@ -39,8 +41,10 @@ import dev.penstock.internal.sql.syntax.Statement.ShowTables;
 import dev.penstock.internal.sql.syntax.Statement.Use;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.SqlQuoting;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -127,7 +131,7 @@ final class StatementParser {
         String word =
                 tokens.peek().form() == Token.Form.WORD ? tokens.next().text().toUpperCase(Locale.ROOT) : "";
         return switch (word) {
-            case "CREATE" -> creates.create();
+            case "CREATE" -> withFurtherCreates(creates.create());
             case "DROP", "DETACH", "ATTACH" -> change(Action.valueOf(word));
             case "REPLACE" -> creates.create(IfExists.REPLACE);
             case "ALTER" -> new AlterParser(tokens, queries).alter();
@@ -147,6 +151,36 @@ final class StatementParser {
             case "SYSTEM" -> new SystemParser(tokens, queries.expressions()).system();
             default -> throw unknown;
         };
+    }
+
+    private Statement withFurtherCreates(Statement first) {
+        if (!tokens.at("PARALLEL WITH CREATE")) {
+            return first;
+        }
+        String cluster = tokens.cluster();
+        List<Statement.Create> all = new ArrayList<>(List.of(requireJoinable(first)));
+        while (tokens.accept("PARALLEL WITH CREATE")) {
+            SourcePosition place = tokens.place();
+            tokens.beginNextStatement();
+            all.add(requireJoinable(new CreateParser(tokens, queries).create()));
+            if (!Objects.equals(cluster, tokens.cluster())) {
+                throw place.error(
+                        INCORRECT_QUERY, "Give the same ON CLUSTER to all statements of a PARALLEL WITH, or to none");
+            }
+        }
+        return new Statement.CreateTogether(all);
+    }
+
+    private Statement.Create requireJoinable(Statement statement) {
+        if (statement instanceof Statement.Create create
+                && create.origin() == null
+                && !create.populates()
+                && !TableName.TEMPORARY.equals(create.name().database())
+                && !(create.definition() instanceof Definition.DictionaryDefinition)) {
+            return create;
+        }
+        throw tokens.unsupported(
+                "PARALLEL WITH of anything but permanent tables and views, without POPULATE or a table's AS,");
     }
 
     /** Takes no token after the format's name, because the data starts there. */

@@ -107,6 +107,12 @@ final class TokenStream {
         keepsPlaceholders = true;
     }
 
+    /** Forgets what held only for the statement before PARALLEL WITH. */
+    void beginNextStatement() {
+        keepsPlaceholders = false;
+        cluster = null;
+    }
+
     /** From here on, each call that is written with its name is replaced by what the function makes of it. */
     void expandCalls(Function<Expression.FunctionCall, Expression> expansion) {
         this.expansion = expansion;

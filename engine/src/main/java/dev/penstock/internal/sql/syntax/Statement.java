@@ -12,6 +12,11 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 public sealed interface Statement {
+    /** The CREATEs of tables, views and dictionaries that the statement consists of. */
+    default List<Create> creates() {
+        return this instanceof Create create ? List.of(create) : List.of();
+    }
+
     /** Statements that return rows and change nothing. */
     sealed interface ReadStatement extends Statement {}
 
@@ -98,6 +103,12 @@ public sealed interface Statement {
             Definition definition,
             @Nullable FromSource origin,
             boolean populates) implements DdlStatement {}
+
+    /** CREATEs that PARALLEL WITH joins. Each sees the tables of those before it, and one commit makes all or none. */
+    record CreateTogether(@Override List<Create> creates) implements DdlStatement {}
+
+    /** ADD COLUMN ... CASCADE, which also adds the columns to the table's materialized views and their targets. */
+    record CascadeColumns(TableName table, List<Alteration.AddColumns> commands) implements DdlStatement {}
 
     /** The pairs apply in order. An exchange gives each table of a pair the other's name. */
     record Rename(List<Renaming> pairs, boolean exchanges) implements DdlStatement {}

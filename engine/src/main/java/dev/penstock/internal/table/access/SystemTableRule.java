@@ -63,11 +63,16 @@ public record SystemTableRule(boolean needsGrant, List<String> columns, BiPredic
 
         // Statements, messages and errors quote values. Those of a Kafka table reach tables that may have other rights.
         add(ofTables("table", SystemTableRule::showsValues), "mutations");
-        add(ofTables("table", SystemTableRule::showsValues).withGrant(), "dead_letter_queue", "kafka_outbox");
+        add(
+                ofTables("table", SystemTableRule::showsValues).withGrant(),
+                "dead_letter_queue",
+                "kafka_outbox",
+                "kafka_unknown_keys");
         add(
                 ofTables("table", SystemTableRule::showsRowCounts).withGrant(),
                 "kafka_consumers",
                 "kafka_consumers_info",
+                "kafka_history",
                 "kafka_takeovers",
                 "kafka_outboxes",
                 "replays");

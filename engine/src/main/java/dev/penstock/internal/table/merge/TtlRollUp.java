@@ -62,7 +62,7 @@ public record TtlRollUp(MergeTree tree, TtlAction.RollUp rule, QueryContext cont
         }
         AggregateCalls calls = new ScalarCalls(BuiltInFunctions.TABLE, context).aggregates();
         rule.values().forEach((name, value) -> {
-            if (!tree.table().column(name).isStored() || !hasAggregate(value, calls)) {
+            if (!tree.table().column(name).isStored() || !calls.hasAggregate(value)) {
                 throw value.place()
                         .error(
                                 BAD_TTL_EXPRESSION,
@@ -70,11 +70,6 @@ public record TtlRollUp(MergeTree tree, TtlAction.RollUp rule, QueryContext cont
             }
         });
         PartRows unused = apply(PartRows.of(tree.table(), List.of(), context), ALWAYS);
-    }
-
-    private static boolean hasAggregate(Expression expression, AggregateCalls calls) {
-        return (expression instanceof FunctionCall call && calls.isAggregate(call.name()))
-                || expression.children().stream().anyMatch(child -> hasAggregate(child, calls));
     }
 
     /** The rows must be of one partition. The result may not be in the order of the key. */

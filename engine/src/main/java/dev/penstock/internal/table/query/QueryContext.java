@@ -119,7 +119,7 @@ public record QueryContext(
      * no stored definition depends on a function.
      */
     public Statement withFunctionsExpanded(Statement statement, byte[] text) {
-        return (statement instanceof Statement.Create
+        return (!statement.creates().isEmpty()
                                 || statement instanceof Statement.Alter
                                 || statement instanceof Statement.ChangeAccess)
                         && !snapshot.functions().isEmpty()

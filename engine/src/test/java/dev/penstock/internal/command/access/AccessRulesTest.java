@@ -70,6 +70,7 @@ class AccessRulesTest {
             CREATE TABLE d.k (n UInt8) ENGINE = Kafka('127.0.0.1:1', 'a', 'b', 'CSV') | CREATE TABLE ON d.k; READ ON KAFKA; WRITE ON KAFKA
             CREATE TABLE d.l (n UInt8) ENGINE = Kafka(covert_collection) | CREATE TABLE ON d.l; TABLE ENGINE ON Kafka; NAMED COLLECTION ON covert_collection
             CREATE TABLE d.m (n UInt8) ENGINE = Kafka('127.0.0.1:1', 'a', 'c', 'AvroConfluent') SETTINGS format_avro_schema_registry_url = 'http://127.0.0.1:1' | CREATE TABLE ON d.m; KAFKA ON *.*; READ ON URL
+            CREATE TABLE d.f (n UInt8) ENGINE = Memory PARALLEL WITH CREATE VIEW d.g AS SELECT v FROM d.t | CREATE TABLE ON d.f; CREATE VIEW ON d.g; SELECT(v) ON d.t
             CREATE TEMPORARY TABLE scratch (n UInt8) | CREATE TEMPORARY TABLE ON *.*
             CREATE VIEW d.v AS SELECT v FROM d.t | CREATE VIEW ON d.v; SELECT(v) ON d.t
             CREATE VIEW d.w DEFINER = covert_user AS SELECT 1 | CREATE VIEW ON d.w; SET DEFINER ON covert_user
@@ -116,6 +117,7 @@ class AccessRulesTest {
             CREATE SETTINGS PROFILE s | CREATE SETTINGS PROFILE ON *.*
             ALTER TABLE d.t ADD COLUMN IF NOT EXISTS n UInt8 | ALTER ADD COLUMN(n) ON d.t
             ALTER TABLE d.t ADD COLUMN IF NOT EXISTS m String DEFAULT v | ALTER ADD COLUMN(m) ON d.t; SELECT ON d.t
+            ALTER TABLE d.t ADD COLUMN IF NOT EXISTS id UInt64 CASCADE | ALL ON *.*
             ALTER TABLE d.t COMMENT COLUMN n 'c' | ALTER COMMENT COLUMN(n) ON d.t
             ALTER TABLE d.t MODIFY COLUMN n UInt16 | ALTER MODIFY COLUMN(n) ON d.t; SELECT ON d.t
             ALTER TABLE d.t MODIFY COLUMN n REMOVE COMMENT | ALTER MODIFY COLUMN(n) ON d.t
@@ -168,6 +170,8 @@ class AccessRulesTest {
             SELECT id FROM clusterAllReplicas(c, d.t) | SELECT(id) ON d.t
             SELECT * FROM dictionary('d.covert_dictionary') | dictGet ON d.covert_dictionary
             DESCRIBE kafka('127.0.0.1:1', 'a', 'CSV', 'n UInt8') | READ ON KAFKA
+            DESCRIBE kafkaSample('no broker', 'a') | READ ON KAFKA
+            DESCRIBE kafkaTopics('no broker') | READ ON KAFKA
             DESCRIBE kafka(covert_collection, 'a', 'CSV', 'n UInt8') | READ ON KAFKA; NAMED COLLECTION ON covert_collection
             """;
 
@@ -184,6 +188,7 @@ class AccessRulesTest {
     private static final Set<String> GRANTED_SYSTEM_TABLES = words("""
             dead_letter_queue kafka_consumers kafka_consumers_info kafka_takeovers view_refreshes clusters macros zookeeper
             distributed_ddl_queue replays kafka_outbox kafka_outboxes disks storage_policies events filesystem_cache_settings
+            kafka_history kafka_unknown_keys
             """);
 
     private static TestEngine engine;

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.ingest.block.BlockBudget;
-import dev.penstock.internal.ingest.block.CopiedMessage;
 import dev.penstock.internal.ingest.block.OpenBlock;
 import dev.penstock.internal.ingest.block.SealedBlock;
 import dev.penstock.internal.ingest.block.VersionedPipeline;
+import dev.penstock.internal.ingest.client.CopiedMessage;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.PollInterval;
 import dev.penstock.internal.ingest.config.KafkaTable;

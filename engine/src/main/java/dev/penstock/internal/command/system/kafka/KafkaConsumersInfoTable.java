@@ -1,4 +1,4 @@
-package dev.penstock.internal.command.system;
+package dev.penstock.internal.command.system.kafka;
 
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicAccessException;
@@ -35,7 +35,7 @@ record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
     /** Producers that commit many times a second nearly always have a transaction open, which is not worth a state. */
     private static final Duration BRIEF_TRANSACTION = Duration.ofSeconds(2);
 
-    private record PartitionRow(
+    record PartitionRow(
             Table table,
             PartitionStatus status,
             Optional<PartitionPosition> position,
@@ -90,7 +90,13 @@ record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
         }
 
         long lagSeconds() {
-            return lag() == 0 ? 0 : Math.max(secondsSince(status.waitingSince()), openTransactionSeconds());
+            return lag() == 0 ? 0 : Math.max(secondsSince(waitingSince()), openTransactionSeconds());
+        }
+
+        private Instant waitingSince() {
+            return position.flatMap(stored -> stream.flatMap(
+                            known -> known.oldestUnread().timestamp(status.partition(), stored.firstUnreadOffset())))
+                    .orElse(status.waitingSince());
         }
 
         /** The catalog knows of a STOP or a START before the consumer does. */
@@ -160,19 +166,23 @@ record KafkaConsumersInfoTable(InstantSource clock, KafkaStreams streams) {
         CompletableFuture<?>[] requests = KafkaStorage.allIn(snapshot.catalog())
                 .flatMap(table -> streams.find(table).stream())
                 .filter(stream -> stream.problem().isEmpty())
-                .map(KafkaStream::refreshMetadata)
+                .map(KafkaStream::refreshLag)
                 .toArray(CompletableFuture<?>[]::new);
         CompletableFuture.allOf(requests)
                 .exceptionally(failure -> null)
                 .completeOnTimeout(null, METADATA_WAIT.toMillis(), TimeUnit.MILLISECONDS)
                 .join();
-        return KafkaStorage.allIn(snapshot.catalog())
-                .flatMap(table -> Stream.concat(partitionStatuses(table), deniedTopics(table))
-                        .map(status -> status.state() == State.AWAITING_VIEWS && StartDelay.hasStarted(table, snapshot)
-                                ? status.asRunning()
-                                : status)
-                        .map(status -> new PartitionRow(
-                                table, status, status.positionIn(snapshot), streams.find(table), clock.instant())));
+        return KafkaStorage.allIn(snapshot.catalog()).flatMap(table -> knownRows(table, snapshot));
+    }
+
+    /** From what Kafka last said, without asking it again. */
+    Stream<PartitionRow> knownRows(Table table, Snapshot snapshot) {
+        return Stream.concat(partitionStatuses(table), deniedTopics(table))
+                .map(status -> status.state() == State.AWAITING_VIEWS && StartDelay.hasStarted(table, snapshot)
+                        ? status.asRunning()
+                        : status)
+                .map(status -> new PartitionRow(
+                        table, status, status.positionIn(snapshot), streams.find(table), clock.instant()));
     }
 
     /** Kafka does not tell the partitions of a topic that the table's user has no right on, so each has partition -1. */

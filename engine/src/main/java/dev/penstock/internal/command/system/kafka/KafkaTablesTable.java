@@ -1,4 +1,4 @@
-package dev.penstock.internal.command.system;
+package dev.penstock.internal.command.system.kafka;
 
 import static java.util.Objects.requireNonNull;
 
@@ -71,7 +71,7 @@ final class KafkaTablesTable {
                                         table, KafkaTable.find(table, snapshot, config), consumers(table, streams))));
     }
 
-    private static List<Activity> consumers(Table table, KafkaStreams streams) {
+    static List<Activity> consumers(Table table, KafkaStreams streams) {
         return streams.find(table).stream()
                 .flatMap(stream -> stream.statuses().stream())
                 .map(ConsumerStatus::activity)

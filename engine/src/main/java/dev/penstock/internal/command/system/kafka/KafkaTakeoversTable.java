@@ -1,4 +1,4 @@
-package dev.penstock.internal.command.system;
+package dev.penstock.internal.command.system.kafka;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;

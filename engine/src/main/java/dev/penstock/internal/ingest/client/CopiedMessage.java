@@ -1,7 +1,6 @@
-package dev.penstock.internal.ingest.block;
+package dev.penstock.internal.ingest.client;
 
 import dev.penstock.internal.base.column.Bytes;
-import dev.penstock.internal.ingest.client.Message;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
@@ -15,7 +14,7 @@ public record CopiedMessage(
         Bytes keyBytes,
         @Nullable Bytes valueBytes,
         List<Header> headers) implements Message {
-    static CopiedMessage of(Message message) {
+    public static CopiedMessage of(Message message) {
 
         ByteBuffer value = message.value();
         return new CopiedMessage(
@@ -40,11 +39,11 @@ public record CopiedMessage(
         return Objects.requireNonNullElse(valueBytes, Bytes.EMPTY);
     }
 
-    long sizeBytes() {
+    public long sizeBytes() {
         return 128 + keyBytes.length() + raw().length() + sizeBytes(headers);
     }
 
-    static long sizeBytes(List<Header> headers) {
+    public static long sizeBytes(List<Header> headers) {
         long size = 0;
         for (Header header : headers) {
             size += 64 + header.name().length() + header.value().length();

@@ -1,4 +1,4 @@
-package dev.penstock.internal.command.system;
+package dev.penstock.internal.command.system.kafka;
 
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
