@@ -183,6 +183,7 @@ final class DefinitionRights {
                 if (context.storages().has(table, Storage.Feature.STREAMING)) {
                     user.require(Grant.of(Privilege.READ, Privilege.KAFKA));
                 }
+                context.requireShownBehind(table, Privilege.SELECT);
                 // POPULATE reads the stored rows behind a Distributed table directly.
                 context.storages().chain(table, context.snapshot()).stream()
                         .skip(1)

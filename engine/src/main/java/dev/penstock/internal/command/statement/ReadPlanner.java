@@ -83,8 +83,9 @@ final class ReadPlanner {
             return showColumns(show);
         }
         if (statement instanceof ShowCreateDatabase show) {
+            context.requireDatabase(show.name());
             String comment = context.catalog()
-                    .findDatabase(requireDatabase(show.name()))
+                    .findDatabase(show.name())
                     .map(Database::comment)
                     .orElse("");
             return value(
@@ -135,7 +136,7 @@ final class ReadPlanner {
     private Plan explain(Explain statement) {
         Plan plan = Analyzer.query(statement.query(), context);
         Stream<String> lines = statement.showsSyntax()
-                ? QueryPrinter.print(statement.query(), PrintStyle.LINES, context.currentDatabase())
+                ? QueryPrinter.print(statement.query(), PrintStyle.LINES.hidingSecrets(), context.currentDatabase())
                         .lines()
                 : ExplainText.of(plan).stream();
         return texts(List.of("explain"), lines.map(Stream::of));
@@ -151,15 +152,9 @@ final class ReadPlanner {
                         fields, rows.map(row -> row.map(Bytes::of).toList()).toList()));
     }
 
-    /** Returns the name, if there is such a database. */
-    String requireDatabase(String name) {
-        return name.equals(Database.SYSTEM)
-                ? name
-                : context.catalog().database(name).name();
-    }
-
     private Plan show(String systemTable, String columns, @Nullable String given, String condition) {
-        String database = requireDatabase(Objects.requireNonNullElse(given, context.currentDatabase()));
+        String database = Objects.requireNonNullElse(given, context.currentDatabase());
+        context.requireDatabase(database);
         return select("SELECT %s FROM system.%s WHERE database = %s AND %s ORDER BY name"
                 .formatted(columns, systemTable, SqlQuoting.string(database), condition));
     }

@@ -56,7 +56,7 @@ public record StatementDispatcher(
         Settings settings = context.settings();
         ReadPlanner planner = new ReadPlanner(context);
         if (request.database() != null) {
-            planner.requireDatabase(request.database());
+            context.requireDatabase(request.database());
         }
         // A name must mean one table when the rights are checked and when it is used. ON CLUSTER runs in no session.
         if (parsed.cluster() == null) {
@@ -113,7 +113,8 @@ public record StatementDispatcher(
             }
 
         } else if (statement instanceof Use use) {
-            session.use(planner.requireDatabase(use.database()));
+            context.requireDatabase(use.database());
+            session.use(use.database());
         } else if (statement instanceof SetSettings set) {
             session.set(set);
         } else {

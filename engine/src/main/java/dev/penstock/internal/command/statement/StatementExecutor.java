@@ -119,7 +119,7 @@ public record StatementExecutor(
         user.requireSettings((statement instanceof Statement.SetSettings set ? set.settings() : own).texts());
         Settings all = given.with(own.texts());
         logged.setSettings(all);
-        // A mutation or a new table must not lose rows to a limit that was meant for queries.
+        // A mutation must not lose rows to a limit that was meant for queries.
         Settings settings = query(statement) == null ? LimitSettings.removeFrom(all) : all;
         // It would also hide rows from the views and the mutations that such a statement runs.
         if (ReadOnlyChecks.changesTables(statement)
@@ -246,6 +246,9 @@ public record StatementExecutor(
     private static @Nullable Query query(Statement statement) {
         if (statement instanceof InsertData insert && insert.input() != null) {
             return insert.input().query();
+        }
+        if (statement instanceof Statement.Create create && create.origin() instanceof FromSource.QuerySource source) {
+            return source.query();
         }
         return statement instanceof SelectStatement select
                 ? select.query()

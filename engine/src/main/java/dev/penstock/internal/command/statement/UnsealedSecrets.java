@@ -7,6 +7,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.sql.print.SecretMasking;
 import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.Definition;
+import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.ParsedStatement;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.table.query.QueryContext;
@@ -58,6 +59,9 @@ final class UnsealedSecrets {
 
     private static boolean taskHasSecret(Statement statement, byte[] text, QueryContext context) {
         return SecretMasking.areIn(context.settings().texts())
+                || (statement instanceof Statement.Create filled
+                        && filled.origin() instanceof FromSource.QuerySource source
+                        && SecretMasking.areIn(source.query()))
                 || (statement instanceof Statement.Create create
                         && create.definition() instanceof Definition.DictionaryDefinition
                         && DICTIONARY_PASSWORD

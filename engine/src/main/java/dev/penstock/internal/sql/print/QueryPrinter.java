@@ -209,7 +209,10 @@ public final class QueryPrinter {
                     + columns(nested.columns());
         }
         FunctionSource called = (FunctionSource) source;
-        return " " + expressions().print(called.function()) + alias + modifiers(called.isFinal(), called.sample());
+        String call = expressions().print(called.function());
+        boolean hides = layout.hidesSecrets()
+                && RemoteFileArguments.belongTo(called.function().name());
+        return " " + (hides ? SecretMasking.hideIn(call) : call) + alias + modifiers(called.isFinal(), called.sample());
     }
 
     private String modifiers(boolean isFinal, @Nullable SampleClause sample) {

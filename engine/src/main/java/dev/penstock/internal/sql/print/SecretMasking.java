@@ -34,6 +34,8 @@ public final class SecretMasking {
     private static final Pattern SOURCE_URL_CREDENTIALS = Pattern.compile("(?is)^(https?://)[^/?#]*@");
     private static final Pattern SECRET_URL_PARAMETER =
             Pattern.compile("(?i)([?&][^=&]*(?:token|key|secret|pass|pwd|sig|auth|credential|code)[^=&]*=)[^&]+");
+    private static final Set<String> FILE_SECRETS =
+            Set.of("secret_access_key", "session_token", "headers.header.value");
     private static final Set<String> SQL_PARAMETERS = Set.of("QUERY", "WHERE", "INVALIDATE_QUERY");
 
     private SecretMasking() {}
@@ -79,7 +81,7 @@ public final class SecretMasking {
                 .equals(DefinitionPrinter.engine(engine, PrintStyle.ONE_LINE.hidingSecrets()));
     }
 
-    /** Whether the settings of the query, or of one inside it, hold a secret. */
+    /** Whether the settings or the table functions of the query, or of one inside it, hold a secret. */
     public static boolean areIn(Query query) {
         return !QueryPrinter.print(query, PrintStyle.ONE_LINE)
                 .equals(QueryPrinter.print(query, PrintStyle.ONE_LINE.hidingSecrets()));
@@ -101,11 +103,18 @@ public final class SecretMasking {
         return dictionary.withSettings(hide(dictionary.settings())).mapSource((name, value) -> switch (name) {
             case "PASSWORD", "VALUE" -> value.isEmpty() ? value : HIDDEN;
             case "URL" ->
-                SECRET_URL_PARAMETER
-                        .matcher(SOURCE_URL_CREDENTIALS.matcher(value).replaceFirst("$1" + HIDDEN + "@"))
-                        .replaceAll("$1" + HIDDEN);
+                withoutSecretParameters(SOURCE_URL_CREDENTIALS.matcher(value).replaceFirst("$1" + HIDDEN + "@"));
             default -> value;
         });
+    }
+
+    /** The URL may be malformed, as when its password has a slash, so all before the last {@code @} is hidden. */
+    static String hideInUrl(String url) {
+        return withoutCredentials(withoutSecretParameters(url));
+    }
+
+    private static String withoutSecretParameters(String url) {
+        return SECRET_URL_PARAMETER.matcher(url).replaceAll("$1" + HIDDEN);
     }
 
     static EngineClause hide(EngineClause engine) {
@@ -148,8 +157,11 @@ public final class SecretMasking {
 
     /** A setting's value. An empty value counts as none, so it is no secret. */
     public static String hide(String name, String value) {
-        if (SECRET_NAME.matcher(name).find() && !value.isEmpty()) {
+        if ((SECRET_NAME.matcher(name).find() || FILE_SECRETS.contains(name)) && !value.isEmpty()) {
             return HIDDEN;
+        }
+        if (name.equals("url")) {
+            return hideInUrl(value);
         }
         return name.equals(FormatSettings.REGISTRY_URL.name()) ? withoutCredentials(value) : value;
     }

@@ -50,11 +50,13 @@ final class SecretScanner {
     /** Whether a user's IDENTIFIED has begun. Every later string is hidden, since a misspelled clause may hold the password. */
     private boolean afterIdentified;
 
-    /** Whether the HTTP source of a dictionary has begun, whose URL and headers may be secret. */
+    /** Whether the HTTP source of a dictionary or a named collection has begun, whose URL and headers may be secret. */
     private boolean afterHttp;
 
     /** The parentheses that are open within a call of a function of AES, all of whose strings count as secret. */
     private int cipherDepth;
+
+    private final RemoteFileArguments remoteFile = new RemoteFileArguments();
 
     SecretScanner(String statement) {
         Bytes bytes = Bytes.of(statement);
@@ -87,7 +89,7 @@ final class SecretScanner {
     private boolean copy(Token token) {
         boolean quoted = token.form() == Form.STRING || token.form() == Form.QUOTED_NAME;
         boolean assigned = name.length() > 0 && name.charAt(name.length() - 1) == '=';
-        boolean secret = (assigned || token.form() == Form.STRING)
+        boolean secret = (assigned || token.form() == Form.STRING || (quoted && remoteFile.areOpen()))
                 ? afterIdentified || awaitsSecret()
                 : afterIdentified && name.toString().equalsIgnoreCase("BY");
         int after = token.end() < text.length() ? text.charAt(token.end()) : ' ';
@@ -98,7 +100,10 @@ final class SecretScanner {
         String written = text.substring(token.start(), token.end());
         shown.append(HINT.matcher(gap).find() ? " /* " + SecretMasking.HIDDEN + " */ " : gap);
         if (secret) {
-            shown.append(isPlainRegistry(token) ? written : HIDDEN_VALUE);
+            shown.append(
+                    isPlainRegistry(token)
+                            ? written
+                            : remoteFile.shown(written, name.toString()).orElse(HIDDEN_VALUE));
         } else {
             shown.append(quoted ? cut(written, written.startsWith("'") ? "'" : "") : written);
         }
@@ -112,7 +117,8 @@ final class SecretScanner {
         definesUser |= token.is("USER") && List.of("CREATE", "ALTER", "REPLACE").contains(previous);
         afterIdentified |= (definesUser && token.is("IDENTIFIED"))
                 || (previous.equals("IDENTIFIED") && (token.is("BY") || token.is("WITH")));
-        afterHttp |= token.is("(") && name.toString().equalsIgnoreCase("HTTP");
+        afterHttp |= (token.is("(") && previous.equals("HTTP")) || (token.is("COLLECTION") && previous.equals("NAMED"));
+        remoteFile.follow(token, previous);
         if (token.is("(") && (cipherDepth > 0 || CIPHER_NAME.matcher(name).matches())) {
             cipherDepth++;
         } else if (token.is(")") && cipherDepth > 0) {
@@ -131,6 +137,7 @@ final class SecretScanner {
 
     private boolean awaitsSecret() {
         return cipherDepth > 0
+                || remoteFile.areOpen()
                 || NAME.matcher(name).find()
                 || (afterHttp && HTTP_NAME.matcher(name).matches())
                 || (afterIdentified && name.toString().matches("(?i)BY|SALT"));

@@ -9,17 +9,22 @@ import java.util.regex.Pattern;
  */
 public record RedactedText(String text, int offset) {
     /** Matches part of the name of a secret setting, including common misspellings. */
-    public static final String SECRET_WORDS = "passw|access_key|sasl_p(?!lain)|secret|jaas|key[._]pem|registry_url";
+    public static final String SECRET_WORDS =
+            "passw|access_key|sasl_p(?!lain)|secret|session_token|jaas|key[._]pem|registry_url";
 
-    /** Matches the parameters of a dictionary's HTTP source that may be secret, besides its password. */
+    /** Matches what may be secret in a dictionary's HTTP source or a named collection, besides a password. */
     public static final String HTTP_WORDS = "url|value";
 
     /** Matches the names of the functions that take a key of AES. */
     public static final String CIPHER_WORDS = "(?:try)?(?:en|de)crypt|aes_(?:en|de)crypt_mysql";
 
-    private static final Pattern CIPHER_CALL = Pattern.compile("(?i)\\b(?:" + CIPHER_WORDS + ")[`\"]?+\\s*+[(/#-]");
+    /** Matches the names of the table functions whose arguments may be credentials. */
+    public static final String REMOTE_FILE_WORDS = "(?:s3|url|gcs)(?:Cluster)?";
 
-    private static final Pattern HTTP_SOURCE = Pattern.compile("(?i)\\bHTTP\\s*+\\(");
+    private static final Pattern CALL_WITH_KEY = Pattern.compile("(?i)\\b(?:(?:" + CIPHER_WORDS + ")[`\"]?+\\s*+[(/#-]|"
+            + REMOTE_FILE_WORDS + "[`\"]?+\\s*+(?:\\(|/\\*|--|#))");
+
+    private static final Pattern HTTP_SOURCE = Pattern.compile("(?i)\\bHTTP\\s*+\\(|\\bNAMED\\s++COLLECTION\\b");
     /** All that follows is cut off, since a password may stand anywhere in a clause that does not parse. */
     private static final Pattern IDENTIFIED =
             Pattern.compile("(?is)\\b(?:CREATE|ALTER|REPLACE)\\s++USER\\b.{0,1000}?\\bIDENT[a-z]{1,4}ED\\b"
@@ -57,10 +62,10 @@ public record RedactedText(String text, int offset) {
     }
 
     private static RedactedText withoutKeys(String text, int offset) {
-        Matcher cipher = CIPHER_CALL.matcher(text);
+        Matcher call = CALL_WITH_KEY.matcher(text);
         // The text may not parse, so nothing tells where the arguments end.
-        return cipher.find()
-                ? withoutSettings(text.substring(0, cipher.end()) + HIDDEN, Math.min(offset, cipher.end()))
+        return call.find()
+                ? withoutSettings(text.substring(0, call.end()) + HIDDEN, Math.min(offset, call.end()))
                 : withoutSettings(text, offset);
     }
 

@@ -10,7 +10,6 @@ import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.meta.catalog.Catalog;
-import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.context.TableInput;
@@ -75,8 +74,8 @@ public final class MergeInput implements TableInput {
     /** The tables that match and that the user may see, except those through which the query has come here. */
     public static List<Table> matching(TablePattern pattern, QueryContext context) {
         Catalog catalog = context.catalog();
-        if (!pattern.isDatabasePattern() && !pattern.database().equals(Database.SYSTEM)) {
-            catalog.database(pattern.database());
+        if (!pattern.isDatabasePattern()) {
+            context.requireDatabase(pattern.database());
         }
         Predicate<TableName> matches = pattern.matcher();
         List<Table> tables = Stream.concat(

@@ -39,10 +39,12 @@ import dev.penstock.internal.sql.syntax.SqlSecurity;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.access.ReadGuard;
+import dev.penstock.internal.table.access.SystemTableRule;
 import dev.penstock.spi.Caller;
 import dev.penstock.spi.TimeZones;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -234,6 +236,7 @@ public record QueryContext(
         if (user.has(Grant.of(Privilege.INSERT))) {
             return;
         }
+        requireShownBehind(front, Privilege.INSERT);
         Set<String> written = new LinkedHashSet<>(columns);
         List<Table> chain = storages().chain(front, snapshot);
         for (int i = 1; i < chain.size(); i++) {
@@ -253,6 +256,25 @@ public record QueryContext(
                 Stream.concat(columns.stream(), otherDefaults(front, local)).toList();
         written.forEach(column -> access.holder().require(Privilege.INSERT, local.name(), column));
         within(front.name()).asOtherNode(shard.node()).requireInsertBehind(local, written);
+    }
+
+    /** Comes before the tables behind a Distributed or a Buffer table are looked up, so that no error tells whether they exist. */
+    public void requireShownBehind(Table front, Privilege privilege) {
+        Set<TableName> seen = new HashSet<>();
+        for (Optional<TableName> next = storages().destination(front, snapshot);
+                next.isPresent() && seen.add(next.get());
+                next = next.flatMap(catalog()::find).flatMap(table -> storages().destination(table, snapshot))) {
+            if (!SystemTableRule.showsTable(access.holder(), next.get())) {
+                access.holder().require(privilege, next.get());
+            }
+        }
+    }
+
+    /** Refuses a database that does not exist. To a user who may not see it, it looks empty either way. */
+    public void requireDatabase(String name) {
+        if (!name.equals(Database.SYSTEM) && SystemTableRule.showsDatabase(access.holder(), name)) {
+            catalog().database(name);
+        }
     }
 
     /** The columns that a table in front of another fills in its own way, and so writes although no INSERT names them. */

@@ -3,6 +3,7 @@ package dev.penstock.internal.table.query;
 import static dev.penstock.spi.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.meta.access.AccessContext;
 import dev.penstock.internal.meta.catalog.Database;
@@ -131,6 +132,7 @@ public record Tables(
         if (table.is(ObjectKind.DICTIONARY)) {
             return Storage.withoutFinal(name, isFinal, TimeZones.withinServers(() -> dictionaries.rows(name, context)));
         }
+        context.requireShownBehind(table, Privilege.SELECT);
         return storages.of(table.engine()).read(table, isFinal, context);
     }
 

@@ -31,8 +31,8 @@ record StagedPart(MergeTree tree, NewPart file, Way way) {
     /** Takes the table's next block number. */
     Part numbered(Transaction transaction, QueryContext context) {
         long block = transaction.nextBlock(file.table());
-        boolean collapsed =
-                tree.collapseRule().isPresent() && context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
+        boolean collapsed = tree.collapseRule().isPresent()
+                && way.contextAtEnd(context).settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
         return file.asPart(block, block, collapsed ? 1 : 0, context.clock().instant());
     }
 }

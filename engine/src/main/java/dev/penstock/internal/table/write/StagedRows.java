@@ -1,6 +1,8 @@
 package dev.penstock.internal.table.write;
 
 import com.google.common.collect.Sets;
+import dev.penstock.internal.base.access.Grant;
+import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
@@ -40,6 +42,16 @@ record StagedRows(Table table, Way way, @Nullable PartId part, BiFunction<Table,
             @Nullable PartId origin,
             @Nullable UUID host) {
         static final Way DIRECT = new Way("", List.of(), Set.of(), null, null);
+
+        /**
+         * The context for the table that the rows have reached. Beyond a view, the settings of a user who lacks ALL no longer
+         * hold, since they could change what the view and its target compute with a definer's rights.
+         */
+        QueryContext contextAtEnd(QueryContext writer) {
+            return views.isEmpty() || writer.access().holder().has(Grant.of(Privilege.ALL))
+                    ? writer
+                    : writer.withDefaultSettings();
+        }
 
         Way from(Table source) {
             return new Way(views, distributed, Set.copyOf(Sets.union(passed, Set.of(source.id()))), origin, host);

@@ -193,7 +193,7 @@ public final class WriteBatch implements AutoCloseable {
     private void insert(ViewPipeline into, Block given, Way way) {
         Block block = purpose.rowsFor(into.table(), given);
         if (block.rowCount() > 0) {
-            QueryContext theirs = into.seenIn(context);
+            QueryContext theirs = into.seenIn(way.contextAtEnd(context));
             Constraints.require(into.table(), block, into.plans(), theirs);
             if (purpose.stores(into.table())) {
                 Sink sink = new Sink(into, block, way);
@@ -231,7 +231,7 @@ public final class WriteBatch implements AutoCloseable {
         @Override
         public void addParts(MergeTree tree) {
             isUsed = true;
-            PartWriter writer = new PartWriter(tree, into.plans(), into.seenIn(context));
+            PartWriter writer = new PartWriter(tree, into.plans(), into.seenIn(way.contextAtEnd(context)));
             if (isRehearsal()) {
                 writer.rehearse(block);
             } else {
@@ -287,7 +287,7 @@ public final class WriteBatch implements AutoCloseable {
                 branch,
                 rows,
                 diagnoses,
-                branch.target().seenIn(context),
+                branch.target().seenIn(onward.contextAtEnd(context)),
                 piece -> insert(branch.target(), piece, onward));
     }
 

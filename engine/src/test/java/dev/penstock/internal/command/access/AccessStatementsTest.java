@@ -226,7 +226,7 @@ class AccessStatementsTest {
         CREATE USER carl HOST REGEXP 'a' | NOT_IMPLEMENTED
         CREATE USER carl GRANTEES ann | NOT_IMPLEMENTED
         GRANT SELECT ON default.t* TO ann | NOT_IMPLEMENTED
-        GRANT S3 ON *.* TO ann | NOT_IMPLEMENTED
+        GRANT HDFS ON *.* TO ann | NOT_IMPLEMENTED
         """.lines()
                 .map(line -> line.split(" \\| ", -1))
                 .forEach(cells -> assertFails(engine::run, cells[0], ErrorCode.valueOf(cells[1])));
