@@ -130,10 +130,21 @@
       <version>2.85.0</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- Unlike the JDK, it never takes a gzip stream for ended while there is more. -->
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-compress</artifactId>
       <version>1.28.0</version>
+    </dependency>
+    <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <groupId>org.tukaani</groupId>
+      <artifactId>xz</artifactId>
+      <version>1.12</version>
     </dependency>
     <!-- The codecs of parts and of Avro files, in the versions that Kafka's client brings. -->
     <dependency>

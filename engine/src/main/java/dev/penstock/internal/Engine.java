@@ -27,7 +27,6 @@ import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.internal.command.statement.StatementDispatcher;
 import dev.penstock.internal.command.statement.StatementExecutor;
-import dev.penstock.internal.command.statement.StatementFormats;
 import dev.penstock.internal.command.statement.TemporaryTables;
 import dev.penstock.internal.command.system.ClusterTables;
 import dev.penstock.internal.command.system.FilesystemCacheTable;
@@ -85,6 +84,7 @@ import dev.penstock.internal.parts.s3.PartUploader;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.dictionary.Dictionaries;
+import dev.penstock.internal.table.file.FileFunctions;
 import dev.penstock.internal.table.merge.BackgroundMerges;
 import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryEnvironment;
@@ -212,7 +212,8 @@ public final class Engine implements AutoCloseable {
                 options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1));
         transactions = new Transactions(committer, copies, presence);
         Dictionaries dictionaries = new Dictionaries(directory.userFilesDirectory());
-        tables = tables(producers, options.kafka(), dictionaries, options.users());
+        FileFunctions files = files(options, directory);
+        tables = tables(producers, options.kafka(), dictionaries, files, options.users());
         QueryEnvironment background = new QueryEnvironment(
                 executor,
                 transactions,
@@ -256,7 +257,7 @@ public final class Engine implements AutoCloseable {
                 new StatementDispatcher(
                         commands,
                         new BackupCommands(options.backupDirectory(), new LocalDisk()),
-                        new StatementFormats(directory.transferDirectory()),
+                        files,
                         jobs,
                         copies,
                         temporaryTables),
@@ -291,7 +292,11 @@ public final class Engine implements AutoCloseable {
 
     /** The table engines. A new one gets its row here. */
     public static Tables tables(
-            Producers producers, KafkaConfig config, Dictionaries dictionaries, List<Account> users) {
+            Producers producers,
+            KafkaConfig config,
+            Dictionaries dictionaries,
+            FileFunctions files,
+            List<Account> users) {
         KafkaStorage kafka = new KafkaStorage(producers, config);
         Storages storages = new Storages(
                 new MergeTreeStorage(),
@@ -304,7 +309,15 @@ public final class Engine implements AutoCloseable {
                 kafka,
                 new KeeperMapStorage(),
                 new DistributedStorage());
-        return new Tables(storages, dictionaries, new SystemTables(), kafka::read, users);
+        return new Tables(storages, dictionaries, new SystemTables(), kafka::read, files::read, users);
+    }
+
+    private static FileFunctions files(EngineOptions options, DataDirectory directory) {
+        return new FileFunctions(
+                directory.userFilesDirectory(),
+                directory.transferDirectory(),
+                options.storage().objectStores(),
+                options.kafka().collections());
     }
 
     private void startReplication(Replicator replicator, MetaStore store, QueryEnvironment background) {
@@ -376,6 +389,7 @@ public final class Engine implements AutoCloseable {
                                             producers,
                                             options.kafka(),
                                             new Dictionaries(directory.userFilesDirectory()),
+                                            files(options, directory),
                                             options.users())
                                     .storages())
                     .run(options.profile());

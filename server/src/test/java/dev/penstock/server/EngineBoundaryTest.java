@@ -20,6 +20,8 @@ import dev.penstock.internal.command.protocol.ProtocolSettings;
 import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.internal.exec.job.DiskHeadroom;
+import dev.penstock.internal.format.compression.BlockDecompressingStream;
+import dev.penstock.internal.format.compression.Compression;
 import dev.penstock.internal.format.input.Utf16;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.topic.PipelineScaffold;
@@ -45,7 +47,9 @@ class EngineBoundaryTest {
 
     /** Helpers without state, which the server would otherwise have to copy. */
     private static final DescribedPredicate<JavaClass> HELPERS = belongToAnyOf(
+            BlockDecompressingStream.class,
             CityHash128.class,
+            Compression.class,
             DiskHeadroom.class,
             ProtocolSettings.class,
             SecretMasking.class,

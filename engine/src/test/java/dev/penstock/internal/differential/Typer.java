@@ -10,6 +10,7 @@ import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.context.ClusterFunction;
+import dev.penstock.internal.sql.context.FileFunctionCall;
 import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.context.PlanInput;
 import dev.penstock.internal.sql.context.TableInput;
@@ -83,6 +84,11 @@ final class Typer implements AnalysisContext, AutoCloseable {
     @Override
     public TableInput openMerge(TablePattern pattern) {
         throw PenstockException.unsupported("A table in a random expression");
+    }
+
+    @Override
+    public TableInput openFiles(FileFunctionCall call) {
+        throw PenstockException.unsupported("A file in a random expression");
     }
 
     @Override

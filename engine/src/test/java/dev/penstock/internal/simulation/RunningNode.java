@@ -27,15 +27,18 @@ import dev.penstock.internal.parts.replica.PeerRanges;
 import dev.penstock.internal.parts.replica.Replicator;
 import dev.penstock.internal.parts.s3.ObjectStorage;
 import dev.penstock.internal.table.dictionary.Dictionaries;
+import dev.penstock.internal.table.file.FileFunctions;
 import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.query.Transactions;
 import dev.penstock.spi.Account;
 import dev.penstock.spi.Peers;
+import dev.penstock.spi.s3.ObjectStores;
 import dev.penstock.spi.s3.StorageOptions;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 
 /** The components of one process of a simulated machine, put together as {@link Engine} does. */
 record RunningNode(
@@ -81,6 +84,11 @@ record RunningNode(
                         producers,
                         KafkaConfig.NONE,
                         new Dictionaries(directory.userFilesDirectory()),
+                        new FileFunctions(
+                                directory.userFilesDirectory(),
+                                directory.transferDirectory(),
+                                ObjectStores.NONE,
+                                Map.of()),
                         List.of(Account.DEFAULT)),
                 new SchemaSources(directory.schemaDirectory()),
                 clock,

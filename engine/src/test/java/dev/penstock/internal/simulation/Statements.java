@@ -9,17 +9,18 @@ import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.internal.command.statement.StatementDispatcher;
 import dev.penstock.internal.command.statement.StatementExecutor;
-import dev.penstock.internal.command.statement.StatementFormats;
 import dev.penstock.internal.command.statement.TemporaryTables;
 import dev.penstock.internal.command.systemlog.SystemLogs;
 import dev.penstock.internal.exec.job.QueryQueue;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.table.file.FileFunctions;
 import dev.penstock.spi.Caller;
 import dev.penstock.spi.LogRetention;
 import dev.penstock.spi.RowsAndBytes;
 import dev.penstock.spi.StatementRequest;
+import dev.penstock.spi.s3.ObjectStores;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -56,7 +57,7 @@ final class Statements {
                             new RefreshScheduler(node.environment(), jobs),
                             logs),
                     new BackupCommands(Optional.empty(), new LocalDisk()),
-                    new StatementFormats(directory),
+                    new FileFunctions(directory, directory, ObjectStores.NONE, Map.of()),
                     jobs,
                     node.copies(),
                     new TemporaryTables());

@@ -11,6 +11,7 @@ import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.hash.CityHash128;
+import dev.penstock.internal.format.compression.BlockDecompressingStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -62,6 +62,9 @@ public enum MemoryBudget {
     SYSTEM_LOG(128, 16),
     /** The tables that a client sends with one statement. */
     EXTERNAL_TABLES(16),
+    /** The start of a file, from which its columns are inferred. */
+    FILE_SAMPLE(64, 256),
+
     /** The answer of a dictionary's HTTP source, which is held whole until it is decoded. */
     DICTIONARY_DOWNLOAD(16, 1024),
     /** The columns and the index of one dictionary. */

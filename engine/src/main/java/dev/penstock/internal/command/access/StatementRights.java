@@ -117,10 +117,11 @@ public final class StatementRights {
     }
 
     private boolean checkedWriting(Statement statement) {
-        if (statement instanceof Statement.InsertData insert) {
-            context.requireInsert(context.resolve(insert.table()), insert.columns());
-        } else if (statement instanceof Statement.InsertSelect insert) {
-            context.requireInsert(context.resolve(insert.table()), insert.columns());
+        if (statement instanceof Statement.Insert insert) {
+            // A table function checks its own rights.
+            if (insert.target() instanceof Statement.IntoTable table) {
+                context.requireInsert(context.resolve(table.name()), insert.columns());
+            }
         } else if (statement instanceof Statement.Alter alter) {
             AlterRights.require(alter, context);
         } else if (statement instanceof Statement.Truncate truncate) {

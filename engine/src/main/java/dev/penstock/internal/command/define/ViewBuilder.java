@@ -13,6 +13,7 @@ import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.Analyzer;
+import dev.penstock.internal.sql.context.FileFunctionCall;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
@@ -20,6 +21,7 @@ import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Definition.PlainViewDefinition;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Definition.ViewDefinition;
+import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Refresh;
 import dev.penstock.internal.sql.syntax.SqlSecurity;
@@ -29,12 +31,14 @@ import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.write.MaterializedViews;
 import dev.penstock.internal.table.write.ViewPipeline;
+import dev.penstock.spi.ErrorCode;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Makes views from their definitions. */
@@ -47,6 +51,7 @@ public record ViewBuilder(QueryContext context) {
             if (e.errorCode() != UNKNOWN_QUERY_PARAMETER) {
                 throw e;
             }
+            refuseFileFunctions(given.query());
             // The types of its columns can depend on the values, so it has none until it is read.
             return view(
                             name,
@@ -65,6 +70,19 @@ public record ViewBuilder(QueryContext context) {
                 .open(name, false);
         columns.forEach(column -> rows.variable(column.name()));
         return view.asRestored();
+    }
+
+    /** Analysis refuses them too, but stops at a view's first parameter. Their keys must not be stored. */
+    private static void refuseFileFunctions(Query query) {
+        UnaryOperator<Expression> check = expression -> {
+            if (expression instanceof Expression.FunctionCall call
+                    && FileFunctionCall.Kind.named(call.name()).isPresent()) {
+                throw call.place()
+                        .error(ErrorCode.QUERY_NOT_ALLOWED, "A view cannot call the table function " + call.name());
+            }
+            return expression;
+        };
+        new SyntaxRewriter(UnaryOperator.identity(), check, UnaryOperator.identity()).query(query);
     }
 
     /** The view comes last, after its inner table if it names no target. */

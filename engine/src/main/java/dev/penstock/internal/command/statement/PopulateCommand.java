@@ -135,8 +135,10 @@ final class PopulateCommand {
     }
 
     private void take(Supplier<TableInput> rows, InsertCommand insertion) {
-        insertion.addRows(MaterializedViews.plan(
-                view, inner, () -> DistributedInput.of(chain, rows.get()), context, new PlanDependencies()));
+        insertion
+                .rows()
+                .addRows(MaterializedViews.plan(
+                        view, inner, () -> DistributedInput.of(chain, rows.get()), context, new PlanDependencies()));
     }
 
     private void requireSameSource(Snapshot latest) {

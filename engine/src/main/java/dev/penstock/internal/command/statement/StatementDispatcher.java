@@ -6,41 +6,34 @@ import dev.penstock.internal.command.access.AccessCommands;
 import dev.penstock.internal.command.access.StatementRights;
 import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.cluster.DdlTaskSubmitter;
+import dev.penstock.internal.command.protocol.BlockEncoder;
 import dev.penstock.internal.command.protocol.ExternalTables;
 import dev.penstock.internal.command.replay.ReplayCommands;
 import dev.penstock.internal.exec.job.RunningQueries;
-import dev.penstock.internal.format.InputFormat;
-import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.meta.catalog.Macros;
 import dev.penstock.internal.parts.replica.PartCopier;
-import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.syntax.ParsedStatement;
 import dev.penstock.internal.sql.syntax.Statement;
-import dev.penstock.internal.sql.syntax.Statement.InsertData;
-import dev.penstock.internal.sql.syntax.Statement.InsertSelect;
 import dev.penstock.internal.sql.syntax.Statement.ReadStatement;
 import dev.penstock.internal.sql.syntax.Statement.SetSettings;
 import dev.penstock.internal.sql.syntax.Statement.Use;
 import dev.penstock.internal.sql.syntax.TableName;
+import dev.penstock.internal.table.file.FileFunctions;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.BlockChannel;
 import dev.penstock.spi.StatementRequest;
 import dev.penstock.spi.TimeZones;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.SequenceInputStream;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 
 /** Hands an admitted statement to what runs its kind. */
 public record StatementDispatcher(
         CommandRunner commands,
         BackupCommands backups,
-        StatementFormats formats,
+        FileFunctions files,
         RunningQueries jobs,
         PartCopier copier,
         TemporaryTables temporaryTables) {
@@ -70,7 +63,11 @@ public record StatementDispatcher(
         }
         // An unknown format is refused before any work is done.
         Supplier<ResultWriter> results = () -> new ResultWriter(
-                formats.output(Objects.requireNonNullElse(parsed.format(), request.defaultFormat()), context.job()),
+                client.map(BlockEncoder::format)
+                        .orElseGet(() -> files.formats()
+                                .output(
+                                        Objects.requireNonNullElse(parsed.format(), request.defaultFormat()),
+                                        context.job())),
                 context,
                 reply);
         if (statement instanceof Statement.KillQuery kill) {
@@ -92,26 +89,8 @@ public record StatementDispatcher(
         } else if (BadMessageCommands.covers(statement)) {
             results.get()
                     .writeReport(new BadMessageCommands(commands.merger(), commands.streams(), context).run(statement));
-        } else if (statement instanceof InsertData insert) {
-            try (InsertCommand insertion = InsertCommand.into(insert.table(), insert.columns(), context)) {
-                boolean comesInBlocks = client.isPresent() && !hasInlineData(head, insert.dataOffset());
-                InputFormat format = formats.input(comesInBlocks ? "Native" : insert.format(), context.job());
-                InputStream data = comesInBlocks
-                        ? insertion.header(insert.input()).requestData(client.get(), context)
-                        : data(head, insert.dataOffset(), request.text());
-                if (insert.input() == null) {
-                    insertion.addData(format, data);
-                } else {
-                    insertion.addDataThrough(insert.input(), format, data);
-                }
-                insertion.commit(reply);
-            }
-        } else if (statement instanceof InsertSelect insert) {
-            try (InsertCommand insertion = InsertCommand.into(insert.table(), insert.columns(), context)) {
-                insertion.addQuery(insert.query());
-                insertion.commit(reply);
-            }
-
+        } else if (statement instanceof Statement.Insert insert) {
+            new InsertStatement(insert, files, head, request.text(), context).run(reply);
         } else if (statement instanceof Use use) {
             context.requireDatabase(use.database());
             session.use(use.database());
@@ -154,22 +133,5 @@ public record StatementDispatcher(
         if (report.isPresent()) {
             results.writeReport(report.get());
         }
-    }
-
-    private static boolean hasInlineData(byte[] head, int offset) {
-        return head.length == Parser.MAXIMUM_STATEMENT_BYTES
-                || IntStream.range(offset, head.length).anyMatch(at -> !Ascii.isSpace(head[at]) && head[at] != ';');
-    }
-
-    /** The data starts after the blanks and the one line end that follow the statement. */
-    private static InputStream data(byte[] head, int offset, InputStream rest) {
-        int start = offset;
-        while (start < head.length && (head[start] == ' ' || head[start] == '\t' || head[start] == '\r')) {
-            start++;
-        }
-        if (start < head.length && head[start] == '\n') {
-            start++;
-        }
-        return new SequenceInputStream(new ByteArrayInputStream(head, start, head.length - start), rest);
     }
 }

@@ -65,7 +65,7 @@ public record TableCommands(Merger merger, PartCopier copier) {
         if (create.origin() instanceof FromSource.QuerySource source) {
             try (InsertCommand insertion =
                     new InsertCommand(new ViewPipeline(table, List.of()), table, List.of(), context)) {
-                insertion.addQuery(source.query());
+                insertion.rows().addQuery(source.query());
                 insertion.commitWith(creation::addOrFail);
             }
         } else {

@@ -89,7 +89,7 @@ final class LoggedText {
     }
 
     private static String kind(byte[] head, Statement statement) {
-        if (statement instanceof Statement.InsertSelect || statement instanceof Statement.InsertData) {
+        if (statement instanceof Statement.Insert) {
             return "Insert";
         }
         String word = new Lexer(new Bytes(head), false).next().text().toUpperCase(Locale.ROOT);

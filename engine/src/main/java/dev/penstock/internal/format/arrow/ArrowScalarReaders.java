@@ -196,11 +196,11 @@ final class ArrowScalarReaders {
         }
     }
 
-    private static int scale(ArrowType.Timestamp type) {
+    static int scale(ArrowType.Timestamp type) {
         return 3 * type.getUnit().getFlatbufID();
     }
 
-    private static ZoneId zone(ArrowType.Timestamp type) {
+    static ZoneId zone(ArrowType.Timestamp type) {
         return Strings.isNullOrEmpty(type.getTimezone())
                 ? TimeZones.current()
                 : ZonedType.zoneNamed(type.getTimezone());

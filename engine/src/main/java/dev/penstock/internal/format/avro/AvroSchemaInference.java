@@ -13,6 +13,7 @@ import dev.penstock.internal.base.type.MapType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.schema.RegisteredSchema;
 import dev.penstock.spi.SqlQuoting;
 import java.util.ArrayList;
@@ -32,6 +33,12 @@ public final class AvroSchemaInference {
     private int fieldCount;
 
     private AvroSchemaInference() {}
+
+    /** From the header of a container file. */
+    public static List<Field> ofFile(BinaryInput start) {
+        return of(new RegisteredSchema(
+                "AVRO", AvroFileHeader.read(start, new AvroItemCounts()).schema(), Map.of()));
+    }
 
     public static List<Field> of(RegisteredSchema schema) {
         List<Schema> branches = AvroSchemas.branches(AvroSchemas.parse(schema)).stream()

@@ -31,15 +31,20 @@ final class DelimitedSample {
     private final Function<String, Type> typeParser;
     private final List<List<List<Cell>>> messages;
     private final int width;
+    private final boolean isFile;
 
     /** Then 12.000 may be twelve thousand, and is kept as text. */
     private final boolean hasDecimalCommas;
 
-    private DelimitedSample(List<Bytes> sample, boolean csv, Settings settings, Function<String, Type> typeParser) {
+    private DelimitedSample(
+            List<Bytes> sample, boolean csv, boolean isFile, Settings settings, Function<String, Type> typeParser) {
         this.settings = settings;
         this.typeParser = typeParser;
+        this.isFile = isFile;
         Map<Integer, List<List<List<Cell>>>> byWidth = sample.stream()
-                .map(message -> lines(message, csv, Math.max(10, SAMPLED_LINES / sample.size())))
+                .map(message ->
+                        lines(message, csv, isFile ? Integer.MAX_VALUE : Math.max(10, SAMPLED_LINES / sample.size())))
+                .map(lines -> isFile ? withUsualWidth(lines) : lines)
                 .filter(lines -> !lines.isEmpty()
                         && lines.stream()
                                 .allMatch(line -> line.size() == lines.get(0).size()))
@@ -60,12 +65,29 @@ final class DelimitedSample {
      * most numbers and dates. The comma wins a tie.
      */
     static DelimitedSample of(List<Bytes> sample, boolean csv, Settings settings, Function<String, Type> typeParser) {
+        return likeliest(csv, settings, each -> new DelimitedSample(sample, csv, false, each, typeParser));
+    }
+
+    /** The same for the first lines of a file. A few of another width are left to the decoder, which names them. */
+    static DelimitedSample ofFile(Bytes start, boolean csv, Settings settings, Function<String, Type> typeParser) {
+        return likeliest(csv, settings, each -> new DelimitedSample(List.of(start), csv, true, each, typeParser));
+    }
+
+    private static List<List<Cell>> withUsualWidth(List<List<Cell>> lines) {
+        return lines.stream().collect(Collectors.groupingBy(List::size)).values().stream()
+                .filter(alike -> 2 * alike.size() > lines.size())
+                .findFirst()
+                .orElse(lines);
+    }
+
+    private static DelimitedSample likeliest(
+            boolean csv, Settings settings, Function<Settings, DelimitedSample> reader) {
         Comparator<DelimitedSample> likelihood = Comparator.comparingInt(DelimitedSample::tabularCount)
                 .thenComparingLong(DelimitedSample::typedCount)
                 .thenComparingInt(table -> table.typedCount() > 0 ? table.width : 0);
         return (csv ? UntypedLineSplitter.withEachDelimiter(settings) : List.of(settings))
                 .stream()
-                        .map(each -> new DelimitedSample(sample, csv, each, typeParser))
+                        .map(reader)
                         .reduce((best, next) ->
                                 next.tabularCount() > 0 && likelihood.compare(next, best) > 0 ? next : best)
                         .orElseThrow();
@@ -83,6 +105,10 @@ final class DelimitedSample {
         } catch (DataException e) {
             return List.of();
         }
+    }
+
+    boolean isEmpty() {
+        return messages.isEmpty();
     }
 
     /** How many messages have the same several columns. */
@@ -107,7 +133,8 @@ final class DelimitedSample {
 
     private boolean couldBeNames(List<String> firstLine) {
         return Set.copyOf(firstLine).size() == width
-                && firstLine.stream().noneMatch(String::isEmpty)
+                // pandas and R write a first column of row numbers, which has no name.
+                && firstLine.stream().skip(isFile && width > 1 ? 1 : 0).noneMatch(String::isEmpty)
                 && isText(shape(firstLine, List.of(messages.get(0).subList(0, 1)), 0));
     }
 

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.json.JsonReadFeature;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.setting.Settings;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.commons.io.function.IOConsumer;
@@ -46,6 +47,18 @@ final class JsonTypeInference {
     /** Whether the message is objects, back to back or in an array. */
     static boolean isRows(Bytes message) {
         return visit(message, JsonParser::skipChildren);
+    }
+
+    /** The rows that a text starts with, without what is cut short or malformed after them. */
+    static Bytes leadingRows(Bytes start) {
+        String text = CODE_FENCE.matcher(start.toString()).replaceAll("");
+        List<String> rows = new ArrayList<>();
+        visit(start, parser -> {
+            int from = (int) parser.currentTokenLocation().getCharOffset();
+            parser.skipChildren();
+            rows.add(text.substring(from, (int) parser.currentLocation().getCharOffset()));
+        });
+        return Bytes.of(String.join("\n", rows));
     }
 
     private static boolean visit(Bytes message, IOConsumer<JsonParser> visitor) {

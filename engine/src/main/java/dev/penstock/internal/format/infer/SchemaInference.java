@@ -40,9 +40,9 @@ public record SchemaInference(
         Settings settings,
         SchemaSources schemas,
         Function<String, Type> typeParser) {
-    private static final int MAXIMUM_COLUMNS = 1000;
+    static final int MAXIMUM_COLUMNS = 1000;
 
-    private static final Pattern DELIMITED = Pattern.compile("(csv|tsv|tabseparated)(|withnames|withnamesandtypes)");
+    static final Pattern DELIMITED = Pattern.compile("(csv|tsv|tabseparated)(|withnames|withnamesandtypes)");
 
     /** A Nullable type that holds some JSON values. */
     public static Type ofJsonValues(Collection<Bytes> values, Settings settings) {
@@ -143,16 +143,19 @@ public record SchemaInference(
         return fields;
     }
 
+    static HeaderRows header(Matcher delimited) {
+        return Arrays.stream(HeaderRows.values())
+                .filter(each -> each.suffix().equalsIgnoreCase(delimited.group(2)))
+                .findFirst()
+                .orElseThrow();
+    }
+
     private List<Field> fields(String format, NullablePolicy nulls) {
         String name = format.toLowerCase(Locale.ROOT);
         Matcher delimited = DELIMITED.matcher(name);
         if (delimited.matches()) {
-            HeaderRows header = Arrays.stream(HeaderRows.values())
-                    .filter(each -> each.suffix().equalsIgnoreCase(delimited.group(2)))
-                    .findFirst()
-                    .orElseThrow();
             return DelimitedSample.of(texts(), delimited.group(1).equals("csv"), settings, typeParser)
-                    .columns(header, nulls);
+                    .columns(header(delimited), nulls);
         }
         return switch (name) {
             case "rawblob" -> List.of(new Field("raw_blob", SimpleType.STRING));
@@ -169,8 +172,8 @@ public record SchemaInference(
                 throw new PenstockException(
                         CANNOT_EXTRACT_TABLE_STRUCTURE,
                         "The columns of the format " + format
-                                + " cannot be inferred. Give the structure, as in kafka('broker', 'topic', "
-                                + SqlQuoting.string(format) + ", 'id UInt64, name String')");
+                                + " cannot be inferred. Give the structure after the format, as in "
+                                + SqlQuoting.string(format) + ", 'id UInt64, name String'");
         };
     }
 }

@@ -7,12 +7,13 @@ import dev.penstock.internal.format.text.TextCursor;
 
 /**
  * The base class of JSON decoders that read a sequence of rows. Rows may be back to back or separated by commas, may be
- * wrapped in one array, and may end with a semicolon.
+ * wrapped in one array, and may end with a semicolon. In the format JSON, that array may be the {@code data} of a document.
  */
 abstract class JsonRowsDecoder extends IncrementalDecoder {
     private final char opening;
     private boolean first;
     private boolean inArray;
+    private boolean inDocument;
 
     /** Each row starts with the opening character. */
     JsonRowsDecoder(DecoderContext context, char opening) {
@@ -23,11 +24,17 @@ abstract class JsonRowsDecoder extends IncrementalDecoder {
     /** Reads the row that starts at the cursor. */
     abstract void readRow();
 
+    /** If a document starts at the cursor, moves to its first row and returns true. */
+    boolean enterDocument() {
+        return false;
+    }
+
     @Override
     protected void begin() {
         readByteOrderMark();
         first = true;
         inArray = false;
+        inDocument = false;
     }
 
     @Override
@@ -38,6 +45,11 @@ abstract class JsonRowsDecoder extends IncrementalDecoder {
             next = input.peekAfterWhitespace();
         }
         if (next == opening) {
+            if (first && !inArray && enterDocument()) {
+                inArray = true;
+                inDocument = true;
+                return true;
+            }
             readRow();
             first = false;
             return input.position() < input.end() || inArray || !input.isComplete();
@@ -56,6 +68,11 @@ abstract class JsonRowsDecoder extends IncrementalDecoder {
         }
         if (inArray ? !input.take(']') : next != ';') {
             throw input.expected(inArray ? "a JSON object or ']'" : "a JSON " + (opening == '{' ? "object" : "array"));
+        }
+        while (inDocument && JsonSyntax.more(input, '}')) {
+            JsonSyntax.skipValue(input);
+            input.expect(':');
+            JsonSyntax.skipValue(input);
         }
         input.takeAfterWhitespace(';');
         while (input.peekAfterWhitespace() != TextCursor.END) {

@@ -34,6 +34,7 @@ import dev.penstock.internal.format.json.JsonAsStringDecoder;
 import dev.penstock.internal.format.json.JsonCompactColumnsDecoder;
 import dev.penstock.internal.format.json.JsonCompactDecoder;
 import dev.penstock.internal.format.json.JsonCompactDocumentDecoder;
+import dev.penstock.internal.format.json.JsonDocumentDecoder;
 import dev.penstock.internal.format.json.JsonEachRowDecoder;
 import dev.penstock.internal.format.msgpack.MsgPackDecoder;
 import dev.penstock.internal.format.msgpack.MsgPackWriters;
@@ -82,7 +83,7 @@ public final class Formats {
             BSONEachRow Buffers CapnProto \
             CustomSeparatedIgnoreSpaces CustomSeparatedIgnoreSpacesWithNames \
             CustomSeparatedIgnoreSpacesWithNamesAndTypes \
-            DWARF Form GeoJSON Hash JSON JSONColumns JSONColumnsWithMetadata \
+            DWARF Form GeoJSON Hash JSONColumns JSONColumnsWithMetadata \
             JSONCompactEachRowWithProgress JSONCompactStringsEachRowWithProgress JSONEachRowWithProgress \
             JSONObjectEachRow JSONStringsEachRowWithProgress MD Markdown MySQLDump MySQLWire Npy ODBCDriver2 \
             ORC One PNG ParquetMetadata PostgreSQLWire PrettyJSONEachRow PrettyJSONLines PrettyNDJSON \
@@ -122,6 +123,16 @@ public final class Formats {
         return format;
     }
 
+    /** Whether ClickHouse has a format of the name. */
+    public static boolean isKnown(String name) {
+        return known().anyMatch(name::equalsIgnoreCase);
+    }
+
+    private static Stream<String> known() {
+        return Stream.of(INPUTS.keySet(), OUTPUTS.keySet(), COLUMNAR, UNSUPPORTED)
+                .flatMap(Collection::stream);
+    }
+
     public static boolean isColumnar(String name) {
         return COLUMNAR.stream().anyMatch(name::equalsIgnoreCase);
     }
@@ -138,11 +149,8 @@ public final class Formats {
         if (INPUTS.containsKey(name) || OUTPUTS.containsKey(name)) {
             return new PenstockException(unsuitable, "The format " + name + " is not suitable for " + direction);
         }
-        List<String> known = Stream.of(INPUTS.keySet(), OUTPUTS.keySet(), COLUMNAR, UNSUPPORTED)
-                .flatMap(Collection::stream)
-                .toList();
         return new PenstockException(
-                UNKNOWN_FORMAT, "Unknown format " + SqlQuoting.name(name) + Suggestions.hint(name, known));
+                UNKNOWN_FORMAT, "Unknown format " + SqlQuoting.name(name) + Suggestions.hint(name, known().toList()));
     }
 
     private static void addWithHeader(HeaderRows header) {
@@ -212,6 +220,7 @@ public final class Formats {
             addOutput(List.of("JSONCompact" + suffix), JSON, out -> JsonEncoders.document(out, true, strings));
         }
         add(List.of("JSONCompactColumns"), JSON, JsonCompactColumnsDecoder::new, JsonColumnsEncoder::new);
+        addInput("JSON", JsonDocumentDecoder::new);
         addInput("JSONCompact", JsonCompactDocumentDecoder::new);
         addInput("JSONAsString", in -> new JsonAsStringDecoder(oneString(in, "JSONAsString", BAD_ARGUMENTS)));
         addInput("JSONAsObject", in -> new JsonAsStringDecoder(oneDocument(in)));

@@ -9,6 +9,7 @@ import com.google.common.base.Suppliers;
 import dev.penstock.PenstockException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -59,7 +60,21 @@ public final class BoundedHttp {
 
     /** The checkpoint runs now and then during the wait, and can end it by throwing. */
     public HttpResponse<byte[]> send(HttpRequest request, String service, Runnable checkpoint) {
-        CompletableFuture<HttpResponse<byte[]>> response = client.get().sendAsync(request, head -> new BoundedBody());
+        return await(client.get().sendAsync(request, head -> new BoundedBody()), deadline, service, checkpoint);
+    }
+
+    /**
+     * For an answer of any size, which is read as it comes, and must be closed.
+     *
+     * @param patience bounds the wait for the head of the answer, and then that for each piece of it
+     */
+    public HttpResponse<InputStream> stream(
+            HttpRequest request, Duration patience, String service, Runnable checkpoint) {
+        StreamedBody body = new StreamedBody(piece -> await(piece, patience, service, checkpoint));
+        return await(client.get().sendAsync(request, head -> body), patience, service, checkpoint);
+    }
+
+    private static <T> T await(CompletableFuture<T> response, Duration deadline, String service, Runnable checkpoint) {
         try {
             for (long leftMillis = deadline.toMillis();
                     leftMillis > CHECKPOINT_MILLIS;

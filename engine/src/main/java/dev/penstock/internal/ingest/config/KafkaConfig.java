@@ -1,5 +1,6 @@
 package dev.penstock.internal.ingest.config;
 
+import dev.penstock.internal.table.file.FileFunctions;
 import java.util.Map;
 
 /**
@@ -16,9 +17,11 @@ public record KafkaConfig(Map<String, String> section, Map<String, Map<String, S
         collections = Map.copyOf(collections);
     }
 
-    /** Refuses a name or a value that no Kafka table could take. */
+    /** Refuses a name or a value that neither a Kafka table nor a table function could take. */
     public static void check(String name, String value) {
-        KafkaSettings.checkShared(name, value);
+        if (!FileFunctions.takesKey(name)) {
+            KafkaSettings.checkShared(name, value);
+        }
     }
 
     /** Whether a value names a file, which the config may give relative to its own place. */

@@ -2,7 +2,6 @@ package dev.penstock.internal.ingest.topic;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.QUERY_NOT_ALLOWED;
-import static dev.penstock.spi.ErrorCode.READONLY;
 
 import com.google.common.base.Suppliers;
 import dev.penstock.PenstockException;
@@ -59,8 +58,8 @@ record TopicInputs(KafkaConfig config, QueryContext context) {
         String format = call.format().orElseGet(inference::format);
         List<Field> fields = call.structure()
                 .map(TopicInputs::structure)
-                .orElseGet(() ->
-                        inference.columns(format, isSample ? NullablePolicy.AS_SAMPLED : NullablePolicy.ANYWHERE));
+                .orElseGet(() -> NullablePolicy.infer(
+                        combined, nulls -> inference.columns(format, isSample ? NullablePolicy.AS_SAMPLED : nulls)));
         MessageFormat decoding =
                 new MessageFormat(format, combined, 0, fields, new ValuesExpressions(context), schemas);
         return isSample
@@ -72,17 +71,10 @@ record TopicInputs(KafkaConfig config, QueryContext context) {
     }
 
     private void requireAllowed(String use) {
-        if (!context.readsTopics()) {
-            throw new PenstockException(
-                    QUERY_NOT_ALLOWED,
-                    use
-                            + " is allowed only in the query of a SELECT, an INSERT or a CREATE TABLE. To keep reading a topic, let a materialized view select from a Kafka table");
-        }
-        if (context.caller().user().readOnly()) {
-            throw new PenstockException(
-                    READONLY, use + " makes the server connect to a broker, which a read-only user cannot ask for");
-        }
-        context.access().holder().require(Grant.of(Privilege.READ, Privilege.KAFKA));
+        context.requireCallOut(
+                use,
+                Grant.of(Privilege.READ, Privilege.KAFKA),
+                "To keep reading a topic, let a materialized view select from a Kafka table");
     }
 
     private static List<Field> structure(String text) {

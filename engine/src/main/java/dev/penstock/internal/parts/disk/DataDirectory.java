@@ -161,7 +161,7 @@ public final class DataDirectory implements AutoCloseable {
         return root.resolve("format_schemas");
     }
 
-    /** The only files that a dictionary may read. */
+    /** The only files that a dictionary or the table function {@code file} may use. */
     public Path userFilesDirectory() {
         return root.resolve("user_files");
     }

@@ -4,9 +4,12 @@ import static dev.penstock.internal.parts.parquet.ParquetReader.TRAILER_BYTES;
 import static dev.penstock.internal.parts.parquet.ParquetWriter.MAGIC;
 
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.format.input.ByteRanges;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.RandomAccessFile;
 import java.nio.channels.Channels;
 import java.nio.file.Path;
@@ -38,7 +41,7 @@ public final class ExternalParquetFile {
      */
     public static void adapt(Path path, Optional<List<Field>> wanted, Runnable checkpoint) throws IOException {
         try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
-            FileMetaData footer = readFooter(file);
+            FileMetaData footer = readFooter(ByteRanges.of(file.getChannel()), file.length());
             SchemaNode whole = SchemaNode.of(footer.getSchema());
             SchemaNode kept = wanted.map(whole::narrowedTo).orElse(whole);
             List<SchemaNode> leaves = kept.leaves();
@@ -61,21 +64,23 @@ public final class ExternalParquetFile {
         }
     }
 
-    private static FileMetaData readFooter(RandomAccessFile file) throws IOException {
+    static FileMetaData readFooter(ByteRanges file, long sizeBytes) throws IOException {
         byte[] magic = new byte[MAGIC.length];
         int length = 0;
-        if (file.length() >= TRAILER_BYTES) {
-            file.seek(file.length() - TRAILER_BYTES);
-            length = Integer.reverseBytes(file.readInt());
-            file.readFully(magic);
+        if (sizeBytes >= TRAILER_BYTES) {
+            try (DataInputStream trailer = new DataInputStream(file.read(sizeBytes - TRAILER_BYTES, TRAILER_BYTES))) {
+                length = Integer.reverseBytes(trailer.readInt());
+                trailer.readFully(magic);
+            }
         }
-        if (!Arrays.equals(magic, MAGIC) || length <= 0 || length > file.length() - TRAILER_BYTES) {
+        if (!Arrays.equals(magic, MAGIC) || length <= 0 || length > sizeBytes - TRAILER_BYTES) {
             throw new IOException("it does not end with the footer of a file that is not encrypted");
         }
         if (length > FOOTER_MEBIBYTES << 20) {
             throw new IOException("its footer is larger than the limit of " + FOOTER_MEBIBYTES + " MiB");
         }
-        file.seek(file.length() - TRAILER_BYTES - length);
-        return Util.readFileMetaData(new BufferedInputStream(Channels.newInputStream(file.getChannel())), length);
+        try (InputStream footer = new BufferedInputStream(file.read(sizeBytes - TRAILER_BYTES - length, length))) {
+            return Util.readFileMetaData(footer, length);
+        }
     }
 }

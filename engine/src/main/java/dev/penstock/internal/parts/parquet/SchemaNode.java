@@ -114,6 +114,11 @@ record SchemaNode(SchemaElement element, List<SchemaNode> children, int column, 
         return kept.isEmpty() ? this : with(kept);
     }
 
+    /** Whether a column can be read from one of the fields. */
+    boolean has(Field column) {
+        return children.stream().anyMatch(child -> leadsInto(column.name(), child));
+    }
+
     private boolean leadsInto(String name, SchemaNode child) {
         if (name.equalsIgnoreCase(child.name())) {
             return name.equals(child.name())
@@ -142,22 +147,22 @@ record SchemaNode(SchemaElement element, List<SchemaNode> children, int column, 
     }
 
     /** In the older forms of a list, the repeated field is the element itself, and its shape decides how it is read. */
-    private boolean isListWrapper() {
+    boolean isListWrapper() {
         return children.size() == 1 && !name().equals("array") && !name().endsWith("_tuple");
     }
 
-    private boolean isList() {
+    boolean isList() {
         return element.getConverted_type() == ConvertedType.LIST
                 || (element.isSetLogicalType() && element.getLogicalType().isSetLIST());
     }
 
-    private boolean isMap() {
+    boolean isMap() {
         return element.getConverted_type() == ConvertedType.MAP
                 || element.getConverted_type() == ConvertedType.MAP_KEY_VALUE
                 || (element.isSetLogicalType() && element.getLogicalType().isSetMAP());
     }
 
-    private String name() {
+    String name() {
         return element.getName();
     }
 

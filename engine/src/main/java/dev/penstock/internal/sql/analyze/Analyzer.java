@@ -5,6 +5,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.aggregate.MixedLayoutsException;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.context.AnalysisContext;
+import dev.penstock.internal.sql.context.FileFunctionCall;
 import dev.penstock.internal.sql.context.PlanInput;
 import dev.penstock.internal.sql.context.VisibleColumns;
 import dev.penstock.internal.sql.optimize.Optimizer;
@@ -89,7 +90,7 @@ public final class Analyzer {
         return source instanceof FromSource.FunctionSource call
                         && call.function().name().equalsIgnoreCase("merge")
                 ? new TableFunctions(call.function(), new OuterScope(context))
-                        .open(false)
+                        .open(call)
                         .columns()
                 : fields.stream().map(ColumnDeclaration::of).toList();
     }
@@ -117,6 +118,11 @@ public final class Analyzer {
         return expressions.stream()
                 .map(expression -> resolver.resolve(expression, SelectStage.ROW).term())
                 .toList();
+    }
+
+    /** A call of {@code file}, {@code url} or {@code s3} that stands outside a query. */
+    public static FileFunctionCall fileCall(Expression.FunctionCall function, AnalysisContext context) {
+        return new FileCallReader(new TableFunctions(function, new OuterScope(context))).read(Optional.empty());
     }
 
     /** An expression that reads no column. */

@@ -75,7 +75,7 @@ record FromAnalyzer(OuterScope surroundings, Aliases aliases) {
     }
 
     private TableInput called(FunctionSource source) {
-        TableInput rows = new TableFunctions(source.function(), surroundings).open(source.isFinal());
+        TableInput rows = new TableFunctions(source.function(), surroundings).open(source);
         return source.sample() == null ? rows : rows.sampled(source.sample());
     }
 

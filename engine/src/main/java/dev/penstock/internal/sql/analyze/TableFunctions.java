@@ -39,6 +39,7 @@ import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.internal.sql.syntax.Expression.Literal;
+import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.NamedArgument;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.TableName;
@@ -74,7 +75,10 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
             "input",
             "kafka",
             "kafkaSample",
-            "kafkaTopics");
+            "kafkaTopics",
+            "file",
+            "url",
+            "s3");
 
     /** The endless system tables, such as system.numbers. */
     static Optional<TableInput> systemTable(TableName name) {
@@ -86,7 +90,7 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
                 });
     }
 
-    TableInput open(boolean isFinal) {
+    TableInput open(FromSource.FunctionSource source) {
         boolean isBuiltIn = NAMES.stream().anyMatch(call.name()::equalsIgnoreCase);
         return switch (isBuiltIn ? call.name().toLowerCase(Locale.ROOT) : "") {
             case "numbers", "numbers_mt" -> {
@@ -114,7 +118,7 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
                 surroundings
                         .context()
                         .openCluster(ClusterFunction.of(
-                                call, isFinal, surroundings.context().currentDatabase(), this::name));
+                                call, source.isFinal(), surroundings.context().currentDatabase(), this::name));
             case "input" -> {
                 requireArguments(1, 1, "'structure'");
                 yield new PlanInput(surroundings.insertedData());
@@ -122,6 +126,10 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
             case "kafka" -> kafka(KafkaTableFunction.Kind.MESSAGES);
             case "kafkasample" -> kafka(KafkaTableFunction.Kind.SAMPLE);
             case "kafkatopics" -> kafka(KafkaTableFunction.Kind.TOPICS);
+            case "file", "url", "s3" ->
+                surroundings
+                        .context()
+                        .openFiles(new FileCallReader(this).read(Optional.ofNullable(source.insertedColumns())));
             default ->
                 surroundings
                         .context()
@@ -202,10 +210,7 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
             throw usage("'broker' or collection" + (listsTopics ? "" : ", 'topic' [, 'format' [, 'structure']]")
                     + " [, setting = 'value' ...]");
         }
-        Optional<String> collection = arguments.get(0) instanceof Expression.Identifier name
-                        && !surroundings.expressions().containsKey(name.dotted())
-                ? Optional.of(name.dotted())
-                : Optional.empty();
+        Optional<String> collection = bareName(arguments.get(0));
         IntFunction<Optional<String>> given = index ->
                 arguments.stream().skip(index).findFirst().map(this::text).filter(text -> !text.equals("auto"));
         return surroundings
@@ -221,14 +226,18 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
     }
 
     /** A name may be written without quotes, unless WITH defines it. */
-    private String name(Expression argument) {
-        return argument instanceof Expression.Identifier given
-                        && !surroundings.expressions().containsKey(given.dotted())
-                ? given.dotted()
-                : text(argument);
+    String name(Expression argument) {
+        return bareName(argument).orElseGet(() -> text(argument));
     }
 
-    private String text(Expression argument) {
+    Optional<String> bareName(Expression argument) {
+        return argument instanceof Expression.Identifier given
+                        && !surroundings.expressions().containsKey(given.dotted())
+                ? Optional.of(given.dotted())
+                : Optional.empty();
+    }
+
+    String text(Expression argument) {
         return bytes(argument).toString();
     }
 

@@ -18,6 +18,8 @@ public interface AnalysisContext extends FunctionContext {
 
     TableInput openTopic(KafkaTableFunction call);
 
+    TableInput openFiles(FileFunctionCall call);
+
     TableInput openMerge(TablePattern pattern);
 
     TableInput openCluster(ClusterFunction call);

@@ -2,6 +2,7 @@ package dev.penstock.internal.sql.parse;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.INCORRECT_QUERY;
+import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import static dev.penstock.spi.ErrorCode.QUERY_IS_NOT_SUPPORTED_IN_MATERIALIZED_VIEW;
 import static dev.penstock.spi.ErrorCode.SYNTAX_ERROR;
 import static dev.penstock.spi.ErrorCode.UNKNOWN_DATABASE_ENGINE;
@@ -147,7 +148,10 @@ final class CreateParser {
             return null;
         }
         if (tokens.peek(1).is("(")) {
-            throw tokens.unsupported("CREATE TABLE AS a table function");
+            throw tokens.place()
+                    .error(
+                            NOT_IMPLEMENTED,
+                            "CREATE TABLE AS a table function is not supported. Copy its rows with AS SELECT * FROM");
         }
         SourcePosition place = tokens.place();
         return new NamedSource(tokens.tableName(), null, false, place);

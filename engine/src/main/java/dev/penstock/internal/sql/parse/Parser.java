@@ -3,6 +3,7 @@ package dev.penstock.internal.sql.parse;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.aggregate.AggregateCall;
+import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.ParsedStatement;
 import dev.penstock.internal.sql.syntax.Query;
@@ -53,6 +54,16 @@ public final class Parser {
                 text,
                 parameters,
                 tokens -> new QueryParser(tokens).expressions().expression());
+    }
+
+    /** The structure of a table function: columns as CREATE TABLE declares them. */
+    public static List<ColumnDeclaration> columns(String text) {
+        return whole(Bytes.of(text), Map.of(), tokens -> {
+            ColumnParser parser = new ColumnParser(tokens, new QueryParser(tokens).expressions());
+            return tokens.commaSeparated(parser::columns).stream()
+                    .flatMap(List::stream)
+                    .toList();
+        });
     }
 
     public static Type type(String text) {

@@ -186,8 +186,8 @@ final class StatementParser {
     /** Takes no token after the format's name, because the data starts there. */
     private ParsedStatement insert() {
         tokens.accept("TABLE");
-        tokens.refuse("FUNCTION");
-        TableName table = tokens.tableName();
+        Statement.InsertTarget target =
+                tokens.accept("FUNCTION") ? intoFunction() : new Statement.IntoTable(tokens.tableName());
         boolean hasNoNames = tokens.accept("( * )") || queries.atSubquery();
         List<String> columns = hasNoNames ? List.of() : tokens.optionalList(tokens::dottedName);
         tokens.refuse("FROM INFILE");
@@ -196,12 +196,15 @@ final class StatementParser {
             Query query = queries.query();
             List<Field> fields = queries.inputFields();
             if (fields.isEmpty()) {
-                return finish(new InsertSelect(table, columns, query), settings);
+                return finish(new InsertSelect(target, columns, query), settings);
             }
             tokens.expect("FORMAT");
             Statement.InputQuery input = new Statement.InputQuery(query, fields);
             return new ParsedStatement(
-                    new InsertData(table, columns, input, tokens.name(), tokens.endOfPrevious()), null, null, settings);
+                    new InsertData(target, columns, input, tokens.name(), tokens.endOfPrevious()),
+                    null,
+                    null,
+                    settings);
         }
         String format = "Values";
         if (tokens.accept("FORMAT")) {
@@ -210,7 +213,17 @@ final class StatementParser {
             throw tokens.expected("VALUES, FORMAT or SELECT");
         }
         return new ParsedStatement(
-                new InsertData(table, columns, null, format, tokens.endOfPrevious()), null, null, settings);
+                new InsertData(target, columns, null, format, tokens.endOfPrevious()), null, null, settings);
+    }
+
+    private Statement.InsertTarget intoFunction() {
+        SourcePosition place = tokens.place();
+        String name = tokens.name();
+        tokens.expect("(");
+        return new Statement.IntoFunction(
+                new Expression.FunctionCall(
+                        name, List.of(), tokens.listUntil(")", queries.expressions()::expression), place),
+                queries.expressions().optionalAfter("PARTITION BY"));
     }
 
     private Statement change(Action action) {

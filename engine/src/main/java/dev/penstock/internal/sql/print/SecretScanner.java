@@ -31,7 +31,8 @@ final class SecretScanner {
 
     private static final Pattern HINT = Pattern.compile("(?i)(?:" + RedactedText.SECRET_WORDS
             + "|identified)[\\w.]{0,64}+(?=\\W{1,64}+\\w)|PRIVATE KEY|://(?=" + USER + ")");
-    private static final Pattern HTTP_NAME = Pattern.compile("(?i)(" + RedactedText.HTTP_WORDS + ")=?");
+    private static final Pattern HTTP_NAME =
+            Pattern.compile("(?i)(headers\\.header\\.)?(" + RedactedText.HTTP_WORDS + ")=?");
     private static final Pattern CIPHER_NAME = Pattern.compile("(?i)" + RedactedText.CIPHER_WORDS);
     private static final Pattern PLAIN_URL = Pattern.compile("(?i)https?://[\\w.-]++(:\\d++)?(/[\\w./-]*+)?");
 

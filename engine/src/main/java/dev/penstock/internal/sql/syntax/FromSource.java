@@ -46,16 +46,42 @@ public sealed interface FromSource {
         }
     }
 
-    /** Only a function that stands for a stored table takes FINAL and SAMPLE. */
+    /**
+     * Only a function that stands for a stored table takes FINAL and SAMPLE.
+     *
+     * @param insertedColumns present where an INSERT takes all its columns, which then need not be inferred
+     */
     record FunctionSource(
             Expression.FunctionCall function,
             @Nullable String alias,
             boolean isFinal,
-            @Nullable SampleClause sample) implements FromSource {
+            @Nullable SampleClause sample,
+            @Nullable InsertedColumns insertedColumns)
+            implements FromSource {
+        public FunctionSource(
+                Expression.FunctionCall function,
+                @Nullable String alias,
+                boolean isFinal,
+                @Nullable SampleClause sample) {
+            this(function, alias, isFinal, sample, null);
+        }
+
         public FunctionSource(Expression.FunctionCall function, @Nullable String alias) {
             this(function, alias, false, null);
         }
+
+        public FunctionSource with(InsertedColumns columns) {
+            return new FunctionSource(function, alias, isFinal, sample, columns);
+        }
     }
+
+    /**
+     * The columns of the table of an INSERT.
+     *
+     * @param database the one in which the defaults' names are resolved
+     * @param columns those that the INSERT takes are ordinary, and the others, which defaults may read, are EPHEMERAL
+     */
+    record InsertedColumns(String database, List<ColumnDeclaration> columns) {}
 
     enum JoinKind {
         INNER,

@@ -126,6 +126,25 @@ public sealed interface Query {
                     settings);
         }
 
+        public Select withFrom(FromSource from) {
+            return new Select(
+                    namedQueries,
+                    namedExpressions,
+                    distinct,
+                    items,
+                    from,
+                    prewhere,
+                    where,
+                    groupBy,
+                    having,
+                    windows,
+                    qualify,
+                    orderBy,
+                    limitBy,
+                    limit,
+                    settings);
+        }
+
         public Select withLimit(LimitClause limit) {
             return new Select(
                     namedQueries,

@@ -129,7 +129,22 @@ public sealed interface Statement {
             implements DdlStatement {}
 
     /** INSERT ... SELECT. An empty list of columns means all ordinary columns. */
-    record InsertSelect(TableName table, List<String> columns, Query query) implements Statement {}
+    /** An INSERT into a table, or into a table function. */
+    sealed interface Insert extends Statement {
+        InsertTarget target();
+
+        /** None for all ordinary columns. */
+        List<String> columns();
+    }
+
+    sealed interface InsertTarget {}
+
+    record IntoTable(TableName name) implements InsertTarget {}
+
+    record IntoFunction(
+            Expression.FunctionCall function, @Nullable Expression partitionBy) implements InsertTarget {}
+
+    record InsertSelect(InsertTarget target, List<String> columns, Query query) implements Insert {}
 
     /**
      * The data follows the statement, from the given byte of the text.
@@ -137,8 +152,11 @@ public sealed interface Statement {
      * @param input the query that the data passes through, if there is one
      */
     record InsertData(
-            TableName table, List<String> columns, @Nullable InputQuery input, String format, int dataOffset)
-            implements Statement {}
+            InsertTarget target,
+            List<String> columns,
+            @Nullable InputQuery input,
+            String format,
+            int dataOffset) implements Insert {}
 
     /** A query that reads the data of its INSERT from the table function {@code input}, which declares these fields. */
     record InputQuery(Query query, List<Field> fields) {}

@@ -6,6 +6,7 @@ import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.format.InputFormat;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.BoundedHttp;
+import dev.penstock.internal.parts.disk.UserFiles;
 import dev.penstock.internal.sql.syntax.DictionaryClause;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.ErrorCode;

@@ -4,29 +4,20 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.format.schema.BoundedHttp;
+import dev.penstock.internal.format.schema.HttpAddress;
 import dev.penstock.internal.sql.print.SecretMasking;
 import dev.penstock.internal.sql.syntax.DictionaryClause;
 import dev.penstock.spi.ErrorCode;
-import dev.penstock.spi.SqlQuoting;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
-import java.net.URI;
-import java.net.URLDecoder;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.nio.charset.StandardCharsets;
-import java.util.Base64;
-import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.zip.GZIPInputStream;
 
 /** {@code SOURCE(HTTP(...))}: the answer to one GET. No error quotes the URL's credentials or query, or a header's value. */
 record HttpSource(DictionaryClause source) {
-    private static final Pattern URL = Pattern.compile("(?is)(https?://)(?:([^/?#]*)@)?([^@?#]+)(\\?[^#]*)?");
-
     void check() {
         source.requireOnly("URL", "FORMAT", "CREDENTIALS", "HEADERS");
         request();
@@ -34,8 +25,7 @@ record HttpSource(DictionaryClause source) {
 
     /** The URL without what may be secret in it. */
     String location() {
-        Matcher url = url();
-        return url.group(1) + url.group(3);
+        return address().location();
     }
 
     InputStream open(BoundedHttp http, QueryJob job) throws IOException {
@@ -72,21 +62,10 @@ record HttpSource(DictionaryClause source) {
     }
 
     private HttpRequest request() {
-        Matcher url = url();
-        HttpRequest.Builder request;
-        try {
-            request = HttpRequest.newBuilder(URI.create(location() + Objects.requireNonNullElse(url.group(4), "")));
-            if (url.group(2) != null) {
-                String pair = URLDecoder.decode(url.group(2).replace("+", "%2B"), StandardCharsets.UTF_8);
-                authorize(request, url.group(2).contains(":") ? pair : pair + ":");
-            }
-        } catch (IllegalArgumentException e) {
-            // The cause quotes the text.
-            throw malformed();
-        }
+        HttpRequest.Builder request = address().request();
         source.find("CREDENTIALS").ifPresent(credentials -> {
             credentials.requireOnly("USER", "PASSWORD");
-            authorize(
+            HttpAddress.authorize(
                     request,
                     credentials.require("USER") + ":"
                             + credentials.get("PASSWORD").orElse(""));
@@ -98,36 +77,17 @@ record HttpSource(DictionaryClause source) {
         return request.build();
     }
 
-    private static void authorize(HttpRequest.Builder request, String userAndPassword) {
-        request.setHeader(
-                "Authorization",
-                "Basic " + Base64.getEncoder().encodeToString(userAndPassword.getBytes(StandardCharsets.UTF_8)));
-    }
-
     private static void add(DictionaryClause header, HttpRequest.Builder request) {
         header.requireOnly("NAME", "VALUE");
-        try {
-            request.header(header.require("NAME"), header.require("VALUE"));
-        } catch (IllegalArgumentException e) {
-            throw new PenstockException(
-                    ErrorCode.BAD_ARGUMENTS,
-                    "The header " + SqlQuoting.string(header.require("NAME"))
-                            + " cannot be sent: its name is reserved, or it has a character that HTTP forbids");
-        }
+        HttpAddress.addHeader(request, header.require("NAME"), header.require("VALUE"));
     }
 
-    private Matcher url() {
-        Matcher url = URL.matcher(source.require("URL"));
-        if (!url.matches()) {
-            throw malformed();
+    /** An {@code @} after the host may end a password that has a slash, which SHOW CREATE would not hide. */
+    private HttpAddress address() {
+        HttpAddress address = new HttpAddress(source.require("URL"));
+        if (address.location().contains("@")) {
+            throw HttpAddress.malformed();
         }
-        return url;
-    }
-
-    private static PenstockException malformed() {
-        return new PenstockException(
-                ErrorCode.BAD_ARGUMENTS,
-                "The URL of a dictionary must have the form http[s]://[user:password@]host[:port][/path][?query]."
-                        + " The host can have no underscore. Escape other characters, such as @ in the path as %40");
+        return address;
     }
 }

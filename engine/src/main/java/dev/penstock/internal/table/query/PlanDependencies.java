@@ -5,6 +5,7 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.context.ClusterFunction;
+import dev.penstock.internal.sql.context.FileFunctionCall;
 import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.context.TablePattern;
@@ -95,6 +96,12 @@ public final class PlanDependencies {
         public TableInput openCluster(ClusterFunction call) {
             hasChangingConstant = true;
             return context.openCluster(call);
+        }
+
+        @Override
+        public TableInput openFiles(FileFunctionCall call) {
+            hasChangingConstant = true;
+            return context.openFiles(call);
         }
 
         @Override

@@ -1,5 +1,6 @@
 package dev.penstock.internal.table.query;
 
+import dev.penstock.PenstockException;
 import dev.penstock.internal.base.access.Grant;
 import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.access.UserIdentity;
@@ -21,6 +22,7 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.context.ClusterFunction;
+import dev.penstock.internal.sql.context.FileFunctionCall;
 import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.context.TablePattern;
@@ -41,6 +43,7 @@ import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.access.ReadGuard;
 import dev.penstock.internal.table.access.SystemTableRule;
 import dev.penstock.spi.Caller;
+import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.TimeZones;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -288,6 +291,25 @@ public record QueryContext(
                 .map(ColumnDeclaration::name);
     }
 
+    /**
+     * Refuses what would make the server reach outside its tables, unless the user may ask for that.
+     *
+     * @param use the subject of the error's sentence
+     * @param alternative what to do in place of storing the call
+     */
+    public void requireCallOut(String use, Grant grant, String alternative) {
+        if (isStoredText()) {
+            throw new PenstockException(
+                    ErrorCode.QUERY_NOT_ALLOWED,
+                    use + " is allowed only in the query of a SELECT, an INSERT or a CREATE TABLE. " + alternative);
+        }
+        if (caller().user().readOnly()) {
+            throw new PenstockException(
+                    ErrorCode.READONLY, use + " makes the server call out, which a read-only user cannot ask for");
+        }
+        access.holder().require(grant);
+    }
+
     public QueryContext readingTopics() {
         return new QueryContext(
                 environment, snapshot, currentDatabase, settings, now, substitutes, nesting, true, access);
@@ -447,6 +469,11 @@ public record QueryContext(
     private QueryContext withoutSubstitutes() {
         return new QueryContext(
                 environment, snapshot, currentDatabase, settings, now, Map.of(), nesting, readsTopics, access);
+    }
+
+    @Override
+    public TableInput openFiles(FileFunctionCall call) {
+        return tables().files().apply(call, this);
     }
 
     @Override

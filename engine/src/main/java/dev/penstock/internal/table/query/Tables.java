@@ -10,6 +10,7 @@ import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.Analyzer;
+import dev.penstock.internal.sql.context.FileFunctionCall;
 import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.context.PlanInput;
 import dev.penstock.internal.sql.context.TableInput;
@@ -37,6 +38,7 @@ import java.util.function.Supplier;
  * Opens whatever a query names as the analyzer's input: a table of any engine, a view, a dictionary or a system table.
  *
  * @param topics opens the table function {@code kafka}
+ * @param files opens the table functions {@code file()}, {@code url()} and {@code s3()}
  * @param configuredUsers those of this node's config, whom a view may name as its definer
  */
 public record Tables(
@@ -44,6 +46,7 @@ public record Tables(
         DictionaryProvider dictionaries,
         SystemTables systemTables,
         BiFunction<KafkaTableFunction, QueryContext, TableInput> topics,
+        BiFunction<FileFunctionCall, QueryContext, TableInput> files,
         List<Account> configuredUsers) {
     /** The system tables that show a session its own temporary tables. */
     private static final Set<String> LISTS_OF_TEMPORARY_TABLES = Set.of("tables", "columns");

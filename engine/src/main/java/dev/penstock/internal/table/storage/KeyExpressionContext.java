@@ -7,6 +7,7 @@ import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.context.ClusterFunction;
+import dev.penstock.internal.sql.context.FileFunctionCall;
 import dev.penstock.internal.sql.context.KafkaTableFunction;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.context.TablePattern;
@@ -67,6 +68,11 @@ record KeyExpressionContext(AnalysisContext statement) implements AnalysisContex
 
     @Override
     public TableInput openCluster(ClusterFunction call) {
+        throw notDeterministic();
+    }
+
+    @Override
+    public TableInput openFiles(FileFunctionCall call) {
         throw notDeterministic();
     }
 

@@ -169,6 +169,14 @@ class AccessRulesTest {
             SELECT id FROM cluster(c, d.t) | SELECT(id) ON d.t
             SELECT id FROM clusterAllReplicas(c, d.t) | SELECT(id) ON d.t
             SELECT * FROM dictionary('d.covert_dictionary') | dictGet ON d.covert_dictionary
+            DESCRIBE file('a.csv', CSV, 'n UInt8') | READ ON FILE
+            DESCRIBE url('http://127.0.0.1:1/a.csv', CSV, 'n UInt8') | READ ON URL
+            DESCRIBE url(covert_collection) | READ ON URL; NAMED COLLECTION ON covert_collection
+            DESCRIBE s3('http://127.0.0.1:1/bucket/a.csv', NOSIGN, CSV, 'n UInt8') | READ ON S3
+            INSERT INTO FUNCTION file('a.csv') SELECT v FROM d.t | WRITE ON FILE; SELECT(v) ON d.t
+            INSERT INTO FUNCTION file('a.csv') VALUES ('a') | WRITE ON FILE; READ ON FILE
+            INSERT INTO FUNCTION url('http://127.0.0.1:1/a') SELECT 1 | WRITE ON URL
+            INSERT INTO FUNCTION s3('http://127.0.0.1:1/bucket/a') SELECT 1 | WRITE ON S3
             DESCRIBE kafka('127.0.0.1:1', 'a', 'CSV', 'n UInt8') | READ ON KAFKA
             DESCRIBE kafkaSample('no broker', 'a') | READ ON KAFKA
             DESCRIBE kafkaTopics('no broker') | READ ON KAFKA

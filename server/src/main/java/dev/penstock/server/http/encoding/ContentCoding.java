@@ -1,8 +1,7 @@
 package dev.penstock.server.http.encoding;
 
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.format.compression.Compression;
 import dev.penstock.spi.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,13 +10,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.zip.InflaterInputStream;
-import net.jpountz.lz4.LZ4FrameOutputStream;
-import org.apache.commons.compress.compressors.deflate.DeflateCompressorOutputStream;
-import org.apache.commons.compress.compressors.deflate.DeflateParameters;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
-import org.apache.commons.compress.compressors.gzip.GzipParameters;
 
 /** HTTP's compressions, in the order that responses prefer them. */
 public enum ContentCoding {
@@ -51,49 +43,11 @@ public enum ContentCoding {
         return name().toLowerCase(Locale.ROOT);
     }
 
-    /** It fails, and never just ends, on data that is cut short or that has more after its last frame. */
     InputStream decompressing(InputStream data) throws IOException {
-        return switch (this) {
-            case ZSTD -> new ZstdInputStreamNoFinalizer(data);
-            case LZ4 -> new Lz4FrameReader(data);
-            case GZIP ->
-                GzipCompressorInputStream.builder()
-                        .setInputStream(data)
-                        .setDecompressConcatenated(true)
-                        .get();
-            case DEFLATE -> new StrictInflater(data);
-        };
+        return Compression.valueOf(name()).decompressing(data);
     }
 
     OutputStream compressing(OutputStream output) throws IOException {
-        return switch (this) {
-            case ZSTD -> new ZstdOutputStreamNoFinalizer(output, FASTEST_LEVEL);
-            case LZ4 -> new LZ4FrameOutputStream(output, LZ4FrameOutputStream.BLOCKSIZE.SIZE_64KB);
-            case GZIP -> {
-                GzipParameters parameters = new GzipParameters();
-                parameters.setCompressionLevel(FASTEST_LEVEL);
-                yield new GzipCompressorOutputStream(output, parameters);
-            }
-            case DEFLATE -> {
-                DeflateParameters parameters = new DeflateParameters();
-                parameters.setCompressionLevel(FASTEST_LEVEL);
-                yield new DeflateCompressorOutputStream(output, parameters);
-            }
-        };
-    }
-
-    private static final class StrictInflater extends InflaterInputStream {
-        StrictInflater(InputStream data) {
-            super(data);
-        }
-
-        @Override
-        public int read(byte[] target, int offset, int length) throws IOException {
-            int count = super.read(target, offset, length);
-            if (count < 0 && (!inf.finished() || inf.getRemaining() > 0 || in.read() >= 0)) {
-                throw new IOException("It is not exactly one zlib stream");
-            }
-            return count;
-        }
+        return Compression.valueOf(name()).compressing(output, FASTEST_LEVEL);
     }
 }

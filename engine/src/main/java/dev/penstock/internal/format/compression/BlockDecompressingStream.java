@@ -1,4 +1,4 @@
-package dev.penstock.server.compression;
+package dev.penstock.internal.format.compression;
 
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,8 +1,7 @@
-package dev.penstock.internal.command.statement;
+package dev.penstock.internal.table.file;
 
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.command.protocol.BlockEncoder;
 import dev.penstock.internal.exec.duckdb.ParquetFormat;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.format.Encoder;
@@ -13,15 +12,13 @@ import dev.penstock.internal.format.arrow.ArrowEncoder;
 import dev.penstock.internal.format.registry.Formats;
 import dev.penstock.internal.format.schema.SchemaSources;
 import dev.penstock.internal.parts.parquet.ExternalParquetFile;
-import dev.penstock.spi.BlockChannel;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
-/** The formats of a statement: those that Kafka's messages can have too, and the columnar ones, which must be closed. */
-public record StatementFormats(Path temporaryDirectory) {
+/** The formats of files, and of what a statement takes and gives: those that Kafka's messages can have too, and the columnar ones, which must be closed. */
+public record FileFormats(Path temporaryDirectory) {
     private record ArrowOutput(String name, ArrowEncoder.Purpose purpose) implements OutputFormat {
         @Override
         public String contentType() {
@@ -34,7 +31,7 @@ public record StatementFormats(Path temporaryDirectory) {
         }
     }
 
-    InputFormat input(String name, QueryJob job) {
+    public InputFormat input(String name, QueryJob job) {
         return switch (name.toLowerCase(Locale.ROOT)) {
             case "parquet" -> new ParquetFormat(temporaryDirectory, job, ExternalParquetFile::adapt);
             case "arrow", "arrowstream" ->
@@ -43,11 +40,7 @@ public record StatementFormats(Path temporaryDirectory) {
         };
     }
 
-    OutputFormat output(String name, QueryJob job) {
-        Optional<BlockChannel> client = job.caller().client().blocks();
-        if (client.isPresent()) {
-            return BlockEncoder.format(client.get());
-        }
+    public OutputFormat output(String name, QueryJob job) {
 
         return switch (name.toLowerCase(Locale.ROOT)) {
             case "parquet" -> new ParquetFormat(temporaryDirectory, job, ExternalParquetFile::adapt);

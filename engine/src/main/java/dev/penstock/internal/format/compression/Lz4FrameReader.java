@@ -1,6 +1,5 @@
-package dev.penstock.server.http.encoding;
+package dev.penstock.internal.format.compression;
 
-import dev.penstock.server.compression.BlockDecompressingStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
