@@ -420,7 +420,8 @@ public record QueryContext(
         guard(name)
                 .requireLookup(catalog()
                         .find(name)
-                        .filter(table -> table.is(Statement.ObjectKind.TABLE))
+                        .filter(table -> table.is(Statement.ObjectKind.TABLE)
+                                && SystemTableRule.showsTable(access.holder(), name))
                         .isPresent());
         return TimeZones.withinServers(() -> tables().dictionaries().get(name, this));
     }
