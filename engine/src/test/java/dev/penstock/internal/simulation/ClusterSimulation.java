@@ -73,6 +73,8 @@ final class ClusterSimulation implements AutoCloseable {
             "ALTER TABLE direct ON CLUSTER c DROP COLUMN IF EXISTS extra",
             "ALTER TABLE cascaded ON CLUSTER c MODIFY COLUMN touched UInt64",
             "ALTER TABLE cascaded ON CLUSTER c MODIFY COLUMN touched UInt32",
+            "ALTER TABLE direct ON CLUSTER c MODIFY SETTING iceberg = 1",
+            "ALTER TABLE direct ON CLUSTER c RESET SETTING iceberg",
             "ALTER TABLE to_direct ON CLUSTER c MODIFY QUERY " + ORIGIN,
             "SYSTEM START ON CLUSTER c queue");
     private static final Set<ErrorCode> EXPECTED = Set.of(

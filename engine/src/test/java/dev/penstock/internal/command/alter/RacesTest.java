@@ -4,6 +4,7 @@ import static dev.penstock.spi.ErrorCode.ABORTED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.testing.PlainDuckDb;
 import dev.penstock.internal.testing.TestEngine;
 import dev.penstock.spi.ErrorCode;
 import java.nio.file.Path;
@@ -68,6 +69,24 @@ class RacesTest {
         assertHolds(race(
                 List.of(ABORTED),
                 List.of("ALTER TABLE t MODIFY COLUMN n String", "ALTER TABLE t MODIFY COLUMN n UInt64")));
+    }
+
+    @Test
+    void everyAcknowledgedInsertTakesIcebergsLayoutAndTheNewDefault() throws Exception {
+        assertHolds(race(
+                List.of(ABORTED),
+                List.of(
+                        "ALTER TABLE t DROP COLUMN IF EXISTS extra, MODIFY SETTING iceberg = 0",
+                        "ALTER TABLE t MODIFY SETTING iceberg = 1",
+                        "ALTER TABLE t ADD COLUMN extra UInt8 DEFAULT 1")));
+
+        engine.run("SYSTEM STOP MERGES t");
+        String files = engine.run("SELECT groupArray(path) FROM system.parts WHERE table = 't' FORMAT TSVRaw");
+        assertThat(PlainDuckDb.ask(
+                        "SELECT string_agg(DISTINCT ids) FROM (SELECT coalesce(string_agg(field_id), '') AS ids FROM parquet_schema("
+                                + files + ") GROUP BY file_name)"))
+                .as("the field ids of each part")
+                .isEqualTo("1,2,3,4");
     }
 
     @Test

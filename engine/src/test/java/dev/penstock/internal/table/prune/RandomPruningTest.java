@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.testing.TestEngine;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,7 +23,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * No pruning changes an answer. Each seed makes a table of many tiny parts, with random keys and indexes, and compares random
- * filters with the same conditions inside an aggregate, where nothing is pruned. {@code -Dpruning.seeds=N} runs more.
+ * filters with the same conditions inside an aggregate, where nothing is pruned. Odd seeds use Iceberg's layout.
+ * {@code -Dpruning.seeds=N} runs more.
  */
 class RandomPruningTest {
     private static final int COLUMNS = 5;
@@ -134,6 +136,19 @@ class RandomPruningTest {
                     list(
                             "mapContains(#, ?);mapContainsValue(#, ?);#['a'] = ?;#[?] != '';#['é'] IN (?, ?);#['é'] LIKE '% b';#['a'] < ?;has(mapKeys(#), ?);mapContainsKeyLike(#, ?)")));
 
+    /** Without the wide numbers, and the map that has a key twice. */
+    private static final List<Kind> ICEBERG_KINDS = KINDS.stream()
+            .filter(kind -> !Parser.type(kind.type()).isWideNumber())
+            .map(kind -> new Kind(
+                    kind.type(),
+                    kind.values().stream()
+                            .map(value -> value.replace("'', 'a', 'é'", "'', 'b', 'é'"))
+                            .toList(),
+                    kind.others(),
+                    kind.functions(),
+                    kind.searches()))
+            .toList();
+
     private static final List<String> INDEX_TYPES = list(
             "minmax;set(0);set(1);bloom_filter;tokenbf_v1(256, 2, 0);ngrambf_v1(2, 256, 2, 0);text(tokenizer = 'array')");
 
@@ -161,7 +176,7 @@ class RandomPruningTest {
     @MethodSource("seeds")
     void aFilterGivesTheSameRowsWithAndWithoutPruning(int seed) {
         random = new Random(seed * 7919L);
-        String table = create();
+        String table = create(seed % 2 == 1);
         int pruned = 0;
         for (int i = 0; i < CONDITIONS; i++) {
             String condition = condition(2);
@@ -185,9 +200,9 @@ class RandomPruningTest {
     }
 
     /** Returns the statements. The first parts were written before two columns swapped their names and another was added. */
-    private String create() {
+    private String create(boolean isIceberg) {
         for (int column = 0; column < COLUMNS; column++) {
-            Kind kind = pick(KINDS);
+            Kind kind = pick(isIceberg ? ICEBERG_KINDS : KINDS);
             kinds.add(kind);
             types.add(
                     kind.searches().isEmpty() || kind.type().equals("String")
@@ -199,7 +214,7 @@ class RandomPruningTest {
         int last = COLUMNS - 1;
         boolean isKey = !kinds.get(0).type().matches("(Float|Array|Map).*");
         String create =
-                "CREATE OR REPLACE TABLE t (id UInt64, p UInt8, %s, %s) ENGINE = ReplacingMergeTree(id) PARTITION BY %s ORDER BY %s SETTINGS allow_nullable_key = %d"
+                "CREATE OR REPLACE TABLE t (id UInt64, p UInt8, %s, %s) ENGINE = ReplacingMergeTree(id) PARTITION BY %s ORDER BY %s SETTINGS allow_nullable_key = %d, iceberg = %b"
                         .formatted(
                                 IntStream.range(0, last)
                                         .mapToObj(i -> "c" + i + " " + types.get(i))
@@ -209,7 +224,8 @@ class RandomPruningTest {
                                         .collect(joining(", ")),
                                 isKey ? pick(List.of("p", "p", "c0", "(p % 2, c0)")) : "p",
                                 isKey ? "(c0, id % 5)" : "id % 11",
-                                types.get(0).startsWith("Nullable") ? 1 : 0);
+                                types.get(0).startsWith("Nullable") ? 1 : 0,
+                                isIceberg);
         List<String> statements = List.of(
                 create,
                 "SYSTEM STOP MERGES t",

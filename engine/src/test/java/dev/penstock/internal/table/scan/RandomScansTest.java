@@ -15,7 +15,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /**
  * Skipping row groups changes no answer, whether a filter, an index, a top-N or FINAL does it. Each seed makes a table with parts
  * of several row groups, which smaller parts overlap. The expected answers come from behind a LIMIT, where nothing is skipped, and
- * for FINAL from a table that GROUP BY collapsed. {@code -Dpruning.seeds=N} runs more.
+ * for FINAL from a table that GROUP BY collapsed. {@code -Dpruning.seeds=N} runs more, of which the
+ * odd ones use Iceberg's layout.
  */
 class RandomScansTest {
     private static final int QUERIES = 24;
@@ -33,7 +34,7 @@ class RandomScansTest {
     void aQueryGivesTheSameRowsAsOneThatReadsEverything(int seed, @TempDir Path directory) {
         random = new Random(seed * 7919L);
         try (TestEngine engine = new TestEngine(directory)) {
-            List<String> statements = statements();
+            List<String> statements = statements(seed % 2 == 1);
             statements.forEach(engine::run);
             int skipping = 0;
             for (int i = 0; i < QUERIES; i++) {
@@ -65,14 +66,15 @@ class RandomScansTest {
     }
 
     /** The oldest part has no indexes. */
-    private List<String> statements() {
+    private List<String> statements(boolean isIceberg) {
         int split = IDS / 4 + random.nextInt(IDS / 2);
         return List.of(
                 """
                 CREATE TABLE t (id UInt32, version UInt8, at DateTime, maybe Nullable(Int32), hash UInt32, words String, grade UInt8)
-                ENGINE = ReplacingMergeTree(version) PARTITION BY %s ORDER BY %s""".formatted(
+                ENGINE = ReplacingMergeTree(version) PARTITION BY %s ORDER BY %s SETTINGS iceberg = %b""".formatted(
                                 pick("tuple()", "tuple()", "intDiv(id, 170000)", "version % 2"),
-                                pick("id", "id", "(id % 2, id)", "(intDiv(id, 1000), id)")),
+                                pick("id", "id", "(id % 2, id)", "(intDiv(id, 1000), id)"),
+                                isIceberg),
                 "SYSTEM STOP MERGES t",
                 insert(1, random.nextInt(IDS), 1 + random.nextInt(50), 500),
                 """

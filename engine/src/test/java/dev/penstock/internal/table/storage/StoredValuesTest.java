@@ -53,10 +53,12 @@ class StoredValuesTest {
         return LongStream.rangeClosed(1, Long.getLong("values.seeds", 10));
     }
 
+    /** With an even seed, one table is written in Iceberg's layout, and the other is changed to it. */
     @ParameterizedTest(name = "seed {0}")
     @MethodSource("seeds")
     void whatGoesInComesOut(long seed, @TempDir Path directory) throws IOException {
-        RandomValues random = new RandomValues(seed);
+        boolean isIceberg = seed % 2 == 0;
+        RandomValues random = new RandomValues(seed, isIceberg);
         List<Field> fields = IntStream.range(0, COLUMNS)
                 .mapToObj(i -> new Field("c" + i, i == 0 ? UINT64 : random.type(3)))
                 .toList();
@@ -70,7 +72,8 @@ class StoredValuesTest {
         try (TestEngine engine = new TestEngine(directory)) {
             engine.run(
                     "CREATE TABLE source " + columns
-                            + " ENGINE = MergeTree ORDER BY (c1, c2) SETTINGS allow_nullable_key = 1",
+                            + " ENGINE = MergeTree ORDER BY (c1, c2) SETTINGS allow_nullable_key = 1, iceberg = "
+                            + isIceberg,
                     "CREATE TABLE copy " + columns + " ENGINE = ReplacingMergeTree PARTITION BY c0 % 2 ORDER BY c0",
                     "CREATE MATERIALIZED VIEW copying TO copy AS SELECT * FROM source WHERE c0 >= 0");
             for (int first = 0; first < rows.size(); first += ROWS_PER_INSERT) {
@@ -79,7 +82,10 @@ class StoredValuesTest {
                                 + encode(fields, rows.subList(first, first + ROWS_PER_INSERT), format))
                         .getBytes(ISO_8859_1));
             }
-            engine.run("OPTIMIZE TABLE source FINAL", "OPTIMIZE TABLE copy FINAL");
+            engine.run(
+                    "ALTER TABLE copy MODIFY SETTING iceberg = " + isIceberg,
+                    "OPTIMIZE TABLE source FINAL",
+                    "OPTIMIZE TABLE copy FINAL");
             engine.restart();
 
             for (String table : List.of("source", "copy FINAL")) {
