@@ -173,11 +173,12 @@ final class NativeVectorReader {
             return new Bits128Column(LongColumn.of(rows.length, i -> lows[i] >> 63), new LongColumn(lows));
         }
         long flipped = NativeLayout.flippedHighBits(type);
+        long[] words = words(data, 2, rows);
         long[] highs = new long[rows.length];
         long[] lows = new long[rows.length];
         for (int i = 0; i < rows.length; i++) {
-            lows[i] = data.getLong(rows[i] * width);
-            highs[i] = data.getLong(rows[i] * width + Long.BYTES) ^ flipped;
+            lows[i] = words[2 * i];
+            highs[i] = words[2 * i + 1] ^ flipped;
         }
         return new Bits128Column(new LongColumn(highs), new LongColumn(lows));
     }
