@@ -14,7 +14,9 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.spi.IcebergField;
 import dev.penstock.spi.SqlQuoting;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -37,7 +39,24 @@ public final class IcebergTypes {
         return new IcebergTypes(column, id).field(column, comment);
     }
 
-    /** The number of ids that a column takes. Refuses one that has no form in Iceberg. */
+    /** Refuses columns that have no Iceberg schema. Iceberg names a nested field by its path, and needs those names to differ. */
+    public static void check(List<Field> columns) {
+        Set<String> paths = new HashSet<>();
+        columns.forEach(column -> addPaths(of(column, 0, ""), "", paths));
+    }
+
+    private static void addPaths(IcebergField field, String prefix, Set<String> paths) {
+        String path = prefix + field.name();
+        if (!paths.add(path)) {
+            throw new PenstockException(
+                    ILLEGAL_COLUMN,
+                    "With iceberg = 1, Iceberg would have the name " + SqlQuoting.name(path)
+                            + " for two fields. Rename one");
+        }
+        field.children().forEach(child -> addPaths(child, path + ".", paths));
+    }
+
+    /** The number of ids that a column takes. */
     public static int idCount(Field column) {
         IcebergTypes types = new IcebergTypes(column, 0);
         types.field(column, "");

@@ -18,7 +18,7 @@ public record FieldIds(Map<String, Integer> byColumn, int last) {
     public static final FieldIds NONE = new FieldIds(Map.of(), 0);
 
     /**
-     * The ids of the table's next columns. Refuses a column that has no form in Iceberg.
+     * The ids of the table's next columns.
      *
      * @param formerNames for each column that keeps its id, the name that it has had so far
      */

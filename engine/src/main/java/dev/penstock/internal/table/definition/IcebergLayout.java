@@ -51,6 +51,7 @@ public final class IcebergLayout {
             return null;
         }
         Table table = tree.table();
+        IcebergTypes.check(table.storedFields());
         FieldIds former = table.schemas().fieldIds();
         return former == null
                 ? ofOtherShard(table, snapshot).orElseGet(() -> FieldIds.NONE.next(table.storedFields(), Map.of()))

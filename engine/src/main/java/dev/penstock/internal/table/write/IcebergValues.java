@@ -4,6 +4,7 @@ import static dev.penstock.spi.ErrorCode.INCORRECT_DATA;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.ArrayColumn;
+import dev.penstock.internal.base.column.Bits128Column;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
@@ -13,6 +14,7 @@ import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.hash.CityHash;
 import dev.penstock.internal.base.layout.PartLayout;
+import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.MapType;
@@ -22,6 +24,7 @@ import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.table.definition.IcebergLayout;
 import dev.penstock.spi.SqlQuoting;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -53,6 +56,8 @@ record IcebergValues(Table table, String column) {
             }
         } else if (type instanceof EnumType names) {
             requireNamed(names, (LongColumn) withoutNulls(values));
+        } else if (type instanceof DecimalType decimal) {
+            requireDigits(decimal.storagePrecision(), (Bits128Column) withoutNulls(values));
         }
     }
 
@@ -112,6 +117,19 @@ record IcebergValues(Table table, String column) {
             if (Arrays.binarySearch(named, numbers.getLong(row)) < 0) {
                 throw refusal(
                         "the number " + numbers.getLong(row) + ", which has no name in its Enum. Add one to the type");
+            }
+        }
+    }
+
+    /** A sum may use all the bits of a Decimal, which hold a little more than its digits. */
+    private void requireDigits(int digits, Bits128Column numbers) {
+        BigInteger limit = BigInteger.TEN.pow(digits);
+        boolean usesHighs = limit.bitLength() > Long.SIZE;
+        long safe = limit.shiftRight(usesHighs ? Long.SIZE : 0).longValue();
+        for (int row = 0; row < numbers.size(); row++) {
+            long leading = usesHighs ? numbers.high(row) : numbers.low(row);
+            if ((leading >= safe || leading <= -safe) && numbers.get(row).abs().compareTo(limit) >= 0) {
+                throw refusal("a Decimal of more than " + digits + " digits");
             }
         }
     }

@@ -123,6 +123,12 @@ class IcebergLayoutTest {
     }
 
     @Test
+    void twoFieldsOfOneNameAreRefused() {
+        assertThatThrownBy(() -> engine.run("CREATE TABLE refused (t Tuple(a UInt8), `t.a` UInt8)" + ICEBERG))
+                .hasMessageContaining("`t.a` for two fields");
+    }
+
+    @Test
     void aMapWithAKeyTwiceIsRefusedWhereverItComesFrom() {
         String twice = "[map(1, 'a', 2, 'b', 1, 'c')]";
         engine.run(
@@ -145,11 +151,18 @@ class IcebergLayoutTest {
     }
 
     @Test
-    void anEnumsNumberWithoutANameIsRefused() {
-        engine.run("CREATE TABLE enums (e Enum8('a' = 1))" + ICEBERG);
+    void aNumberOutsideItsTypeIsRefused() {
+        String largest = "toDecimal128('" + "9".repeat(38) + "', 0)";
+        engine.run(
+                "CREATE TABLE numbers (e Enum8('a' = 1), d Decimal128(0))" + ICEBERG,
+                "INSERT INTO numbers (d) SELECT arrayJoin([" + largest + ", -" + largest + "])");
 
-        assertThatThrownBy(() -> engine.run("INSERT INTO enums FORMAT RowBinary\n\2"))
-                .isInstanceOf(DataException.class);
+        assertThatThrownBy(
+                        () -> engine.run(
+                                "INSERT INTO numbers (e) SETTINGS input_format_allow_lossy_values = 1 FORMAT JSONEachRow {\"e\": null}"))
+                .hasMessageContaining("the number 0, which has no name");
+        assertThatThrownBy(() -> engine.run("INSERT INTO numbers (d) SELECT sum(arrayJoin([" + largest + ", 1]))"))
+                .hasMessageContaining("column d of default.numbers cannot hold a Decimal of more than 38 digits");
     }
 
     @Test
