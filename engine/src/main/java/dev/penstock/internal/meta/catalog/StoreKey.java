@@ -47,6 +47,7 @@ public record StoreKey<T>(String path, Class<T> type) {
     public static final StoreKey<Outbox> OUTBOXES = new StoreKey<>("/outboxes", Outbox.class);
 
     public static final StoreKey<TableReplicas> TABLES = new StoreKey<>("/tables", TableReplicas.class);
+    public static final StoreKey<SnapshotPin> PINS = new StoreKey<>("/pins", SnapshotPin.class);
     public static final StoreKey<TableLease> LEASES = new StoreKey<>("/holds", TableLease.class);
     public static final StoreKey<DdlTask> TASKS = new StoreKey<>("/tasks", DdlTask.class);
     /** Only release 0.1.0 wrote these. Below them are the ids of tables whose DROP or RESTORE it had not finished. */
@@ -93,6 +94,7 @@ public record StoreKey<T>(String path, Class<T> type) {
             REVISIONS,
             REFRESHES,
             TABLES,
+            PINS,
             LEASES,
             TASKS,
             DROPPED,

@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * awaiting commit to tracked   a snapshot names it, or this node's entry has revoked its receipt
  * tracked         to obsolete  the latest snapshot does not name it
  * obsolete        to tracked   a snapshot names it again
- * obsolete        to deleted   no reader holds an older snapshot, and the peers have had time to fetch it
+ * obsolete        to deleted   no reader holds an older snapshot, no {@link SnapshotPin} keeps it, and the peers have had time to fetch it
  * </pre>
  *
  * A file awaits a commit if a peer has sent it, whose commit may still count on it, or if it was here at the start.
@@ -157,6 +157,7 @@ public final class ObsoletePartCleaner {
         Instant limit =
                 latest.hosts().size() > 1 ? now.minus(Shard.areSeveral(latest) ? SHARDS_GRACE : PEERS_GRACE) : now;
         long oldestRead = snapshots.oldestCommit();
+        Collection<SnapshotPin> pins = SnapshotPin.allOf(latest);
         for (PartId file : candidates) {
             directories.add(file.table());
             if (latest.keepsOnLocalDisk(file)) {
@@ -165,7 +166,7 @@ public final class ObsoletePartCleaner {
             }
             ObsoleteSince absence = obsolete.computeIfAbsent(
                     file, unused -> new ObsoleteSince(latest.head().commit(), now));
-            if (absence.commit() <= oldestRead && !absence.time().isAfter(limit)) {
+            if (absence.commit() <= oldestRead && !absence.time().isAfter(limit) && pins.stream().noneMatch(pin -> pin.keeps(file.table(), absence.time(), now))) {
                 files.delete(file);
                 obsolete.remove(file);
                 tracked.remove(file);

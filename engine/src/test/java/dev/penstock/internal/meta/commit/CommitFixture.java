@@ -49,6 +49,10 @@ public final class CommitFixture implements AutoCloseable {
         return store;
     }
 
+    Instant now() {
+        return now;
+    }
+
     void advance(Duration time) {
         now = now.plus(time);
     }

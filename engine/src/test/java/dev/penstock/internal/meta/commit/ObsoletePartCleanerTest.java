@@ -59,6 +59,40 @@ class ObsoletePartCleanerTest {
     }
 
     @Test
+    void aPinKeepsAFileForItsLifetimeAfterThePartIsRemoved() {
+        Part part = node.insert(table);
+        pin(Duration.ofMinutes(1), Duration.ofHours(1));
+        fixture.advance(Duration.ofMinutes(5));
+        node.commit(transaction -> transaction.remove(part));
+        assertThat(filesAfterSweep(node)).containsExactly(part.file());
+
+        fixture.advance(Duration.ofSeconds(59));
+        assertThat(filesAfterSweep(node)).containsExactly(part.file());
+        fixture.advance(Duration.ofSeconds(1));
+        assertThat(filesAfterSweep(node)).isEmpty();
+    }
+
+    @Test
+    void aPinOutlastsADropAndARestartUntilItExpires() {
+        Part part = node.insert(table);
+        pin(Duration.ofHours(1), Duration.ofMinutes(1));
+        node.commit(transaction -> transaction.remove(table));
+
+        TestNode restarted = node.restart();
+        assertThat(filesAfterSweep(restarted)).containsExactly(part.file());
+        fixture.advance(Duration.ofMinutes(1));
+        assertThat(filesAfterSweep(restarted)).isEmpty();
+    }
+
+    /** The pin is another node's. */
+    private void pin(Duration lifetime, Duration untilExpiry) {
+        long expiresMillis = fixture.now().plus(untilExpiry).toEpochMilli();
+        SnapshotPin pin = new SnapshotPin(
+                UUID.randomUUID(), UUID.randomUUID(), List.of(table.id()), lifetime.toMillis(), expiresMillis, null);
+        node.commit(transaction -> transaction.put(StoreKey.PINS.child(pin.id()), pin));
+    }
+
+    @Test
     void inAClusterAFileStaysLongEnoughForPeersToFetchIt() {
         fixture.startNode();
         Part part = node.insert(table);
