@@ -56,6 +56,7 @@ import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.ingest.topic.PipelineScaffold;
 import dev.penstock.internal.meta.access.AccessCatalog;
 import dev.penstock.internal.meta.access.CatalogAccounts;
+import dev.penstock.internal.meta.access.TokenKey;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Committer;
@@ -85,6 +86,10 @@ import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.dictionary.Dictionaries;
 import dev.penstock.internal.table.file.FileFunctions;
+import dev.penstock.internal.table.iceberg.IcebergCatalog;
+import dev.penstock.internal.table.iceberg.PartLocations;
+import dev.penstock.internal.table.iceberg.PinDirectories;
+import dev.penstock.internal.table.iceberg.SnapshotPins;
 import dev.penstock.internal.table.merge.BackgroundMerges;
 import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.QueryEnvironment;
@@ -103,6 +108,7 @@ import dev.penstock.internal.table.storage.MergeTreeStorage;
 import dev.penstock.internal.table.storage.NullStorage;
 import dev.penstock.internal.table.storage.SetStorage;
 import dev.penstock.spi.Account;
+import dev.penstock.spi.IcebergTables;
 import dev.penstock.spi.KeeperAddress;
 import dev.penstock.spi.KeeperSecret;
 import dev.penstock.spi.NativeBlock;
@@ -143,6 +149,7 @@ public final class Engine implements AutoCloseable {
     private final StatementExecutor statements;
 
     private final PeerService peerService;
+    private final IcebergTables icebergTables;
 
     private Engine(EngineOptions options, Deque<Runnable> closers) {
         this.closers = closers;
@@ -227,6 +234,10 @@ public final class Engine implements AutoCloseable {
         localParts.cleaner().sweep();
         closers.push(localParts.cleaner()::sweep);
         peerService = new PeerService(committer, localParts, copies.underReplication());
+        SnapshotPins pins = new SnapshotPins(transactions, new PinDirectories(objects.disks(), directory), clock);
+        icebergTables = new IcebergCatalog(
+                transactions, pins, new PartLocations(parts, objects.disks()), options.users(), clock);
+        start("penstock-pins", pins::removeExpired);
 
         Merger merger = new Merger(background, copies);
         logs.start(committer.snapshots(), transactions, merger);
@@ -439,6 +450,15 @@ public final class Engine implements AutoCloseable {
             return Optional.of("The query engine is being opened again after an internal error");
         }
         return transactions.outage().isZero() ? Optional.empty() : Optional.of("ZooKeeper is out of reach");
+    }
+
+    public IcebergTables icebergTables() {
+        return icebergTables;
+    }
+
+    /** The key that signs bearer tokens, which all nodes share. */
+    public byte[] tokenKey() {
+        return TokenKey.of(committer);
     }
 
     public PeerService peerService() {

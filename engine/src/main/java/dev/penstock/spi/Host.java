@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param lowestReceipt the node keeps a peer's uncommitted copy only if its receipt is at least this
  * @param furnished false while a new node is still copying its definitions from a peer
  * @param timeZone the server's zone, in which the keys of its tables are computed. Null from a release that had only UTC
+ * @param partsDirectory for readers of Iceberg on the node's machine. Null from a release that had no Iceberg
  */
 public record Host(
         UUID id,
@@ -21,7 +22,8 @@ public record Host(
         UUID process,
         long lowestReceipt,
         boolean furnished,
-        @Nullable String timeZone) {
+        @Nullable String timeZone,
+        @Nullable String partsDirectory) {
     /**
      * What a node is configured to be.
      *
@@ -98,7 +100,7 @@ public record Host(
     }
 
     public Host withLowestReceipt(long receipt) {
-        return new Host(id, profile, process, receipt, furnished, timeZone);
+        return new Host(id, profile, process, receipt, furnished, timeZone, partsDirectory);
     }
 
     /** Once the cluster has a secret. */
@@ -112,10 +114,10 @@ public record Host(
                 profile.peerUrl,
                 profile.httpPort,
                 profile.shardWeight);
-        return new Host(id, guarded, process, lowestReceipt, furnished, timeZone);
+        return new Host(id, guarded, process, lowestReceipt, furnished, timeZone, partsDirectory);
     }
 
     public Host asBootstrapped() {
-        return new Host(id, profile, process, lowestReceipt, true, timeZone);
+        return new Host(id, profile, process, lowestReceipt, true, timeZone, partsDirectory);
     }
 }

@@ -119,6 +119,16 @@ public final class PasswordHash {
         return !(slow && password.isEmpty()) && MessageDigest.isEqual(function.apply(password), expected);
     }
 
+    /** A signature, in hexadecimal digits, that holds only for this key and this password. */
+    public String sign(byte[] key, String message) {
+        return Hashing.hmacSha256(key)
+                .newHasher()
+                .putBytes(expected)
+                .putString(message, UTF_8)
+                .hash()
+                .toString();
+    }
+
     private static byte[] sha1(byte[] bytes) {
         try {
             return MessageDigest.getInstance("SHA-1").digest(bytes);

@@ -7,11 +7,13 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
 import dev.penstock.server.access.Authenticator;
+import dev.penstock.server.access.BearerTokens;
 import dev.penstock.server.access.Logins;
 import dev.penstock.server.config.ClusterConfig;
 import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.console.ConsoleFiles;
 import dev.penstock.server.http.HttpInterface;
+import dev.penstock.server.iceberg.RestCatalog;
 import dev.penstock.server.metrics.MonitoringPages;
 import dev.penstock.server.peer.PeerClient;
 import dev.penstock.server.peer.PeerListener;
@@ -27,6 +29,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
@@ -72,7 +75,14 @@ public final class PenstockServer implements AutoCloseable {
         Logins logins = new Logins(new Authenticator(config.access(), engine.storedAccounts()));
         ActiveRequests requests = new ActiveRequests();
         tcp.serve(logins, requests, engine::execute);
-        http.serve(logins, requests, engine::execute, new ConsoleFiles().or(new MonitoringPages(engine)), directory);
+        http.serve(
+                logins,
+                requests,
+                engine::execute,
+                new ConsoleFiles().or(new MonitoringPages(engine)),
+                new RestCatalog(engine.icebergTables()),
+                new BearerTokens(logins.users(), engine::tokenKey, InstantSource.system()),
+                directory);
     }
 
     private static Engine open(

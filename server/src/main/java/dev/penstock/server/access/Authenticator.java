@@ -48,7 +48,8 @@ public final class Authenticator {
         return account(name).map(Account::user);
     }
 
-    private Optional<Account> account(String name) {
+    /** As {@link #find}. */
+    public Optional<Account> account(String name) {
         String given = name.isEmpty() ? User.DEFAULT.name() : name;
         return Optional.ofNullable(accounts.get(given)).or(() -> stored.find(given));
     }
@@ -67,9 +68,7 @@ public final class Authenticator {
 
     /** Whether the password is right, and the user may sign in from there. A user without a password may do so only while the server listens on loopback. The future is already complete unless a slow hash is needed. */
     public CompletableFuture<Boolean> accepts(String name, String password, ClientAddress source) {
-        Account account = account(name)
-                .filter(found -> found.admits().test(source.address()) && (isOnLoopback || !found.lacksPassword()))
-                .orElse(null);
+        Account account = admitted(name, source).orElse(null);
         if (account == null || !account.password().isSlow() || password.isEmpty()) {
             return CompletableFuture.completedFuture(
                     account != null && account.password().matches(password));
@@ -77,6 +76,12 @@ public final class Authenticator {
         return slowChecks
                 .computeIfAbsent(account.password(), unused -> new CachedPasswordCheck(account.password()::matches))
                 .accepts(password, queue, source.site() + " " + account.user().name());
+    }
+
+    /** The account of that name, if it may sign in from there now. */
+    Optional<Account> admitted(String name, ClientAddress source) {
+        return account(name)
+                .filter(found -> found.admits().test(source.address()) && (isOnLoopback || !found.lacksPassword()));
     }
 
     /** The error for a failed sign-in. It leaves the name out, since people sometimes type the password there. */

@@ -1,10 +1,12 @@
 package dev.penstock.server.http;
 
 import dev.penstock.server.access.AccessConfig;
+import dev.penstock.server.access.BearerTokens;
 import dev.penstock.server.access.CrossOriginGuard;
 import dev.penstock.server.access.JettyConnectors;
 import dev.penstock.server.access.JettyLifeCycle;
 import dev.penstock.server.access.Logins;
+import dev.penstock.server.iceberg.RestCatalog;
 import dev.penstock.server.request.ActiveRequests;
 import dev.penstock.server.request.RequestThreads;
 import dev.penstock.server.request.StatementRunner;
@@ -19,6 +21,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
@@ -52,6 +55,12 @@ public final class HttpInterface implements AutoCloseable {
         configuration.setRequestHeaderSize(LONGEST_HEAD_BYTES);
         // Jetty would take a header from an earlier request of the connection, where Base64 differs only in case.
         configuration.setHeaderCacheCaseSensitive(true);
+        // The Iceberg catalog has names in its paths. No path leads to a file, so any character may be escaped.
+        configuration.setUriCompliance(UriCompliance.DEFAULT.with(
+                "ESCAPED_NAMES",
+                UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR,
+                UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING,
+                UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS));
         connector = JettyConnectors.add(server, configuration, access.tls());
         // Bind the address that was checked above, since the name might resolve differently a second time.
         connector.setHost(InetAddress.getByAddress(address.getAddress()).getHostAddress());
@@ -83,12 +92,24 @@ public final class HttpInterface implements AutoCloseable {
      * @param spillDirectory where results that are held back go when they outgrow memory
      */
     public void serve(
-            Logins logins, ActiveRequests requests, StatementRunner runner, PageProvider pages, Path spillDirectory)
+            Logins logins,
+            ActiveRequests requests,
+            StatementRunner runner,
+            PageProvider pages,
+            RestCatalog catalog,
+            BearerTokens tokens,
+            Path spillDirectory)
             throws IOException {
         graceful.setHandler(new RequestRouter(
                 new AccessFilter(crossOrigin, logins, access.trustedProxies()),
                 new StatementEndpoint(requests, runner, spillDirectory),
-                pages));
+                pages,
+                new IcebergEndpoint(
+                        crossOrigin,
+                        new IcebergLogins(
+                                logins, new ThrottledLogins(logins.throttle(), access.trustedProxies()), tokens),
+                        requests,
+                        catalog)));
         JettyLifeCycle.start(server, "The HTTP server");
     }
 

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.PenstockException;
 import dev.penstock.server.access.Authenticator;
 import dev.penstock.server.access.Logins;
+import dev.penstock.spi.Account;
 import dev.penstock.spi.User;
 import java.util.Base64;
 import java.util.List;
@@ -54,11 +55,15 @@ final class RequestCredentials {
         return users.find(user);
     }
 
+    Optional<Account> account(Authenticator users) {
+        return users.account(user);
+    }
+
     PenstockException refusal(Authenticator users) {
         return users.refusal(user, password);
     }
 
-    private static Optional<RequestCredentials> pair(Optional<String> user, Optional<String> password) {
+    static Optional<RequestCredentials> pair(Optional<String> user, Optional<String> password) {
         return user.or(() -> password).map(given -> new RequestCredentials(user.orElse(""), password.orElse("")));
     }
 

@@ -18,11 +18,13 @@ final class RequestRouter extends Handler.Abstract {
     private final AccessFilter access;
     private final StatementEndpoint statements;
     private final PageProvider pages;
+    private final IcebergEndpoint iceberg;
 
-    RequestRouter(AccessFilter access, StatementEndpoint statements, PageProvider pages) {
+    RequestRouter(AccessFilter access, StatementEndpoint statements, PageProvider pages, IcebergEndpoint iceberg) {
         this.access = access;
         this.statements = statements;
         this.pages = pages;
+        this.iceberg = iceberg;
     }
 
     @Override
@@ -31,7 +33,9 @@ final class RequestRouter extends Handler.Abstract {
         boolean reads = HttpMethod.GET.is(method) || HttpMethod.HEAD.is(method);
         HttpExchange exchange = new HttpExchange(request, response, callback);
         Optional<Route> route = Route.of(request, reads);
-        if (!reads && !HttpMethod.POST.is(method)) {
+        if (route.equals(Optional.of(Route.ICEBERG))) {
+            iceberg.answer(exchange, callback);
+        } else if (!reads && !HttpMethod.POST.is(method)) {
             exchange.refuse(HttpStatus.NOT_IMPLEMENTED_501, PenstockException.unsupported("HTTP method " + method));
         } else if (route.isEmpty()) {
             refuseMissing(exchange);
@@ -48,6 +52,7 @@ final class RequestRouter extends Handler.Abstract {
         switch (route) {
             case PING -> exchange.finishWithText(HttpStatus.OK_200, "Ok.\n");
             case READINESS, CONSOLE, METRICS -> answerWithPage(exchange, admission.user());
+            case ICEBERG -> throw new IllegalStateException("The Iceberg catalog admits its own requests");
             case STATEMENT -> statements.answer(exchange, admission, reads);
         }
     }

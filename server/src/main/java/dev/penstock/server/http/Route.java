@@ -1,5 +1,6 @@
 package dev.penstock.server.http;
 
+import dev.penstock.server.iceberg.RestCatalog;
 import java.util.Optional;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.server.Request;
@@ -10,6 +11,7 @@ enum Route {
     READINESS,
     CONSOLE,
     METRICS,
+    ICEBERG,
     STATEMENT;
 
     /** What Java's HttpURLConnection accepts unless it is told otherwise. It is no browser. */
@@ -17,6 +19,9 @@ enum Route {
 
     static Optional<Route> of(Request request, boolean reads) {
         String path = Request.getPathInContext(request);
+        if ((path + "/").startsWith(RestCatalog.ROOT + "/")) {
+            return Optional.of(ICEBERG);
+        }
         return switch (path) {
             case "/ping" -> Optional.of(PING);
             case "/ready" -> Optional.of(READINESS);

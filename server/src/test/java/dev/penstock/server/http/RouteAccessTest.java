@@ -21,6 +21,7 @@ class RouteAccessTest {
     private static final String OK = "200";
     private static final String UNKNOWN = "401 REQUIRED_PASSWORD";
     private static final String WRONG = "403 AUTHENTICATION_FAILED";
+    private static final String UNAUTHORIZED = "401 AUTHENTICATION_FAILED";
     private static final String READ_ONLY = "500 READONLY";
     private static final String FOREIGN = "403 ACCESS_DENIED";
 
@@ -28,7 +29,9 @@ class RouteAccessTest {
     private enum Rule {
         OPEN(OK, OK, OK, OK, OK),
         READS(UNKNOWN, WRONG, WRONG, OK, OK),
-        WRITES(UNKNOWN, WRONG, WRONG, READ_ONLY, OK);
+        WRITES(UNKNOWN, WRONG, WRONG, READ_ONLY, OK),
+        READS_CATALOG(UNKNOWN, UNAUTHORIZED, UNAUTHORIZED, OK, OK),
+        WRITES_CATALOG(UNKNOWN, UNAUTHORIZED, UNAUTHORIZED, "403 READONLY", "403 READONLY");
 
         private final String outcomes;
 
@@ -63,6 +66,12 @@ class RouteAccessTest {
                         new Sample("GET", "/metrics", Rule.READS),
                         new Sample("POST", "/metrics", Rule.READS),
                         new Sample("GET", "/console/../metrics", Rule.READS));
+            case ICEBERG ->
+                List.of(
+                        new Sample("GET", "/iceberg/v1/config", Rule.READS_CATALOG),
+                        new Sample("GET", "/iceberg/v1/namespaces/default/tables", Rule.READS_CATALOG),
+                        new Sample("POST", "/iceberg/v1/namespaces", Rule.WRITES_CATALOG),
+                        new Sample("DELETE", "/iceberg/v1/namespaces/default", Rule.WRITES_CATALOG));
             case STATEMENT ->
                 List.of(
                         new Sample("GET", "/?query=SELECT+1", Rule.READS),

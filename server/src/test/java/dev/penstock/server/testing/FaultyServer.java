@@ -1,14 +1,18 @@
 package dev.penstock.server.testing;
 
+import dev.penstock.internal.Engine;
 import dev.penstock.server.access.AccessConfig;
 import dev.penstock.server.access.Authenticator;
+import dev.penstock.server.access.BearerTokens;
 import dev.penstock.server.access.Logins;
 import dev.penstock.server.http.HttpInterface;
+import dev.penstock.server.iceberg.RestCatalog;
 import dev.penstock.server.request.ActiveRequests;
 import dev.penstock.server.request.StatementRunner;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 
@@ -19,11 +23,15 @@ public final class FaultyServer {
     public static HttpInterface start(Path directory, Duration idleTimeout, UnaryOperator<StatementRunner> fault)
             throws IOException {
         HttpInterface http = HttpInterface.bind(0, AccessConfig.LOCAL, idleTimeout);
+        Engine engine = Fixture.server().engine();
+        Authenticator users = new Authenticator(AccessConfig.LOCAL, FixedAccounts.NONE);
         http.serve(
-                new Logins(new Authenticator(AccessConfig.LOCAL, FixedAccounts.NONE)),
+                new Logins(users),
                 new ActiveRequests(),
-                fault.apply(Fixture.server().engine()::execute),
+                fault.apply(engine::execute),
                 (path, user) -> Optional.empty(),
+                new RestCatalog(engine.icebergTables()),
+                new BearerTokens(users, engine::tokenKey, InstantSource.system()),
                 directory);
         return http;
     }

@@ -1,5 +1,7 @@
 package dev.penstock.server.testing;
 
+import static org.awaitility.Awaitility.await;
+
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.penstock.sandbox.S3Sandbox;
@@ -11,6 +13,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 
@@ -28,9 +31,13 @@ public final class Lake {
 
     public static Path installed(String program) {
         String root = System.getenv(VARIABLE);
+        // .ci/run installs them while the tests already run.
+        await().pollDelay(Duration.ZERO)
+                .atMost(Duration.ofMinutes(10))
+                .until(() -> root == null || !Files.exists(Path.of(root + ".installing")));
         InstalledClients.skipUnless(
                 root != null && Files.exists(Path.of(root, program)),
-                "Skipped: there is no %s under $%s. Set it to an environment with conda-forge's seaweedfs and pyiceberg"
+                "Skipped: there is no %s under $%s. Run .ci/install-lake DIRECTORY, and set the variable to it"
                         .formatted(program, VARIABLE));
         return Path.of(root, program);
     }

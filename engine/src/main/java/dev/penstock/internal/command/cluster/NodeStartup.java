@@ -128,7 +128,8 @@ public record NodeStartup(MetaStore store, NodeLiveness liveness, DataDirectory 
                 process,
                 earlier.map(Host::lowestReceipt).orElse(0L) + ObsoletePartCleaner.RECEIPTS_PER_PROCESS,
                 earlier.map(Host::furnished).orElse(snapshot.hosts().isEmpty()),
-                TimeZones.server().getId());
+                TimeZones.server().getId(),
+                directory.parts().root().toString());
         transaction.put(StoreKey.of(host), host);
         removeUnfinishedWork(transaction);
         if (earlier.isEmpty()) {

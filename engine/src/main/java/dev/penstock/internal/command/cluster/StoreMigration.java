@@ -92,7 +92,8 @@ public record StoreMigration(DataDirectory directory, MetaStore target, Storages
 
     private List<StoreEntry> entries(MetaStore source, Host.Profile profile) {
         Host lone = EntryCodec.decode(source.list(StoreKey.HOSTS.path()).get(0), Host.class);
-        Host member = new Host(lone.id(), profile, lone.process(), lone.lowestReceipt(), true, lone.timeZone());
+        Host member = new Host(
+                lone.id(), profile, lone.process(), lone.lowestReceipt(), true, lone.timeZone(), lone.partsDirectory());
         Placements placements = new Placements(Snapshot.empty(lone.id()), storages);
         for (StoreEntry entry : source.list(StoreKey.TABLES.path())) {
             Table table = EntryCodec.decode(entry, TableReplicas.class).any();

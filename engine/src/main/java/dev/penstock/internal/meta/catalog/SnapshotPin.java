@@ -17,7 +17,15 @@ import org.jspecify.annotations.Nullable;
  * @param disk where the manifests of those loads lie, or null for that node's data directory
  */
 public record SnapshotPin(
-        UUID id, UUID host, List<UUID> tables, long lifetimeMillis, long expiresMillis, @Nullable String disk) {
+        UUID id,
+        UUID host,
+        List<UUID> tables,
+        long lifetimeMillis,
+        long expiresMillis,
+        @Nullable ManifestDisk disk) {
+    /** A disk in object storage, under the name that it has for one of the tables. */
+    public record ManifestDisk(UUID table, String name) {}
+
     public static Collection<SnapshotPin> allOf(Snapshot snapshot) {
         return snapshot.below(StoreKey.PINS).values();
     }

@@ -35,6 +35,9 @@ public record StoreKey<T>(String path, Class<T> type) {
     /** Below this are the users, roles, row policies and settings profiles that all nodes share, by kind and id. */
     private static final StoreKey<AccessEntity> ACCESS = new StoreKey<>("/access", AccessEntity.class);
 
+    /** Random keys that all nodes share, by their purpose. */
+    public static final StoreKey<String> SECRETS = new StoreKey<>("/secrets", String.class);
+
     private static final StoreKey<Long> REVISIONS = new StoreKey<>("/revisions", Long.class);
 
     /** Its version moves whenever an access entity changes, so a commit can check that none has. */
@@ -91,6 +94,7 @@ public record StoreKey<T>(String path, Class<T> type) {
             COLLECTIONS,
             FUNCTIONS,
             ACCESS,
+            SECRETS,
             REVISIONS,
             REFRESHES,
             TABLES,

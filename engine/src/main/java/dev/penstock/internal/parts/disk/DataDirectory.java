@@ -200,6 +200,11 @@ public final class DataDirectory implements AutoCloseable {
         return root.resolve("filesystem_cache");
     }
 
+    /** For the manifests that the Iceberg catalog writes. */
+    public Path icebergDirectory() {
+        return root.resolve("iceberg");
+    }
+
     public Path spillDirectory() {
         return root.resolve("spill");
     }

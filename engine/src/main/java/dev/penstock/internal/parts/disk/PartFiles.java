@@ -50,7 +50,12 @@ public final class PartFiles {
     }
 
     public Path path(PartId id) {
-        return directory(id.table()).resolve(id.part() + ".parquet");
+        return path(root, id);
+    }
+
+    /** Where a node whose parts lie below that root has the file. */
+    public static Path path(Path root, PartId id) {
+        return root.resolve(id.table().toString()).resolve(id.part() + ".parquet");
     }
 
     /** The path for a new part, in a directory that exists. It fails on a full disk. */

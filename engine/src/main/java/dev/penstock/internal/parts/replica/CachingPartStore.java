@@ -10,6 +10,7 @@ import dev.penstock.internal.parts.cache.FilesystemCache;
 import dev.penstock.internal.parts.cache.RangeSource;
 import dev.penstock.internal.parts.cache.RangeStream;
 import dev.penstock.internal.parts.disk.DamagedCopyException;
+import dev.penstock.internal.parts.parquet.FooterMetrics;
 import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.internal.parts.parquet.ProjectionFile;
 import dev.penstock.internal.parts.s3.Disks;
@@ -19,6 +20,7 @@ import dev.penstock.internal.sql.plan.Relation.ScannedFile;
 import dev.penstock.internal.sql.plan.RemoteFile;
 import dev.penstock.spi.ByteRange;
 import dev.penstock.spi.FileChecksum;
+import dev.penstock.spi.IcebergSnapshot;
 import dev.penstock.spi.PartId;
 import java.io.IOException;
 import java.io.InputStream;
@@ -149,6 +151,11 @@ public final class CachingPartStore implements PartStore {
     public PartFooter footer(Part part, List<Field> fields) {
         ByteRange file = ByteRange.whole(part.sizeBytes());
         return footers.get(part, 0, () -> withFooter(part, file, path -> PartFooter.read(path, fields)));
+    }
+
+    @Override
+    public List<IcebergSnapshot.ColumnMetrics> metrics(Part part) {
+        return withFooter(part, ByteRange.whole(part.sizeBytes()), FooterMetrics::read);
     }
 
     @Override

@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Shard;
 import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.SnapshotPin;
 import dev.penstock.internal.meta.commit.PendingFiles;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.parts.disk.PartFiles;
@@ -11,6 +12,7 @@ import dev.penstock.spi.PartId;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -166,7 +168,9 @@ public final class ObsoletePartCleaner {
             }
             ObsoleteSince absence = obsolete.computeIfAbsent(
                     file, unused -> new ObsoleteSince(latest.head().commit(), now));
-            if (absence.commit() <= oldestRead && !absence.time().isAfter(limit) && pins.stream().noneMatch(pin -> pin.keeps(file.table(), absence.time(), now))) {
+            if (absence.commit() <= oldestRead
+                    && !absence.time().isAfter(limit)
+                    && pins.stream().noneMatch(pin -> pin.keeps(file.table(), absence.time(), now))) {
                 files.delete(file);
                 obsolete.remove(file);
                 tracked.remove(file);

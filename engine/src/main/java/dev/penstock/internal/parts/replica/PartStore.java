@@ -11,6 +11,7 @@ import dev.penstock.internal.sql.plan.Relation.RowRange;
 import dev.penstock.internal.sql.plan.Relation.ScannedFile;
 import dev.penstock.spi.ByteRange;
 import dev.penstock.spi.FileChecksum;
+import dev.penstock.spi.IcebergSnapshot;
 import dev.penstock.spi.PartId;
 import java.io.IOException;
 import java.io.InputStream;
@@ -62,6 +63,9 @@ public interface PartStore {
      * @param fields all those of the part's file
      */
     PartFooter footer(Part part, List<Field> fields);
+
+    /** What an Iceberg manifest says of the part's columns. It fails as {@link #open} does. */
+    List<IcebergSnapshot.ColumnMetrics> metrics(Part part);
 
     /** A projection that the part's footer lists, mostly without a read. It fails as {@link #open} does. */
     ProjectionFile projection(Part part, ProjectionFile.Location location, List<Field> fields);

@@ -3,6 +3,7 @@ package dev.penstock.internal.parts.s3;
 import com.google.common.collect.Lists;
 import dev.penstock.internal.meta.catalog.ObsoleteObject;
 import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.SnapshotPin;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Snapshots;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -87,7 +89,11 @@ public final class ObjectCleaner {
                 .collect(Collectors.toSet());
         Instant now = clock.instant();
         Map<S3Disk, List<ObsoleteObject>> unread = new HashMap<>();
+        Collection<SnapshotPin> pins = SnapshotPin.allOf(latest);
         obsoleteSince.forEach((object, since) -> {
+            if (pins.stream().anyMatch(pin -> pin.keeps(object.file().table(), since, now))) {
+                return;
+            }
             // A node that has lost the store may still serve queries, but no pin lasts longer than this.
             boolean isOverdue = since.plus(Snapshots.LONGEST_PIN).isBefore(now);
             if (isOverdue || (object.commit() <= oldestRead && !livePeers.contains(object.host()))) {
@@ -123,6 +129,7 @@ public final class ObjectCleaner {
                 .values()
                 .forEach(object -> withObjects.add(object.file().table()));
         snapshot.below(StoreKey.UPLOAD_SESSIONS).values().forEach(session -> withObjects.add(session.table()));
+        SnapshotPin.allOf(snapshot).forEach(pin -> withObjects.addAll(pin.tables()));
         return Stream.concat(
                 snapshot.below(StoreKey.OLDEST_READS).keySet().stream()
                         .filter(key ->

@@ -57,6 +57,8 @@ public record MergeTree(
     public static final Setting<Boolean> KEEPS_BLOCK_NUMBERS =
             SETTINGS.add(Setting.flag("enable_block_number_column", false));
     public static final Setting<Boolean> ICEBERG = SETTINGS.add(Setting.flag("iceberg", false));
+    private static final Setting<Long> SNAPSHOT_LIFETIME = SETTINGS.add(Setting.number(
+            "iceberg_snapshot_lifetime", 900, 1, Duration.ofDays(7).toSeconds()));
     private static final String PROJECTION_MODE = "deduplicate_merge_projection_mode";
 
     static {
@@ -95,6 +97,11 @@ public record MergeTree(
                     cause + " cannot go with projections unless the table has the setting " + PROJECTION_MODE
                             + " = 'rebuild'");
         }
+    }
+
+    /** How long a snapshot that the Iceberg catalog has handed out stays readable. */
+    public Duration snapshotLifetime() {
+        return Duration.ofSeconds(settings.get(SNAPSHOT_LIFETIME));
     }
 
     /** How many of its latest blocks the table remembers. */

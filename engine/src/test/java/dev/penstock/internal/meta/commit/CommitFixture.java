@@ -85,7 +85,8 @@ public final class CommitFixture implements AutoCloseable {
                             .map(Host::lowestReceipt)
                             .orElse(0L)
                     + ObsoletePartCleaner.RECEIPTS_PER_PROCESS;
-            Host host = new Host(id, Host.Profile.lone(Map.of(), 0), committer.process(), lowestReceipt, true, null);
+            Host host =
+                    new Host(id, Host.Profile.lone(Map.of(), 0), committer.process(), lowestReceipt, true, null, null);
             commit(transaction -> transaction.put(StoreKey.of(host), host));
             this.sweeper = new ObsoletePartCleaner(committer.snapshots(), directory.parts(), () -> now);
         }

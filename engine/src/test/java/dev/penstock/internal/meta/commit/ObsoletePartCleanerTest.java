@@ -3,6 +3,7 @@ package dev.penstock.internal.meta.commit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.SnapshotPin;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.CommitFixture.TestNode;
@@ -10,6 +11,7 @@ import dev.penstock.spi.PartId;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
