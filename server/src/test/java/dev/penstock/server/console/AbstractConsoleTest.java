@@ -23,6 +23,8 @@ abstract class AbstractConsoleTest {
     static final String QUEUE = "<img src=x onerror=alert(1)>`'\\n";
     static final String QUOTED_QUEUE = SqlQuoting.name(QUEUE);
 
+    private static final String ICON = "/console/icon.svg";
+
     SharedConsole console;
     Browser browser;
 
@@ -39,6 +41,7 @@ abstract class AbstractConsoleTest {
     void createDatabase() throws IOException {
         console = SharedConsole.get();
         browser = console.browser();
+        origins.add(console.url() + "/");
         sql = new Sql(console.url()).with("user", "owner").with("password", SharedConsole.PASSWORD);
         inside = sql.with("database", DATABASE);
         sql.run("CREATE DATABASE " + SqlQuoting.name(DATABASE));
@@ -51,7 +54,7 @@ abstract class AbstractConsoleTest {
         }
         try {
             List<String> markup = browser.texts("img:not(.brand img, .cm-widgetBuffer), i, u");
-            browser.leave();
+            browser.reset(console.url().resolve(ICON));
             List<String> errors = browser.errors();
             assertThat(browser.requests())
                     .filteredOn(url -> !url.matches("(data|blob|about):.*"))
@@ -76,7 +79,7 @@ abstract class AbstractConsoleTest {
 
     /** Puts the credentials where the console keeps them, which is quicker than signing in. */
     void openAt(URI server, String user, String address) {
-        visit(server, "console/icon.svg");
+        browser.reset(server.resolve(ICON));
         browser.evaluate("sessionStorage.setItem('penstock-credentials', JSON.stringify({user: '%s', password: '%s'}))"
                 .formatted(user, SharedConsole.PASSWORD));
         visit(server, address);

@@ -59,6 +59,9 @@ final class Browser implements AutoCloseable {
                         "--disable-background-networking",
                         "--disable-component-update",
                         "--disable-sync",
+                        "--disable-extensions",
+                        "--disable-back-forward-cache",
+                        "--disable-site-isolation-trials",
                         "--disable-dev-shm-usage",
                         "--force-prefers-reduced-motion");
         if (System.getProperty("user.name").equals("root")) {
@@ -105,10 +108,12 @@ final class Browser implements AutoCloseable {
         driver.get(url.toString());
     }
 
-    /** Closes the page, and forgets what it has stored. */
-    void leave() {
-        evaluate("location.protocol.startsWith('http') && [sessionStorage.clear(), localStorage.clear()]");
-        driver.get("about:blank");
+    /** Goes to a document that runs no script, unless it is open already, and forgets what its origin has stored. */
+    void reset(URI document) {
+        if (!document.toString().equals(driver.getCurrentUrl())) {
+            open(document);
+        }
+        evaluate("[sessionStorage.clear(), localStorage.clear()]");
     }
 
     void reload() {
@@ -128,6 +133,7 @@ final class Browser implements AutoCloseable {
      * and a narrow picture of the page.
      */
     void screenshot(String name) {
+        evaluate("scrollTo(0, 0)");
         save(name + "-wide");
         onPhone(() -> {
             save(name + "-narrow");

@@ -65,21 +65,20 @@ class ConsoleAccessTest extends AbstractConsoleTest {
                         "CREATE DATABASE %1$s ON CLUSTER my_cluster",
                         "CREATE TABLE %1$s.target ON CLUSTER my_cluster (n UInt8) ENGINE = ReplicatedMergeTree ORDER BY n",
                         "CREATE TABLE %1$s.queue ON CLUSTER my_cluster (n UInt8) ENGINE = Kafka('%2$s', '%3$s', '%3$s', 'JSONEachRow') SETTINGS kafka_handle_error_mode = 'dead_letter_queue'",
-                        "SYSTEM STOP %1$s.queue ON CLUSTER my_cluster",
                         "CREATE MATERIALIZED VIEW %1$s.view ON CLUSTER my_cluster TO %1$s.target AS SELECT n FROM %1$s.queue")
                 .forEach(statement -> replicas.run(
                         0, statement.formatted(database, Fixture.broker().address(), topic)));
         try {
+            replicas.run(1, "SYSTEM SYNC KAFKA " + database + ".queue");
             visit(replicas.url(1), "#/pipelines/" + database + "/queue");
             browser.expectWithin("dialog", "needs a password");
             browser.press(Keys.ESCAPE);
             signIn("admin", "Password");
 
-            act("Start", null, "is started on this node");
+            act("Stop", null, "is stopped on this node");
             String stopped = "SELECT is_stopped FROM system.kafka_tables WHERE database = '" + database + "'";
             assertThat(List.of(replicas.run(0, stopped), replicas.run(1, stopped)))
-                    .containsExactly("1", "0");
-            replicas.run(1, "SYSTEM SYNC KAFKA " + database + ".queue");
+                    .containsExactly("0", "1");
 
             visit(replicas.url(0), "#/letters/" + database + "/queue");
             signIn("admin", "Password");

@@ -38,7 +38,7 @@ public final class Wire implements AutoCloseable {
     }
 
     /** The connections that have lost bytes are ended. */
-    public void mend() {
+    public synchronized void mend() {
         sockets.forEach(IO::close);
         sockets.clear();
         cutsRequests = false;
@@ -57,7 +57,8 @@ public final class Wire implements AutoCloseable {
         }
     }
 
-    private void connect(Socket caller, Socket target) throws IOException {
+    /** Waits for a mend that has begun, so that a caller who comes back at once gets a whole connection. */
+    private synchronized void connect(Socket caller, Socket target) throws IOException {
         for (Socket socket : List.of(caller, target)) {
             socket.setTcpNoDelay(true);
             sockets.add(socket);

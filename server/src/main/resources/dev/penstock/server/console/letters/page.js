@@ -113,7 +113,7 @@ function chooser(chosen) {
   const option = (pipeline, text) =>
     element('option', {value: lettersLink(pipeline), selected: pipeline?.key === chosen?.key}, text);
   return element(
-    'select',
+    'select.chooser',
     {'aria-label': 'Pipeline', onchange: event => location.assign(event.target.value)},
     option(undefined, `All pipelines (${whole(present.letterCount)})`),
     present.pipelines.map(pipeline =>

@@ -18,6 +18,7 @@ const SKIP_OUTCOMES = {
 export function heading(pipeline) {
   const {database, name, state, stream, letterCount} = pipeline;
   const maySteer = may(`SYSTEM STREAMING ENGINES ON ${quoteTable(pipeline)}`);
+  const reason = pipeline.partitions.find(partition => partition.last_error !== '')?.last_error;
   const steer = (verb, outcome) =>
     action(async () => {
       await command(`SYSTEM ${verb} ${quoteTable(pipeline)}`);
@@ -56,6 +57,7 @@ export function heading(pipeline) {
         ),
       ],
     ),
+    reason && element('p.error.reason', {}, reason),
   );
 }
 

@@ -86,7 +86,6 @@ function controls({names, types}, {style, axis, values, splits}, change) {
     );
   const others = without([...names.keys()], axis);
   return [
-    tabs(axisKind(types[axis]) ? ['Lines', 'Bars'] : ['Bars'], style, chosen => change({style: chosen})),
     element(
       'label.chips',
       {},
@@ -106,5 +105,6 @@ function controls({names, types}, {style, axis, values, splits}, change) {
     chips('Series by', others, splits, column =>
       change({splits: toggled(splits, column), values: without(values, column)}),
     ),
+    axisKind(types[axis]) && tabs(['Lines', 'Bars'], style, chosen => change({style: chosen})),
   ];
 }
