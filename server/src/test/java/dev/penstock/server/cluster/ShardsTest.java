@@ -8,6 +8,7 @@ import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
 import dev.penstock.server.testing.TestCluster;
 import java.io.IOException;
+import java.net.http.HttpRequest;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
@@ -275,6 +276,16 @@ class ShardsTest {
 
     private long fetchedBytes() {
         return Long.parseLong(sql.run("SELECT fetched_bytes FROM system.filesystem_cache_settings"));
+    }
+
+    @Test
+    void theMetricsShowTheCache() {
+        String metrics =
+                Sql.send(HttpRequest.newBuilder(sql.url().resolve("/metrics"))).text();
+
+        assertThat(metrics)
+                .containsPattern("penstock_filesystem_cache_limit_bytes [1-9]")
+                .contains("penstock_filesystem_cache_fetched_bytes_total ");
     }
 
     @Test
