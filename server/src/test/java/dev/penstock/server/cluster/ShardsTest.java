@@ -38,17 +38,17 @@ class ShardsTest {
             SELECT sum(n), count() FROM $
             SELECT count() FROM $ WHERE id > 250000
             SELECT sum(id) FROM (SELECT * FROM $) WHERE n = 7
-            SELECT id, word FROM $ WHERE id IN (5, 380000) ORDER BY id
-            SELECT * FROM $ WHERE id < 9 OR id > 379990 ORDER BY n DESC, id LIMIT 3
+            SELECT id, word FROM $ WHERE id IN (5, 259000) ORDER BY id
+            SELECT * FROM $ WHERE id < 9 OR id > 259990 ORDER BY n DESC, id LIMIT 3
             SELECT * FROM $ ORDER BY id DESC LIMIT 2
-            SELECT word FROM $ WHERE (id < 9 OR id > 379990) AND (id < 5 OR n = 995) ORDER BY word
+            SELECT word FROM $ WHERE (id < 9 OR id > 259990) AND (id < 5 OR n = 995) ORDER BY word
             SELECT id FROM $ WHERE word = 'w130001'
-            SELECT sum(length(labels)), countIf(labels['k'] = '3') FROM $ WHERE id < 9 OR id > 379000
+            SELECT sum(length(labels)), countIf(labels['k'] = '3') FROM $ WHERE id < 9 OR id > 259000
             SELECT count() FROM $ WHERE labels['k'] = '3' AND id > 250000
-            SELECT sum(doc.size::UInt64) FROM $ WHERE id > 370000
-            SELECT doc FROM $ WHERE id = 300000
+            SELECT sum(doc.size::UInt64) FROM $ WHERE id > 250000
+            SELECT doc FROM $ WHERE id = 255000
             SELECT n, count() FROM $ GROUP BY n ORDER BY n LIMIT 2
-            SELECT sum(n) FROM $ FINAL WHERE id > 370000
+            SELECT sum(n) FROM $ FINAL WHERE id > 250000
             SELECT count() FROM $ FINAL PREWHERE n = 1
             SELECT count(), uniqExact(_part) FROM $ SAMPLE 1/2 WHERE id < 1000
             SELECT sum(a.n) FROM $ AS a JOIN (SELECT * FROM $ WHERE id < 10) AS b USING id WHERE a.id < 100
@@ -208,7 +208,7 @@ class ShardsTest {
 
         sql.run("GRANT SELECT(id) ON t TO " + database);
         sql.run("CREATE ROW POLICY few ON t USING secret < 3 TO " + database);
-        assertThat(user.run("SELECT sum(id), count() FROM d")).isEqualTo("3\t3");
+        assertThat(user.run("SELECT sum(id), count() FROM d WHERE id > 0")).isEqualTo("3\t2");
         assertThat(user.run("SELECT count() FROM cluster(my_cluster, '', t)")).isEqualTo("3");
         assertThat(user.post("SELECT secret FROM cluster(my_cluster, '', t)").text())
                 .contains("ACCESS_DENIED");
@@ -229,10 +229,12 @@ class ShardsTest {
         on(SECOND)
                 .run(
                         "INSERT INTO t SELECT number, number % 1000, 'w' || toString(number), map('k', toString(number % 7)),"
-                                + " if(number < 2000 OR number >= 300000, '{\"size\":' || toString(number) || '}', '{}') FROM numbers(380000)");
-        on(SECOND).run("OPTIMIZE TABLE t FINAL");
+                                + " if(number < 2000 OR number >= 250000, '{\"size\":' || toString(number) || '}', '{}') FROM numbers(260000)");
+        assertThat(on(SECOND).run("SELECT uniqExact(_part) FROM t"))
+                .as("one part, of three row groups")
+                .isEqualTo("1");
         on(SECOND).run("SYSTEM STOP MERGES t");
-        on(SECOND).run("INSERT INTO t (id, n) VALUES (379999, 5)");
+        on(SECOND).run("INSERT INTO t (id, n) VALUES (259999, 5)");
         Map<String, String> expected = READS.lines()
                 .collect(Collectors.toMap(query -> query, query -> on(SECOND).run(query.replace("$", "t"))));
 

@@ -150,8 +150,11 @@ public final class ShardsInput implements TableInput {
 
     @Override
     public Map<String, Variable> prunableColumns() {
-        if (isPlain() || !isPrunable()) {
-            return isPlain() ? first().prunableColumns() : Map.of();
+        if (isPlain()) {
+            return first().prunableColumns();
+        }
+        if (!isPrunable()) {
+            return Map.of();
         }
         return Maps.filterKeys(
                 variables,
