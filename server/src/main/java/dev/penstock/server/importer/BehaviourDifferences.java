@@ -37,7 +37,7 @@ final class BehaviourDifferences {
             Rule.ofEngine(
                     "Distributed",
                     "It reads the shards of Penstock's cluster, and the rows of ClickHouse's other shards are not copied"),
-            Rule.ofEngine("Buffer", "It writes through at once. Rows that ClickHouse still buffers are not copied"),
+            Rule.ofEngine("Buffer", "It writes through at once"),
             Rule.ofEngine("Memory", "Its rows lie on disk, and survive a restart"),
             new Rule(SourceTable::needsFillingByHand, "Its rows are not copied. Fill it with an INSERT"));
 

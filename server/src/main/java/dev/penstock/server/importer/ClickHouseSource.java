@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -138,13 +139,17 @@ final class ClickHouseSource implements SqlServer {
                         SELECT replaceRegexpOne(partition_id, '^patch-[0-9a-f]+-', '') AS id,
                             toString(sum(cityHash64(name, hash_of_all_files))) AS parts,
                             max(greatest(max_block_number, toInt64(data_version))) AS version,
-                            sum(data_uncompressed_bytes) AS size
+                            sum(data_uncompressed_bytes) AS size, sum(rows) AS stored,
+                            max(has_lightweight_delete OR startsWith(partition_id, 'patch-')) AS masked
                         FROM system.parts WHERE active AND %s GROUP BY id ORDER BY id""".formatted(table.storage().condition())).stream()
                 .map(row -> new SourcePartition(
                         row.path("id").asText(),
                         row.path("parts").asText(),
                         row.path("version").asLong(),
-                        row.path("size").asLong()))
+                        row.path("size").asLong(),
+                        row.path("masked").asBoolean()
+                                ? OptionalLong.empty()
+                                : OptionalLong.of(row.path("stored").asLong())))
                 .toList();
     }
 

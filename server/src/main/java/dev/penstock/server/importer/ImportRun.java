@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 
 /**
  * One run of the import: the definitions, the rows, and then the steps of the switch. The copy is final if nothing was
- * refused, and neither a table of ClickHouse nor a consumer group changed while it was made.
+ * refused, ClickHouse had no {@link PendingWork}, and neither a table of ClickHouse nor a consumer group changed while it was made.
  */
 public final class ImportRun {
     /** A session of ClickHouse's consumers lasts 45 s by default. */
@@ -61,6 +61,7 @@ public final class ImportRun {
         requireUnstarted(catalog, journal);
         new DefinitionCopier(source, target, new HiddenValues(secrets), report).copy(catalog);
         ConsumerGroups before = groupsOnceLeft(catalog, journal);
+        objections.addAll(PendingWork.objections(source, catalog));
         try {
             copyRows(catalog, journal);
         } finally {
@@ -145,6 +146,9 @@ public final class ImportRun {
                 objections.add(entry.getKey() + " changed during the copy");
             }
         }
+        source.tables(catalog.databaseNames()).stream()
+                .filter(table -> !catalog.has(table.name()))
+                .forEach(table -> objections.add(table + " was created during the copy"));
         reloadDictionaries(tables);
     }
 

@@ -131,6 +131,7 @@ final class TableCopier {
                     "Its partition %s has %s in ClickHouse, and %s in Penstock. The copy was not kept"
                             .formatted(partition.id(), original, received));
         }
+        requireAllRows(partition, original);
         String targetId = "";
         if (RowChecksum.rowCount(received) == 0) {
             drop(partition.id());
@@ -144,6 +145,17 @@ final class TableCopier {
                         ? new Copy(targetId, partition.parts(), received, lastBlock)
                         : new Copy(targetId, "", "", lastBlock));
         return isVerified ? Outcome.COPIED : Outcome.UNVERIFIED;
+    }
+
+    /** The checksum is blind to rows that the user cannot see. */
+    private void requireAllRows(SourcePartition partition, String original) throws IOException {
+        long seen = RowChecksum.rowCount(original);
+        if (partition.rowCount().orElse(seen) != seen && !hasChanged(partition, original)) {
+            throw new PenstockException(
+                    ErrorCode.ACCESS_DENIED,
+                    "Its partition %s has %d rows in ClickHouse, of which this user sees %d. Import as a user without a row policy, and without a setting such as final"
+                            .formatted(partition.id(), partition.rowCount().getAsLong(), seen));
+        }
     }
 
     private boolean hasChanged(SourcePartition partition, String original) throws IOException {

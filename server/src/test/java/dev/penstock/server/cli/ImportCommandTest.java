@@ -118,6 +118,29 @@ class ImportCommandTest {
     }
 
     @Test
+    void aCopyIsNotFinalWhileClickHouseHoldsChangesBackOrHidesRows() {
+        run(clickHouse, """
+                CREATE TABLE $.t (n UInt8) ENGINE = ReplacingMergeTree ORDER BY n;
+                CREATE TABLE $.b AS $.t ENGINE = Buffer($, t, 1, 1000, 1000, 1000, 1000, 1000000, 1000000);
+                SYSTEM STOP MERGES $.t;
+                INSERT INTO $.t VALUES (1), (2);
+                INSERT INTO $.b VALUES (3);
+                ALTER TABLE $.t DELETE WHERE n = 1 SETTINGS mutations_sync = 0""");
+        assertThat(imported(1)).contains("t has an unfinished mutation", "b has rows that it has not passed on");
+
+        run(clickHouse, """
+                SYSTEM START MERGES $.t;
+                ALTER TABLE $.t DELETE WHERE n = 1 SETTINGS mutations_sync = 1;
+                OPTIMIZE TABLE $.b;
+                SET additional_table_filters = {'$.t': 'n = 2'}""");
+        assertThat(imported(1)).contains("has 2 rows in ClickHouse, of which this user sees 1");
+
+        run(clickHouse, "SET additional_table_filters = DEFAULT");
+        imported(0);
+        assertSameAnswer("SELECT n FROM $.t ORDER BY n");
+    }
+
+    @Test
     void aPartitionThatArrivesCutOrChangedIsNotKeptAndTheNextRunResumes() throws IOException {
         run(
                 clickHouse,
