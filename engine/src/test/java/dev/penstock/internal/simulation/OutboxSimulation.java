@@ -1,11 +1,17 @@
 package dev.penstock.internal.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.outbox.OutboxSender;
+import dev.penstock.internal.ingest.outbox.ResolveOutboxCommand;
+import dev.penstock.internal.meta.catalog.Outbox;
+import dev.penstock.internal.meta.catalog.PreparedTransaction;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.write.OutboxBacklog;
 import java.io.IOException;
@@ -99,6 +105,50 @@ final class OutboxSimulation extends ReplicasSimulation {
         assertThat(backlogs()).isEmpty();
     }
 
+    /** Loses the outcome of one commit in Kafka for good, and checks that the outbox then waits for its operator. */
+    void forgetATransactionInDoubt(Faults.Fault fault) {
+        finish();
+        Replica replica = sender();
+        long stored = replica.rowCount("raw");
+        while (replica.rowCount("raw") == stored) {
+            tick();
+            consume(replica);
+        }
+        topic.strikeNextCommit(fault);
+        send(replica);
+        topic.forgetTransactions();
+        List<String> before = List.copyOf(topic.values());
+        for (int round = 0; round < 12; round++) {
+            tick();
+            cluster.replicas().forEach(this::send);
+        }
+        assertThat(topic.values()).isEqualTo(before);
+        assertThatThrownBy(() -> backlogs().get(0).requireRoom())
+                .hasMessageContainingAll("It is not known whether", "SYSTEM RESEND OUTBOX 'penstock-outbox-");
+        finish();
+        assertThatThrownBy(() -> resolve("SKIP", backlogs().get(0).outbox(), replica.node()))
+                .hasMessageContaining("No messages");
+    }
+
+    /** Acts as an operator who has found out what the topic's readers got. */
+    private void resolveDoubts(Replica replica) {
+        act(replica, node -> {
+            node.committer().syncWithStore();
+            OutboxBacklog.allIn(node.latest()).map(OutboxBacklog::outbox).forEach(outbox -> {
+                PreparedTransaction prepared = outbox.prepared();
+                if (prepared != null && prepared.inDoubt()) {
+                    resolve(topic.hasCommitted(prepared.id()) ? "SKIP" : "RESEND", outbox, node);
+                }
+            });
+        });
+    }
+
+    private static void resolve(String verb, Outbox outbox, RunningNode node) {
+        String statement = "SYSTEM %s OUTBOX '%s'".formatted(verb, Outbox.transactionalId(outbox.id()));
+        ResolveOutboxCommand.run(
+                (Statement.ResolveOutbox) Parser.statement(statement).statement(), node.transactions());
+    }
+
     private void actAtRandom(Replica replica) {
         tick();
         switch (random.nextInt(24)) {
@@ -115,7 +165,9 @@ final class OutboxSimulation extends ReplicasSimulation {
             case 8 -> runTasks(replica);
             case 9 -> topic.setDown(random.nextInt(3) == 0);
             case 10 -> topic.deliverLateCommits();
-            case 11, 12, 13, 14, 15, 16, 17 -> send(replica);
+            case 11 -> topic.forgetTransactions();
+            case 12 -> resolveDoubts(replica);
+            case 13, 14, 15, 16, 17, 18 -> send(replica);
             default -> consume(replica);
         }
     }
@@ -172,6 +224,7 @@ final class OutboxSimulation extends ReplicasSimulation {
         for (int round = 0; round < MOST_ROUNDS_TO_END && !isEmpty(); round++) {
             tick();
             cluster.replicas().forEach(this::send);
+            resolveDoubts(cluster.replicas().get(0));
         }
         assertThat(isEmpty()).as("The outbox is emptied").isTrue();
         assertThat(topic.transactionalIds()).hasSize(1);

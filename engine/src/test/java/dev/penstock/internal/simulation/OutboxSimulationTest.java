@@ -43,6 +43,14 @@ class OutboxSimulationTest {
         }
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"POWER_CUT", "LOST_REPLY"})
+    void anOutcomeThatKafkaHasForgottenStopsTheOutbox(Faults.Fault fault) throws IOException {
+        try (OutboxSimulation simulation = new OutboxSimulation(1, RIG.newDirectory(), RIG.executor())) {
+            simulation.forgetATransactionInDoubt(fault);
+        }
+    }
+
     @Test
     void aDroppedTablesMessagesAreStillSent() throws IOException {
         try (OutboxSimulation simulation = new OutboxSimulation(1, RIG.newDirectory(), RIG.executor())) {

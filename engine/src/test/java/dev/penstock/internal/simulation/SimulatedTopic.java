@@ -8,21 +8,25 @@ import dev.penstock.internal.ingest.client.OutboxProducer;
 import dev.penstock.internal.ingest.client.OutgoingMessage;
 import dev.penstock.internal.ingest.client.Producers;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.meta.catalog.PreparedTransaction;
 import dev.penstock.internal.simulation.Faults.Fault;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 
 /** A topic of one partition that is written in transactions, as its {@code read_committed} readers see it. */
 final class SimulatedTopic {
     private final List<String> committed = new ArrayList<>();
     private final Map<String, Integer> epochs = new HashMap<>();
-    private final Map<String, String> recordedBatches = new HashMap<>();
+    private final Set<UUID> committedTransactions = new HashSet<>();
+    private final Set<UUID> remembered = new HashSet<>();
     private final List<Runnable> lateCommits = new ArrayList<>();
     private boolean down;
+    private Fault atNextCommit = Fault.NONE;
 
     List<String> values() {
         return committed;
@@ -34,6 +38,19 @@ final class SimulatedTopic {
 
     void setDown(boolean down) {
         this.down = down;
+    }
+
+    /** As when the group's offset has expired, and retention has taken the messages. */
+    void forgetTransactions() {
+        remembered.clear();
+    }
+
+    void strikeNextCommit(Fault fault) {
+        atNextCommit = fault;
+    }
+
+    boolean hasCommitted(UUID transaction) {
+        return committedTransactions.contains(transaction);
     }
 
     void deliverLateCommits() {
@@ -61,7 +78,8 @@ final class SimulatedTopic {
         public void requireWithinSizeLimit(Iterable<OutgoingMessage> messages, long largestBytes) {}
 
         @Override
-        public void requireAcceptable(Iterable<OutgoingMessage> messages, long largestBytes) {}
+        public void requireAcceptable(
+                Iterable<OutgoingMessage> messages, long largestBytes, List<OutgoingMessage> extremes) {}
 
         @Override
         public void send(Iterable<OutgoingMessage> messages, Runnable checkpoint) {
@@ -73,6 +91,7 @@ final class SimulatedTopic {
         private final SimulatedNode node;
         private final String id;
         private int epoch;
+        private Runnable openTransaction = () -> {};
 
         Producer(SimulatedNode node, String id) {
             this.node = node;
@@ -80,25 +99,49 @@ final class SimulatedTopic {
         }
 
         @Override
-        public Optional<String> start() {
+        public void start() {
             call("fence other producers", () -> epoch = epochs.merge(id, 1, Integer::sum));
-            call("read the recorded batch", () -> {});
-            return Optional.ofNullable(recordedBatches.get(id));
         }
 
         @Override
-        public void send(List<OutgoingMessage> messages, String lastBatch) {
-            call("send messages", () -> {});
+        public Outcome outcomeOf(PreparedTransaction transaction) {
+            call("ask for the outcome", () -> {});
+            if (!remembered.contains(transaction.id())) {
+                return Outcome.UNKNOWN;
+            }
+            return hasCommitted(transaction.id()) ? Outcome.COMMITTED : Outcome.ABORTED;
+        }
+
+        @Override
+        public PreparedTransaction.SentMessage send(UUID transaction, List<OutgoingMessage> messages) {
+            call("send messages", () -> remembered.add(transaction));
+            openTransaction = () -> {
+                messages.forEach(
+                        message -> committed.add(message.value().toString().strip()));
+                committedTransactions.add(transaction);
+            };
+            return new PreparedTransaction.SentMessage(0, committed.size(), 0);
+        }
+
+        @Override
+        public void commit() {
+            if (atNextCommit != Fault.NONE) {
+                node.faults().arm(atNextCommit, 0);
+                atNextCommit = Fault.NONE;
+            }
             call("commit in Kafka", () -> {
                 if (!isFenced()) {
-                    messages.forEach(
-                            message -> committed.add(message.value().toString().strip()));
-                    recordedBatches.put(id, lastBatch);
+                    openTransaction.run();
                 }
             });
             if (isFenced()) {
                 throw new PenstockException(NETWORK_ERROR, "There is a newer producer");
             }
+        }
+
+        @Override
+        public void abort() {
+            call("abort in Kafka", () -> {});
         }
 
         private boolean isFenced() {

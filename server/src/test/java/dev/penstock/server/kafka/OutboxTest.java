@@ -3,15 +3,29 @@ package dev.penstock.server.kafka;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.penstock.internal.base.column.Bytes;
+import dev.penstock.internal.ingest.client.OutboxProducer;
+import dev.penstock.internal.ingest.client.OutgoingMessage;
+import dev.penstock.internal.ingest.config.KafkaConfig;
+import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.ingest.kafka.KafkaProducers;
+import dev.penstock.internal.meta.catalog.PreparedTransaction;
+import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.parse.Parser;
+import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.server.testing.Broker;
 import dev.penstock.server.testing.Fixture;
 import dev.penstock.server.testing.Sql;
+import dev.penstock.spi.Host;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.AfterEach;
@@ -69,7 +83,7 @@ class OutboxTest {
     }
 
     @Test
-    void aRefusedMessageIsShownAndABatchThatKafkaNamesIsNotSentAgain() throws Exception {
+    void aRefusedMessageIsShownUntilTheTopicTakesIt() throws Exception {
         sql.run("INSERT INTO t VALUES ('first', 0)");
         limitMessages("1000");
 
@@ -81,18 +95,77 @@ class OutboxTest {
                         .text())
                 .contains("No backup was made");
 
-        // This is how a crash between the commit in Kafka and that in the store leaves the group.
-        String batch = sql.run("SELECT any(batch) FROM system.kafka_outbox WHERE database = currentDatabase()");
+        assertThat(sql.post("SYSTEM SKIP OUTBOX '%s'".formatted(outbox("transactional_id")))
+                        .text())
+                .contains("No messages", "in doubt");
+
         broker.admin()
-                .alterConsumerGroupOffsets(
-                        outbox("transactional_id"),
-                        Map.of(new TopicPartition(name, 0), new OffsetAndMetadata(0, batch)))
+                .deleteConsumerGroups(List.of(outbox("transactional_id")))
                 .all()
                 .get();
+        limitMessages("10000");
         sql.run("DROP TABLE sink");
-
         await().until(() -> outbox("count()").equals("0"));
-        assertThat(topic("raw_blob")).isEqualTo("first");
+        assertThat(topic("left(raw_blob, 6)")).isEqualTo("first\nsecond\nxxxxxx");
+    }
+
+    @Test
+    void aTransactionsOutcomeIsToldByTheGroupOrElseByTheTopic() throws Exception {
+        PreparedTransaction committed = leaveTransaction(true);
+        assertThat(outcomeOf(committed)).isEqualTo(OutboxProducer.Outcome.COMMITTED);
+        PreparedTransaction open = leaveTransaction(false);
+        assertThat(outcomeOf(open)).isEqualTo(OutboxProducer.Outcome.ABORTED);
+
+        broker.admin().deleteConsumerGroups(List.of(name)).all().get();
+        assertThat(outcomeOf(committed)).isEqualTo(OutboxProducer.Outcome.COMMITTED);
+        assertThat(outcomeOf(open)).isEqualTo(OutboxProducer.Outcome.ABORTED);
+
+        PreparedTransaction.SentMessage sample = committed.sample();
+        for (PreparedTransaction.SentMessage ofAnEarlierTopic : List.of(
+                new PreparedTransaction.SentMessage(0, sample.offset(), sample.timestampMillis() - 1),
+                new PreparedTransaction.SentMessage(0, 100, sample.timestampMillis()),
+                new PreparedTransaction.SentMessage(1, sample.offset(), sample.timestampMillis()))) {
+            assertThat(outcomeOf(new PreparedTransaction(committed.id(), 1, ofAnEarlierTopic, false)))
+                    .isEqualTo(OutboxProducer.Outcome.UNKNOWN);
+        }
+        broker.admin()
+                .deleteRecords(Map.of(new TopicPartition(name, 0), RecordsToDelete.beforeOffset(sample.offset() + 1)))
+                .all()
+                .get();
+        assertThat(outcomeOf(committed)).isEqualTo(OutboxProducer.Outcome.UNKNOWN);
+    }
+
+    private PreparedTransaction leaveTransaction(boolean commits) {
+        try (OutboxProducer producer = startProducer()) {
+            UUID id = UUID.randomUUID();
+            PreparedTransaction.SentMessage sample =
+                    producer.send(id, List.of(new OutgoingMessage(null, Bytes.of("a"), null, List.of())));
+            if (commits) {
+                producer.commit();
+            }
+            return new PreparedTransaction(id, 1, sample, false);
+        }
+    }
+
+    private OutboxProducer.Outcome outcomeOf(PreparedTransaction transaction) {
+        try (OutboxProducer producer = startProducer()) {
+            return producer.outcomeOf(transaction);
+        }
+    }
+
+    private OutboxProducer startProducer() {
+        Statement.Create create = (Statement.Create)
+                Parser.statement("CREATE TABLE d.t (s String) ENGINE = Kafka('%s', '%s', 'unused', 'RawBLOB')"
+                                .formatted(broker.address(), name))
+                        .statement();
+        KafkaTable table = KafkaTable.of(
+                new Table(UUID.randomUUID(), create.name(), create.definition(), Instant.EPOCH),
+                Snapshot.empty(UUID.randomUUID()),
+                KafkaConfig.NONE,
+                Host.Profile.lone(Map.of(), 0));
+        OutboxProducer producer = new KafkaProducers().forOutbox(table, name);
+        producer.start();
+        return producer;
     }
 
     @Test

@@ -171,6 +171,8 @@ public final class StatementRights {
             require(Privilege.SYSTEM_STREAMING_ENGINES, seek.table());
         } else if (statement instanceof Statement.SkipKafka skip) {
             require(Privilege.SYSTEM_STREAMING_ENGINES, skip.table());
+        } else if (statement instanceof Statement.ResolveOutbox) {
+            require(Privilege.SYSTEM_STREAMING_ENGINES, null);
         } else if (statement instanceof Statement.ReplayDeadLetters replay) {
             require(Privilege.SYSTEM_STREAMING_ENGINES, replay.table());
             if (replay.where() != null) {

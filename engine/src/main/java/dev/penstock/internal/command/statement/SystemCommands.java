@@ -5,6 +5,7 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.command.cluster.DropReplicaCommand;
+import dev.penstock.internal.ingest.outbox.ResolveOutboxCommand;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.ingest.stream.SyncKafkaCommand;
 import dev.penstock.internal.meta.catalog.Part;
@@ -30,6 +31,8 @@ record SystemCommands(Merger merger, KafkaStreams streams, PartCopier copier) {
             new SyncKafkaCommand(context, streams, sync.table().in(context.currentDatabase())).await(timeout(context));
         } else if (statement instanceof Statement.SeekKafka seek) {
             streams.movePositions(storage(seek.table(), context), context, command -> command.seek(seek));
+        } else if (statement instanceof Statement.ResolveOutbox resolve) {
+            ResolveOutboxCommand.run(resolve, context.transactions());
         } else if (statement instanceof SyncReplica sync) {
             syncReplica(storage(sync.table(), context), context);
         } else if (statement instanceof DropReplica drop) {

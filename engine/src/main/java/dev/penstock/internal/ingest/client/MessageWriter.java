@@ -1,5 +1,7 @@
 package dev.penstock.internal.ingest.client;
 
+import java.util.List;
+
 /** Sends messages to one topic, at least once. Thread-safe. An outage is a NETWORK_ERROR. */
 public interface MessageWriter {
     /**
@@ -9,8 +11,12 @@ public interface MessageWriter {
      */
     void requireWithinSizeLimit(Iterable<OutgoingMessage> messages, long largestBytes);
 
-    /** The same for every refusal that can be foreseen, since the broker's own would come only after the commit. */
-    void requireAcceptable(Iterable<OutgoingMessage> messages, long largestBytes);
+    /**
+     * The same for every refusal that can be foreseen, since the broker's own would come only after the commit.
+     *
+     * @param extremes of those messages one without a key, the earliest and the latest, as far as there are such
+     */
+    void requireAcceptable(Iterable<OutgoingMessage> messages, long largestBytes, List<OutgoingMessage> extremes);
 
     /**
      * Returns once the brokers have acknowledged every message. After a failure, any of them may have arrived.

@@ -32,6 +32,7 @@ import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.compress.Compression;
@@ -128,7 +129,8 @@ final class KafkaMessageWriter implements MessageWriter {
     }
 
     @Override
-    public void requireAcceptable(Iterable<OutgoingMessage> messages, long largestBytes) {
+    public void requireAcceptable(
+            Iterable<OutgoingMessage> messages, long largestBytes, List<OutgoingMessage> extremes) {
         if (limit().bytes() == UNKNOWN_BYTES && largestBytes > properties.presumedTopicBytes()) {
             // The topic may have been created since.
             forgetRules();
@@ -139,11 +141,12 @@ final class KafkaMessageWriter implements MessageWriter {
                 properties.presumedTopicBytes(), known.size().codecs());
         long nowMillis = System.currentTimeMillis();
         try {
+            extremes.forEach(message -> known.require(message, topic, nowMillis));
+            if (known.size().bytes() != UNKNOWN_BYTES || presumed.alwaysFits(largestBytes)) {
+                return;
+            }
             for (OutgoingMessage message : messages) {
-                known.require(message, topic, nowMillis);
-                if (known.size().bytes() == UNKNOWN_BYTES
-                        && !presumed.alwaysFits(message.sizeBytes())
-                        && presumed.measure(message) > presumed.bytes()) {
+                if (!presumed.alwaysFits(message.sizeBytes()) && presumed.measure(message) > presumed.bytes()) {
                     throw new DataException(
                             TOO_LARGE_STRING_SIZE,
                             "A message may be too large for topic %s, whose limit Kafka does not tell, so that %d bytes are presumed. Create the topic, grant DescribeConfigs on it, or give its limit as the producer's message_max_bytes"
@@ -235,6 +238,12 @@ final class KafkaMessageWriter implements MessageWriter {
 
     @Override
     public void send(Iterable<OutgoingMessage> messages, Runnable checkpoint) {
+        Optional<RecordMetadata> unused = sendAll(messages, checkpoint);
+    }
+
+    /** Returns where the message lies that was acknowledged last. */
+    Optional<RecordMetadata> sendAll(Iterable<OutgoingMessage> messages, Runnable checkpoint) {
+        AtomicReference<@Nullable RecordMetadata> last = new AtomicReference<>();
         AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
         Semaphore answers = new Semaphore(0);
         Callback answer = (stored, refusal) -> {
@@ -242,6 +251,7 @@ final class KafkaMessageWriter implements MessageWriter {
             if (refusal != null && !failure.compareAndSet(null, refusal) && isInvalid(refusal)) {
                 failure.set(refusal);
             }
+            last.lazySet(stored);
             answers.release();
         };
         try {
@@ -267,6 +277,7 @@ final class KafkaMessageWriter implements MessageWriter {
         if (first != null) {
             throw explain(first);
         }
+        return Optional.ofNullable(last.get());
     }
 
     private ProducerRecord<byte[], byte[]> record(OutgoingMessage message, int partitions) {

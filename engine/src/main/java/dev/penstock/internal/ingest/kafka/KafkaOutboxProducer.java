@@ -11,32 +11,31 @@ import dev.penstock.internal.ingest.client.OutboxProducer;
 import dev.penstock.internal.ingest.client.OutgoingMessage;
 import dev.penstock.internal.ingest.config.ClientRole;
 import dev.penstock.internal.ingest.config.KafkaTable;
+import dev.penstock.internal.meta.catalog.PreparedTransaction;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TransactionState;
-import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * An outbox's producer over Kafka's client. Besides messages, a transaction can hold only a group's offsets. So the last
- * batch is recorded as the metadata of an offset in the topic's first partition, for a group that has no members.
+ * An outbox's producer over Kafka's client. Besides messages, a transaction can hold only a group's offsets. So its id is
+ * recorded as the metadata of an offset in the topic's first partition, for a group that has no members.
  */
 final class KafkaOutboxProducer implements OutboxProducer {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaOutboxProducer.class);
@@ -68,66 +67,74 @@ final class KafkaOutboxProducer implements OutboxProducer {
     }
 
     @Override
-    public Optional<String> start() {
-        if (!table.sendsExactlyOnce()) {
-            return Optional.empty();
-        }
-        try {
+    public void start() {
+        ifTransactional(() -> {
             writer.producer().initTransactions();
             admin = Admin.create(ClientProperties.admin(table, ClientRole.PRODUCER));
-            return recordedBatch();
-        } catch (KafkaException | IllegalStateException e) {
-            throw explain(RealKafkaCluster.failure(table, e));
-        }
+        });
     }
 
-    /** Unlike the admin client, a consumer waits for an offset whose transaction is still being completed. */
-    private Optional<String> recordedBatch() {
-        Map<String, Object> properties = ClientProperties.admin(table, ClientRole.PRODUCER);
-        properties.put(ConsumerConfig.GROUP_ID_CONFIG, id);
-        properties.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
-        try (KafkaConsumer<byte[], byte[]> consumer =
-                new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
-            return Optional.ofNullable(
-                            consumer.committed(Set.of(firstPartition)).get(firstPartition))
-                    .map(OffsetAndMetadata::metadata);
+    /** At least once, messages are sent again without a question. */
+    @Override
+    public Outcome outcomeOf(PreparedTransaction transaction) {
+        return table.sendsExactlyOnce()
+                ? explained(() -> new TransactionProbe(table, id, firstPartition).outcomeOf(transaction))
+                : Outcome.ABORTED;
+    }
+
+    @Override
+    public PreparedTransaction.SentMessage send(UUID transaction, List<OutgoingMessage> messages) {
+        ifTransactional(() -> {
+            KafkaProducer<byte[], byte[]> producer = writer.producer();
+            producer.beginTransaction();
+            // The offset comes first, so that no message is written in vain where the group is denied. It needs the
+            // topic.
+            producer.partitionsFor(firstPartition.topic());
+            producer.sendOffsetsToTransaction(
+                    Map.of(firstPartition, new OffsetAndMetadata(0, transaction.toString())), group());
+        });
+        try {
+            RecordMetadata last =
+                    explained(() -> writer.sendAll(messages, () -> {}).orElseThrow());
+            return new PreparedTransaction.SentMessage(last.partition(), last.offset(), last.timestamp());
+        } catch (DataException e) {
+            onRefusal.run();
+            // An open transaction would hold up the topic's readers until the next attempt.
+            abort();
+            throw e;
         }
     }
 
     @Override
-    public void send(List<OutgoingMessage> messages, String lastBatch) {
+    public void commit() {
+        ifTransactional(() -> {
+            writer.producer().commitTransaction();
+            awaitCompletion();
+        });
+    }
+
+    @Override
+    public void abort() {
+        ifTransactional(() -> writer.producer().abortTransaction());
+    }
+
+    private void ifTransactional(Runnable call) {
+        if (table.sendsExactlyOnce()) {
+            explained(() -> {
+                call.run();
+                return true;
+            });
+        }
+    }
+
+    private <T> T explained(Supplier<T> call) {
         try {
-            if (table.sendsExactlyOnce()) {
-                sendInTransaction(messages, lastBatch);
-            } else {
-                writer.send(messages, () -> {});
-            }
-        } catch (DataException e) {
-            onRefusal.run();
-            throw e;
+            return call.get();
         } catch (PenstockException e) {
             throw explain(e);
         } catch (KafkaException | IllegalStateException e) {
             throw explain(RealKafkaCluster.failure(table, e));
         }
-    }
-
-    private void sendInTransaction(List<OutgoingMessage> messages, String lastBatch) {
-        KafkaProducer<byte[], byte[]> producer = writer.producer();
-        producer.beginTransaction();
-        try {
-            // The offset comes first, so that no message is written in vain where the group is denied. It needs the
-            // topic.
-            producer.partitionsFor(firstPartition.topic());
-            producer.sendOffsetsToTransaction(Map.of(firstPartition, new OffsetAndMetadata(0, lastBatch)), group());
-            writer.send(messages, () -> {});
-        } catch (DataException e) {
-            // An open transaction would hold up the topic's readers until the next attempt.
-            producer.abortTransaction();
-            throw e;
-        }
-        producer.commitTransaction();
-        awaitCompletion();
     }
 
     /** Only a member can get this from a consumer, and the group has none. */

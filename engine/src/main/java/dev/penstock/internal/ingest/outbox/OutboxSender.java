@@ -11,18 +11,20 @@ import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.meta.catalog.Outbox;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.PreparedTransaction;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Snapshots;
-import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.write.OutboxBacklog;
+import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.FailureKind;
 import dev.penstock.spi.Host;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -34,10 +36,9 @@ import org.slf4j.LoggerFactory;
 /**
  * One node's work on one outbox. One thread steps it, and any may close it.
  *
- * <p>Batches are sent in the order of their commits. A Kafka transaction holds some batches and the name of the last,
- * and a commit in the store then removes them. A new producer first fences all others and reads that name. If the outbox
- * still has that batch, it and all before it have been sent. If not, they were removed with it, and the rest are unsent.
- * A name, unlike a number, cannot be mistaken for a later batch after the store has been set back.
+ * <p>Batches are sent in the order of their commits. A Kafka transaction takes the oldest, and the store records it as
+ * prepared before Kafka commits it. A second commit in the store then removes the batches. So a batch that no prepared
+ * transaction holds is unsent, whatever Kafka remembers. Only for a prepared one that is left over is Kafka asked.
  */
 public final class OutboxSender implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(OutboxSender.class);
@@ -48,10 +49,10 @@ public final class OutboxSender implements AutoCloseable {
     private final QueryEnvironment environment;
     private final Producers producers;
     private final KafkaConfig config;
+    private final OutboxCommits commits;
     private final FailureLog failures;
     private volatile @Nullable OutboxProducer producer;
     private volatile boolean closed;
-    private Optional<String> lastSent = Optional.empty();
     private Instant nextAttempt = Instant.MIN;
 
     public OutboxSender(UUID id, QueryEnvironment environment, Producers producers, KafkaConfig config) {
@@ -59,6 +60,7 @@ public final class OutboxSender implements AutoCloseable {
         this.environment = environment;
         this.producers = producers;
         this.config = config;
+        this.commits = new OutboxCommits(id, environment.transactions());
         this.failures = new FailureLog(LOG, "Outbox " + id, environment.clock());
     }
 
@@ -124,25 +126,20 @@ public final class OutboxSender implements AutoCloseable {
     }
 
     private void attempt(OutboxBacklog backlog) {
-        Outbox outbox = backlog.outbox();
+        PreparedTransaction leftOver = backlog.outbox().prepared();
         try {
-            OutboxProducer started = producer(KafkaTable.of(outbox.table(), backlog.snapshot(), config));
-            try (Snapshots.Pin pin = environment.transactions().pin()) {
-                sendNext(
-                        started,
-                        OutboxBacklog.find(id, pin.snapshot())
-                                .map(OutboxBacklog::batches)
-                                .orElse(List.of()));
+            KafkaTable table = KafkaTable.of(backlog.outbox().table(), backlog.snapshot(), config);
+            if (leftOver == null) {
+                sendNext(producer(table));
+            } else {
+                recover(leftOver, backlog, table);
             }
         } catch (RuntimeException | OutOfMemoryError e) {
             closeProducer();
             if (!closed) {
                 recordFailure(backlog, e);
             }
-            return;
         }
-        failures.ended("Its messages are being sent again");
-        environment.transactions().commitOrFail(this::removeSent);
     }
 
     private OutboxProducer producer(KafkaTable table) {
@@ -156,9 +153,7 @@ public final class OutboxSender implements AutoCloseable {
         if (closed) {
             throw PenstockException.shuttingDown();
         }
-        lastSent = fresh.start();
-        // An older snapshot might lack the batch that Kafka names, and still have those before it.
-        environment.transactions().settle();
+        fresh.start();
         return fresh;
     }
 
@@ -168,37 +163,51 @@ public final class OutboxSender implements AutoCloseable {
         }
     }
 
-    private void sendNext(OutboxProducer started, List<Part> batches) {
+    private void sendNext(OutboxProducer started) {
+        List<Part> batches = new ArrayList<>();
         List<OutgoingMessage> messages = new ArrayList<>();
-        long sizeBytes = 0;
-        int end = sentCount(batches);
-        while (end < batches.size() && sizeBytes < OutboxRows.BATCH_BYTES) {
-            for (OutgoingMessage message : messagesOf(batches.get(end++))) {
-                messages.add(message);
-                sizeBytes += message.sizeBytes();
+        try (Snapshots.Pin pin = environment.transactions().pin()) {
+            Iterator<Part> rest = OutboxBacklog.find(id, pin.snapshot())
+                    .map(OutboxBacklog::batches)
+                    .orElse(List.of())
+                    .iterator();
+            for (long sizeBytes = 0; rest.hasNext() && sizeBytes < OutboxRows.BATCH_BYTES; ) {
+                Part batch = rest.next();
+                batches.add(batch);
+                for (OutgoingMessage message : messagesOf(batch)) {
+                    messages.add(message);
+                    sizeBytes += message.sizeBytes();
+                }
             }
         }
-        if (!messages.isEmpty()) {
-            String last = batches.get(end - 1).partition().text();
-            started.send(messages, last);
-            lastSent = Optional.of(last);
+        if (batches.isEmpty()) {
+            return;
+        }
+        UUID transaction = UUID.randomUUID();
+        PreparedTransaction prepared = new PreparedTransaction(
+                transaction, Iterables.getLast(batches).lastBlock(), started.send(transaction, messages), false);
+        if (commits.prepare(prepared, batches)) {
+            started.commit();
+            failures.ended("Its messages are being sent again");
+            commits.conclude(prepared, true);
+        } else {
+            started.abort();
         }
     }
 
-    private int sentCount(List<Part> batches) {
-        return 1
-                + Iterables.indexOf(
-                        batches,
-                        batch -> lastSent.equals(Optional.of(batch.partition().text())));
-    }
-
-    private void removeSent(Transaction transaction) {
-        OutboxBacklog.find(id, transaction.snapshot()).ifPresent(backlog -> {
-            backlog.batches().subList(0, sentCount(backlog.batches())).forEach(transaction::remove);
-            if (backlog.outbox().failure() != null) {
-                transaction.put(backlog.outbox().key(), backlog.outbox().withFailure(null));
+    /** The outcome is final only for a producer that has started after the transaction was prepared. */
+    private void recover(PreparedTransaction leftOver, OutboxBacklog backlog, KafkaTable table) {
+        closeProducer();
+        OutboxProducer.Outcome outcome = producer(table).outcomeOf(leftOver);
+        if (outcome == OutboxProducer.Outcome.UNKNOWN
+                && !backlog.batchesOf(leftOver).isEmpty()) {
+            if (!leftOver.inDoubt()) {
+                commits.markInDoubt(leftOver);
             }
-        });
+            throw new PenstockException(
+                    FailureKind.USER, ErrorCode.ABORTED, ResolveOutboxCommand.advice(backlog, leftOver), null);
+        }
+        commits.conclude(leftOver, outcome == OutboxProducer.Outcome.COMMITTED);
     }
 
     private void recordFailure(OutboxBacklog backlog, Throwable failure) {
@@ -218,7 +227,10 @@ public final class OutboxSender implements AutoCloseable {
         }
     }
 
-    /** Does nothing if another node has taken over, or a newer copy of the table has been stored. */
+    /**
+     * Keeps the transaction that is prepared by now. Does nothing if another node has taken over, or a newer copy of the
+     * table has been stored.
+     */
     private void replace(Outbox seen, Outbox next) {
         environment
                 .transactions()
@@ -227,7 +239,7 @@ public final class OutboxSender implements AutoCloseable {
                         .get(seen.key())
                         .filter(stored ->
                                 stored.sender().equals(seen.sender()) && stored.tableVersion() == seen.tableVersion())
-                        .ifPresent(stored -> transaction.put(seen.key(), next)));
+                        .ifPresent(stored -> transaction.put(seen.key(), next.withPrepared(stored.prepared()))));
     }
 
     /** The next commit of messages enters the outbox again. */

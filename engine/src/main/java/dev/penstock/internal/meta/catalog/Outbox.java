@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param sender the node that sends. Naming one only avoids wasted work, since Kafka fences all producers but the latest
  * @param table the sender's Kafka table. This copy lets the messages be sent after a DROP
  * @param tableVersion that of the table's entry when it was copied
+ * @param prepared no other transaction may be committed while there is one
  * @param failure that of the last attempt to send, if it failed
  */
 public record Outbox(
@@ -19,6 +20,7 @@ public record Outbox(
         UUID sender,
         Table table,
         long tableVersion,
+        @Nullable PreparedTransaction prepared,
         @Nullable Failure failure) {
     /**
      * Why an attempt to send failed.
@@ -30,14 +32,14 @@ public record Outbox(
 
     /** One that the snapshot's node sends, with the table's settings. */
     public static Outbox of(UUID id, String topic, Table table, Snapshot snapshot) {
-        return new Outbox(id, topic, snapshot.hostId(), table, snapshot.version(StoreKey.of(table)), null);
+        return new Outbox(id, topic, snapshot.hostId(), table, snapshot.version(StoreKey.of(table)), null, null);
     }
 
     public StoreKey<Outbox> key() {
         return StoreKey.OUTBOXES.child(id);
     }
 
-    /** Also the name of the consumer group in whose offset the sender records how far it has come. */
+    /** Also the name of the consumer group in whose offset the sender records its last transaction. */
     public static String transactionalId(UUID id) {
         return "penstock-outbox-" + id;
     }
@@ -63,6 +65,10 @@ public record Outbox(
     }
 
     public Outbox withFailure(@Nullable Failure latest) {
-        return new Outbox(id, topic, sender, table, tableVersion, latest);
+        return new Outbox(id, topic, sender, table, tableVersion, prepared, latest);
+    }
+
+    public Outbox withPrepared(@Nullable PreparedTransaction next) {
+        return new Outbox(id, topic, sender, table, tableVersion, next, failure);
     }
 }

@@ -53,6 +53,11 @@ final class SystemParser {
         if (tokens.accept("SKIP KAFKA")) {
             return new Statement.SkipKafka(sharedTable());
         }
+        if (tokens.at("SKIP OUTBOX") || tokens.at("RESEND OUTBOX")) {
+            boolean skips = tokens.next().is("SKIP");
+            tokens.expect("OUTBOX");
+            return new Statement.ResolveOutbox(tokens.string(), skips);
+        }
         if (tokens.accept("REPLAY DEAD LETTERS")) {
             return new Statement.ReplayDeadLetters(sharedTable(), expressions.optionalAfter("WHERE"));
         }

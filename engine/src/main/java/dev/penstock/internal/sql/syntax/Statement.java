@@ -283,6 +283,9 @@ public sealed interface Statement {
 
     record SkipKafka(TableName table) implements Statement {}
 
+    /** SYSTEM SKIP OUTBOX, or else SYSTEM RESEND OUTBOX. */
+    record ResolveOutbox(String transactionalId, boolean skips) implements Statement {}
+
     record ReplayDeadLetters(TableName table, @Nullable Expression where) implements Statement {}
 
     /** A DELETE of dead letters that tells how many it found. */

@@ -7,6 +7,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.meta.catalog.Outbox;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.PreparedTransaction;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
@@ -47,6 +48,10 @@ public record OutboxBacklog(Outbox outbox, List<Part> batches, Snapshot snapshot
                         .filter(outbox::holds)
                         .toList(),
                 snapshot);
+    }
+
+    public List<Part> batchesOf(PreparedTransaction transaction) {
+        return batches.stream().filter(transaction::holds).toList();
     }
 
     public long sizeBytes() {

@@ -3,6 +3,7 @@ package dev.penstock.internal.table.write;
 import static dev.penstock.internal.base.type.IntegerType.UINT64;
 
 import dev.penstock.internal.base.column.Block;
+import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.TupleColumn;
@@ -14,6 +15,7 @@ import dev.penstock.internal.format.text.ValuePrinters;
 import dev.penstock.internal.meta.catalog.Part.Partition;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,9 +51,7 @@ public final class PartitionSplitter {
             // Rows mostly come in runs of one partition, which then take one lookup.
             do {
                 group.add(row++);
-            } while (row < key.rowCount()
-                    && values instanceof LongColumn numbers
-                    && numbers.getLong(row) == numbers.getLong(row - 1));
+            } while (row < key.rowCount() && repeatsPrevious(values, row));
         }
         Map<Partition, int[]> partitions = new LinkedHashMap<>();
         for (IntStream.Builder group : groups.values()) {
@@ -59,6 +59,16 @@ public final class PartitionSplitter {
             partitions.put(partition(key, values, types, rows[0]), rows);
         }
         return partitions;
+    }
+
+    /** False where that is not cheap to tell. */
+    private static boolean repeatsPrevious(Column values, int row) {
+        if (values instanceof BytesColumn strings) {
+            int start = strings.start(row);
+            return Arrays.equals(
+                    strings.data(), strings.start(row - 1), start, strings.data(), start, strings.end(row));
+        }
+        return values instanceof LongColumn numbers && numbers.getLong(row) == numbers.getLong(row - 1);
     }
 
     private static boolean isConstant(LongColumn numbers) {
