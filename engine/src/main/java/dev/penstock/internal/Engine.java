@@ -14,6 +14,7 @@ import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.command.access.AccessCommands;
 import dev.penstock.internal.command.access.AccessTables;
 import dev.penstock.internal.command.backup.BackupCommands;
+import dev.penstock.internal.command.backup.files.BackupPlaces;
 import dev.penstock.internal.command.cluster.DdlWorker;
 import dev.penstock.internal.command.cluster.NodeStartup;
 import dev.penstock.internal.command.cluster.ReplicaBootstrap;
@@ -265,13 +266,7 @@ public final class Engine implements AutoCloseable {
         CommandRunner commands = new CommandRunner(merger, streams, copies, refreshes, logs);
         statements = new StatementExecutor(
                 background.using(queries),
-                new StatementDispatcher(
-                        commands,
-                        new BackupCommands(options.backupDirectory(), new LocalDisk()),
-                        files,
-                        jobs,
-                        copies,
-                        temporaryTables),
+                new StatementDispatcher(commands, backups(options, directory), files, jobs, copies, temporaryTables),
                 jobs,
                 logs);
 
@@ -321,6 +316,14 @@ public final class Engine implements AutoCloseable {
                 new KeeperMapStorage(),
                 new DistributedStorage());
         return new Tables(storages, dictionaries, new SystemTables(), kafka::read, files::read, users);
+    }
+
+    private static BackupCommands backups(EngineOptions options, DataDirectory directory) {
+        return new BackupCommands(new BackupPlaces(
+                options.backupDirectory(),
+                new LocalDisk(),
+                options.storage().objectStores(),
+                directory.transferDirectory()));
     }
 
     private static FileFunctions files(EngineOptions options, DataDirectory directory) {

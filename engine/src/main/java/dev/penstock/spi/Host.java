@@ -75,6 +75,10 @@ public record Host(
         }
 
         public String name() {
+            return name(shard, replica);
+        }
+
+        public static String name(String shard, String replica) {
             return "replica " + replica + " of shard " + shard;
         }
 

@@ -10,6 +10,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.backup.RestoredStart;
+import dev.penstock.internal.command.backup.files.BackupPlaces;
 import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.ingest.client.GroupMember;
@@ -23,6 +24,7 @@ import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.Peers;
+import dev.penstock.spi.s3.ObjectStores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,7 +83,11 @@ class RestoreSimulationTest {
     @MethodSource("seeds")
     void theOriginalAndThenTheCopyHaveEveryMessageOnce(long seed) throws IOException {
         Random random = new Random(seed);
-        backups = new BackupCommands(Optional.of(Files.createTempDirectory(directories, "backups")), new LocalDisk());
+        backups = new BackupCommands(new BackupPlaces(
+                Optional.of(Files.createTempDirectory(directories, "backups")),
+                new LocalDisk(),
+                ObjectStores.NONE,
+                directories));
         try (SimulatedNode original = machine();
                 SimulatedNode copy = machine()) {
             run(

@@ -3,6 +3,7 @@ package dev.penstock.internal.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.command.backup.BackupCommands;
+import dev.penstock.internal.command.backup.files.BackupPlaces;
 import dev.penstock.internal.command.refresh.RefreshScheduler;
 import dev.penstock.internal.command.statement.CommandRunner;
 import dev.penstock.internal.command.statement.Reply;
@@ -56,7 +57,8 @@ final class Statements {
                             node.copies(),
                             new RefreshScheduler(node.environment(), jobs),
                             logs),
-                    new BackupCommands(Optional.empty(), new LocalDisk()),
+                    new BackupCommands(
+                            new BackupPlaces(Optional.empty(), new LocalDisk(), ObjectStores.NONE, directory)),
                     new FileFunctions(directory, directory, ObjectStores.NONE, Map.of()),
                     jobs,
                     node.copies(),

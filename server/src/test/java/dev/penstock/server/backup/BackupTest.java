@@ -150,6 +150,58 @@ class BackupTest {
     }
 
     @Test
+    void aDictionaryDoesNotLoadWithoutItsUser() {
+        run("""
+        CREATE USER $
+        GRANT SELECT ON *.* TO $
+        CREATE TABLE t (k UInt64, v String) ENGINE = MergeTree ORDER BY k
+        INSERT INTO t VALUES (1, 'one')
+        CREATE DICTIONARY d (k UInt64, v String) PRIMARY KEY k SOURCE(CLICKHOUSE(USER '$' TABLE 't')) LAYOUT(HASHED()) LIFETIME(0)""");
+        sql.run(backUp);
+        run("DROP DICTIONARY d\nDROP USER $");
+        sql.run(restoreCopy);
+        String lookUp = "SELECT dictGet('%s.d', 'v', 1)".formatted(copy);
+        assertThat(sql.post(lookUp).text()).contains("UNKNOWN_USER", name);
+
+        run("CREATE USER $\nGRANT SELECT ON *.* TO $\nSYSTEM RELOAD DICTIONARY $_copy.d");
+        assertThat(sql.run(lookUp)).isEqualTo("one");
+        run("DROP DATABASE $_copy\nDROP USER $");
+    }
+
+    @Test
+    void anIncrementalBackupStoresOnlyNewPartsAndNeedsItsOwnBases() throws IOException {
+        run("""
+        CREATE TABLE t (k UInt8) ENGINE = MergeTree PARTITION BY k ORDER BY k
+        INSERT INTO t VALUES (1), (2)
+        BACKUP DATABASE $ TO File('$')
+        INSERT INTO t VALUES (3)
+        BACKUP DATABASE $ TO File('$-2') SETTINGS base_backup = File('$')
+        ALTER TABLE t DROP PARTITION 2
+        INSERT INTO t VALUES (4)
+        BACKUP DATABASE $ TO File('$-3') SETTINGS base_backup = Disk('backups', '$-2')""");
+        Path backups = Fixture.backupDirectory();
+        assertThat(backups.resolve(name + "-3").toFile().list()).hasSize(3);
+        String restore = "RESTORE DATABASE $ AS $_copy FROM File('$-3')".replace("$", name);
+
+        Files.move(backups.resolve(name), backups.resolve(name + "-aside"));
+        assertThat(sql.post(restore).text()).contains("NO_BASE_BACKUP", "'" + name + "' does not exist");
+        assertThat(sql.post("BACKUP DATABASE $ TO File('$-4') SETTINGS base_backup = File('$-3')".replace("$", name))
+                        .text())
+                .contains("NO_BASE_BACKUP");
+        sql.run(backUp);
+        assertThat(sql.post(restore).text()).contains("WRONG_BASE_BACKUP");
+        assertThat(sql.run("EXISTS DATABASE " + copy)).isEqualTo("0");
+
+        run("RESTORE DATABASE $ AS $_copy FROM File('$-2') SETTINGS base_backup = File('$-aside')");
+        assertThat(sql.run("SELECT k FROM " + copy + ".t ORDER BY k")).isEqualTo("1\n2\n3");
+        run("DROP DATABASE $_copy");
+        Files.move(backups.resolve(name), backups.resolve(name + "-other"));
+        Files.move(backups.resolve(name + "-aside"), backups.resolve(name));
+        sql.run(restore);
+        assertThat(sql.run("SELECT k FROM " + copy + ".t ORDER BY k")).isEqualTo("1\n3\n4");
+    }
+
+    @Test
     void aDamagedOrUnfinishedBackupIsRefusedAndLeavesNothing() throws IOException {
         run("CREATE TABLE t (k UInt8) ENGINE = MergeTree PARTITION BY k ORDER BY k\nINSERT INTO t VALUES (1), (2)");
         sql.run(backUp);
@@ -185,7 +237,7 @@ class BackupTest {
 
             fresh.run(restoreCopy);
             assertThat(fresh.run("SELECT sum(k) FROM " + copy + ".t")).isEqualTo("3");
-            Files.writeString(directory.resolve("manifest.json"), "{\"format\": 2}");
+            Files.writeString(directory.resolve("manifest.json"), "{\"format\": 3}");
             assertThat(fresh.post(restoreCopy).text()).contains("BACKUP_VERSION_NOT_SUPPORTED");
         }
     }
@@ -212,11 +264,12 @@ class BackupTest {
     BACKUP DATABASE $ TO File('') | cannot name a backup
     BACKUP DATABASE $ TO File('a.zip') | as an archive
     BACKUP DATABASE $ TO Disk('other', 'a') | The only disk
-    BACKUP DATABASE $ TO S3('a') | backup engine S3
+    BACKUP DATABASE $ TO AzureBlobStorage('a') | backup engine AzureBlobStorage
+    BACKUP DATABASE $ TO S3('a') | A URL of S3
     BACKUP DATABASE $ TO File('a') ASYNC | with ASYNC
     BACKUP DATABASE $ TO File('a') SETTINGS password = 'p' | setting password
-    BACKUP DATABASE $ TO File('a') SETTINGS base_backup = File('$') | with base_backup
-    BACKUP DATABASE $ ON CLUSTER c TO File('a') | BACKUP ON CLUSTER
+    BACKUP DATABASE $ TO File('a') SETTINGS base_backup = File('absent') | BACKUP_NOT_FOUND
+    RESTORE DATABASE $ FROM File('$') SETTINGS shard_num_in_backup = 2 | is from 1 to 1
     BACKUP DATABASE $ EXCEPT TABLES t TO File('a') | with EXCEPT
     BACKUP DATABASE system TO File('a') | DATABASE_ACCESS_DENIED
     BACKUP TABLE t TO File('a') | BACKUP TABLE

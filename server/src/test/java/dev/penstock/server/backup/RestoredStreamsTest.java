@@ -23,7 +23,6 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Restored Kafka tables, against the real broker. */
@@ -147,40 +146,56 @@ class RestoredStreamsTest {
         origin.run("DROP DATABASE " + name);
     }
 
-    @ParameterizedTest
-    @CsvSource({"2/b, ReplicatedMergeTree", "1/b, MergeTree"})
-    void positionsAreNotRestoredWithoutTheRowsThatOtherNodesRead(String other, String engine) throws IOException {
-        broker.createTopic(name, 1);
-        try (TestCluster cluster = new TestCluster(directory, "1/a", other);
-                PenstockServer elsewhere =
+    @Test
+    void twoShardsAreRestoredExactlyAndOtherLayoutsAreRefusedByName() throws Exception {
+        broker.createTopic(name, 2);
+        try (TestCluster cluster = new TestCluster(directory, "1/a", "2/b");
+                PenstockServer lone =
                         PenstockServer.start(cluster.config("0/lone").withCluster(ClusterConfig.NONE))) {
-            Sql first = cluster.on("1/a");
-            Sql second = cluster.on(other);
+            Sql first = cluster.on("1/a").with("select_sequential_consistency", "1");
+            Sql second = cluster.on("2/b").with("select_sequential_consistency", "1");
             """
             CREATE DATABASE $ ON CLUSTER my_cluster
-            CREATE TABLE $.target ON CLUSTER my_cluster (id UInt32) ENGINE = %s ORDER BY id
-            CREATE TABLE $.queue ON CLUSTER my_cluster (id UInt32) ENGINE = Kafka('%s', '$', '$', 'CSV')
-            CREATE TABLE $.own ON CLUSTER my_cluster (id UInt32) ENGINE = Kafka('%2$s', '$', '$-{replica}', 'CSV')
-            SYSTEM STOP ON CLUSTER my_cluster $.own
-            SYSTEM STOP ON CLUSTER my_cluster $.queue
+            CREATE TABLE $.local ON CLUSTER my_cluster (id UInt32) ENGINE = ReplicatedMergeTree('/$/{shard}', '{replica}') ORDER BY id
+            CREATE TABLE $.target ON CLUSTER my_cluster (id UInt32) ENGINE = Distributed(my_cluster, $, local, id)
+            CREATE TABLE $.queue ON CLUSTER my_cluster (id UInt32) ENGINE = Kafka('%s', '$', '$', 'CSV') SETTINGS kafka_handle_error_mode = 'dead_letter_queue', `kafka.heartbeat_interval_ms` = 100
             CREATE MATERIALIZED VIEW $.view ON CLUSTER my_cluster TO $.target AS SELECT id FROM $.queue
-            CREATE MATERIALIZED VIEW $.own_view ON CLUSTER my_cluster TO $.target AS SELECT id FROM $.own
-            SYSTEM SEEK KAFKA $.queue TO EARLIEST
-            SYSTEM SEEK KAFKA $.own TO EARLIEST
-            INSERT INTO $.target VALUES (1)""".formatted(engine, broker.address()).replace("$", name).lines().forEach(first::run);
-            first.run(backUp);
+            SYSTEM START ON CLUSTER my_cluster $.queue""".formatted(broker.address()).replace("$", name).lines().forEach(first::run);
+            produceToBoth();
+            assertWhole(first, name);
+            FutureTask<String> backup = new FutureTask<>(() -> first.run(backUp));
+            new Thread(backup).start();
+            while (!backup.isDone()) {
+                produceToBoth();
+            }
+            assertThat(backup.get()).endsWith("BACKUP_CREATED");
+            produceToBoth();
+            assertWhole(first, name);
+
+            String oneShard = restore + " SETTINGS shard_num_in_backup = 2";
+            String[] refusal = {"CANNOT_RESTORE_TABLE", "also read by replica a", "EXCEPT TABLES queue"};
+            second.run("DROP DATABASE " + name);
+            assertThat(second.post(restore).text()).contains("already exists on replica a of shard 1");
+            assertThat(second.post(oneShard).text()).contains(refusal).doesNotContain("Drop that table");
+            Sql alone = new Sql(lone.url());
+            assertThat(alone.post(restore).text()).contains("holds the shards 1, 2", "shard_num_in_backup");
+            assertThat(alone.post(oneShard).text()).contains(refusal);
+            alone.run(oneShard.replace(" FROM", " EXCEPT TABLES queue FROM"));
+            assertThat(alone.run("SELECT DISTINCT id % 2 FROM " + name + ".local"))
+                    .isEqualTo("1");
+
             first.run("DROP DATABASE " + name);
-
-            String[] refusal = {"CANNOT_RESTORE_TABLE", "also read by replica b", "EXCEPT TABLES queue"};
-            assertThat(first.post(restore).text()).contains(refusal).doesNotContain("Drop that table");
-            second.run("DROP TABLE " + name + ".queue");
-            assertThat(first.post(restore).text()).contains(refusal);
-            assertThat(new Sql(elsewhere.url()).post(restore).text()).contains(refusal);
-
-            first.run(restore.replace(" FROM", " EXCEPT TABLES queue FROM"));
-            assertThat(first.run("SHOW TABLES FROM " + name)).isEqualTo("own\nown_view\ntarget\nview");
-            assertThat(first.run("SELECT id FROM " + name + ".target")).isEqualTo("1");
+            second.run(restore.replace(" FROM", " ON CLUSTER my_cluster FROM"));
+            first.run("SYSTEM START ON CLUSTER my_cluster " + name + ".queue");
+            assertWhole(first, name);
+            assertThat(first.run("SELECT DISTINCT id % 2 FROM " + name + ".local"))
+                    .isEqualTo("0");
         }
+    }
+
+    private void produceToBoth() throws IOException {
+        produce();
+        broker.produce(name, 1, nextMessages());
     }
 
     @Test

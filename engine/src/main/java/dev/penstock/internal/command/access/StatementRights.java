@@ -5,6 +5,7 @@ import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.command.refresh.RefreshCommands;
 import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.sql.syntax.BackupName;
 import dev.penstock.internal.sql.syntax.FromSource;
 import dev.penstock.internal.sql.syntax.ParsedStatement;
 import dev.penstock.internal.sql.syntax.Statement;
@@ -133,6 +134,14 @@ public final class StatementRights {
                     .ifPresent(target -> require(Privilege.OPTIMIZE, target));
         } else if (statement instanceof Statement.Backup backup) {
             user.require(Grant.of(Privilege.BACKUP, backup.database()));
+            boolean writesToS3 = backup.name() instanceof BackupName.OnS3;
+            if (writesToS3) {
+                user.require(Grant.of(Privilege.WRITE, Privilege.S3));
+            }
+            // A base's own base may lie on S3, and is then read with the statement's keys.
+            if (backup.base() instanceof BackupName.OnS3 || (writesToS3 && backup.base() != null)) {
+                user.require(Grant.of(Privilege.READ, Privilege.S3));
+            }
         } else if (statement instanceof Statement.Restore || statement instanceof Statement.RebuildTable) {
             // A backup holds any rows, and views that run with any rights. A rebuild reads and replaces whole
             // pipelines.

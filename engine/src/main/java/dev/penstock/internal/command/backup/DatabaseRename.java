@@ -37,7 +37,7 @@ final class DatabaseRename {
     private final Storages storages;
     private final SyntaxRewriter rewriter = new SyntaxRewriter(this::renamed, this::renamed, UnaryOperator.identity());
 
-    DatabaseRename(BackupManifest inventory, String to, Storages storages) {
+    DatabaseRename(BackupInventory inventory, String to, Storages storages) {
         this.from = inventory.database();
         this.to = to;
         this.tables = inventory.definitions().map(table -> table.name().table()).collect(Collectors.toSet());

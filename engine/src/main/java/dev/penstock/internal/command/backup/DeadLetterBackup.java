@@ -19,6 +19,8 @@ import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.write.PartWriter;
 import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -50,7 +52,9 @@ final class DeadLetterBackup {
         try (UncommittedParts temporary = new UncommittedParts(context)) {
             NewPart file = temporary.add(write(rows.only(term(own, rows)), parts.get(0)));
             Part part = file.asPart(0, 0, 0, context.now());
-            files.add(part, context.parts().location(part.file()));
+            try (InputStream input = Files.newInputStream(context.parts().location(part.file()))) {
+                files.add(part, input);
+            }
             return Optional.of(part);
         }
     }

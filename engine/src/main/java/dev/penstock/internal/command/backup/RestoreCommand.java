@@ -1,43 +1,38 @@
 package dev.penstock.internal.command.backup;
 
-import static dev.penstock.spi.ErrorCode.CANNOT_RESTORE_TABLE;
 import static dev.penstock.spi.ErrorCode.UNKNOWN_DATABASE;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Maps;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.command.alter.UncommittedParts;
+import dev.penstock.internal.command.backup.BackupInventory.SavedNode;
+import dev.penstock.internal.command.backup.files.BackupFolders;
+import dev.penstock.internal.command.cluster.ReplicaBootstrap;
 import dev.penstock.internal.command.define.DdlCommands;
-import dev.penstock.internal.command.define.Placements;
 import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.command.define.ViewBuilder;
-import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Catalog;
-import dev.penstock.internal.meta.catalog.KeeperPlacement;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.RefreshState;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.commit.Transaction;
-import dev.penstock.internal.sql.print.SecretMasking;
-import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.Statement;
-import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
+import dev.penstock.spi.Host;
 import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;
-import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,247 +40,266 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 
 /**
- * One RESTORE. The files are copied first, under new ids, and one commit then adds the database with all that it holds.
- * What stands in the way is looked for before the copying, and again in the commit.
+ * One RESTORE. The files are copied first, under new ids, and one commit then adds the database to all nodes, with all
+ * that it holds. What stands in the way is looked for before the copying, and again in the commit.
  */
 final class RestoreCommand {
     private final Statement.Restore statement;
-    private final BackupFiles files;
+    private final BackupFolders folders;
     private final QueryContext context;
-    private final KafkaConfig kafkaConfig;
-    private final BackupManifest inventory;
-    private final List<Table> leftOut;
-    private final boolean isRenamed;
+    private final BackupChain.Link backup;
+    private final BackupInventory whole;
+    private final List<SavedNode> covered;
+    private final List<RestoredNode> nodes = new ArrayList<>();
 
-    /** By the ids that they had. */
-    private final Map<UUID, Table> tables = new HashMap<>();
+    /** The tables as the snapshot of the statement's start has placed them. */
+    private final List<RestoredTable> planned;
 
-    RestoreCommand(Statement.Restore statement, BackupFiles files, QueryContext context) throws IOException {
+    RestoreCommand(Statement.Restore statement, BackupFolders folders, QueryContext context) throws IOException {
         this.statement = statement;
-        this.files = files;
+        this.folders = folders;
         this.context = context;
-        this.kafkaConfig = KafkaStorage.config(context);
-        BackupManifest whole = files.inventory();
-        this.inventory = whole.except(statement.exceptTables());
-        this.leftOut = whole.definitions()
-                .filter(table -> statement.exceptTables().contains(table.name().table()))
-                .toList();
-        this.isRenamed = !statement.target().equals(statement.database());
-        if (!inventory.database().equals(statement.database())) {
+        this.backup = BackupChain.read(folders.named(statement.name()));
+        this.whole = backup.contents().inventory();
+        if (!whole.database().equals(statement.database())) {
             throw new PenstockException(
                     UNKNOWN_DATABASE,
                     "The backup holds the database %1$s, and not %2$s. To rename it, use RESTORE DATABASE %1$s AS %3$s"
                             .formatted(
-                                    SqlQuoting.name(inventory.database()),
+                                    SqlQuoting.name(whole.database()),
                                     SqlQuoting.name(statement.database()),
                                     SqlQuoting.name(statement.target())));
         }
+        Snapshot snapshot = context.snapshot();
+        RestoreLayout layout = new RestoreLayout(whole.except(statement.exceptTables()), statement.scope(), snapshot);
         DatabaseRename renaming = new DatabaseRename(whole, statement.target(), context.storages());
-        inventory.definitions().forEach(saved -> tables.put(saved.id(), renewed(saved, renaming.of(saved))));
-        inventory.definitions().forEach(this::nameInnerTable);
+        Map<UUID, SavedTable> contents = whole.tablesById();
+        layout.nodes()
+                .forEach((host, saved) -> nodes.add(new RestoredNode(
+                        statement, saved.tables(), contents, renaming, context.asOtherNode(snapshot.as(host.id())))));
+        this.covered = layout.coveredNodes();
+        this.planned = place(snapshot);
     }
 
-    /** The value of {@code {uuid}} is the same on every replica that restores the backup under one name. */
-    private Table renewed(Table saved, Definition definition) {
-        UUID uuid = saved.placement().uuid();
-        return new Table(
-                        UUID.randomUUID(),
-                        new TableName(statement.target(), saved.name().table()),
-                        // Backups of the first release hold secrets.
-                        context.snapshot().host().profile().protectsSecrets()
-                                ? definition
-                                : SecretMasking.removeFrom(definition),
-                        saved.modified())
-                .withSchemas(saved.schemas())
-                .withDetached(
-                        saved.detached() || saved.isPopulating() || readsElsewhere(saved) || wouldWriteTwice(saved))
-                .withDormant(isStreaming(saved))
-                .withPlacement(KeeperPlacement.of(
-                        isRenamed ? UUID.nameUUIDFromBytes((uuid + statement.target()).getBytes(UTF_8)) : uuid,
-                        saved.placement().onCluster()));
-    }
-
-    /** Such a view has missed what its source took since the backup, and no position can bring that back. */
-    private boolean readsElsewhere(Table saved) {
-        return saved.source().filter(this::isElsewhere).isPresent();
-    }
-
-    /** Whether it is a view into another database or into a topic, where its original still writes. */
-    private boolean wouldWriteTwice(Table saved) {
-        Predicate<TableName> isTopic = target ->
-                context.catalog().find(target).filter(this::isStreaming).isPresent();
-        return isRenamed
-                && saved.target().stream().flatMap(this::withDestinations).anyMatch(isTopic.or(this::isElsewhere))
-                && context.catalog().find(saved.name()).flatMap(Table::target).equals(saved.target());
-    }
-
-    /** A table, and those to which it passes its rows as a Buffer or a Distributed table. */
-    private Stream<TableName> withDestinations(TableName table) {
-        Set<TableName> reached = new HashSet<>();
-        Optional<TableName> next = Optional.of(table);
-        while (next.isPresent() && reached.add(next.get())) {
-            next = context.catalog()
-                    .find(next.get())
-                    .flatMap(proxy -> context.storages().destination(proxy, context.snapshot()));
+    private List<RestoredTable> place(Snapshot before) {
+        boolean hasRows = !statement.scope().structureOnly();
+        if (nodes.stream().anyMatch(node -> before.get(StoreKey.of(node.host())).isEmpty())) {
+            throw Committer.changedMeanwhile();
         }
-        return reached.stream().filter(name -> context.catalog().find(name).isPresent() || name.equals(table));
+        if (hasRows) {
+            // This comes before the other refusals, whose advice to drop a table would be wrong here.
+            Set<String> names = covered.stream().map(SavedNode::name).collect(Collectors.toSet());
+            nodes.forEach(node -> node.requireWholeGroups(before, hostIds(), names));
+        }
+        List<RestoredTable> tables = new ArrayList<>();
+        Snapshot assumed = before;
+        for (RestoredNode node : nodes) {
+            List<RestoredTable> own = node.place(before, assumed);
+            tables.addAll(own);
+            assumed = assuming(own, assumed);
+        }
+        if (hasRows && nodes.size() > 1) {
+            new SharingCheck(before, KafkaStorage.config(context)).require(tables);
+        }
+        return tables;
     }
 
-    private boolean isElsewhere(TableName table) {
-        return !inventory.database().equals(table.database());
+    private Set<UUID> hostIds() {
+        return nodes.stream().map(node -> node.host().id()).collect(Collectors.toSet());
     }
 
-    private void nameInnerTable(Table view) {
-        inventory
-                .definitions()
-                .filter(table -> view.inner().equals(Optional.of(table.name())))
-                .forEach(inner -> tables.put(
-                        inner.id(),
-                        restored(inner).withName(restored(view).inner().orElseThrow())));
-    }
-
-    private Table restored(Table saved) {
-        return requireNonNull(tables.get(saved.id()));
+    private static Snapshot assuming(List<RestoredTable> tables, Snapshot snapshot) {
+        Snapshot assumed = snapshot;
+        for (RestoredTable restored : tables) {
+            Table table = restored.table();
+            assumed = assumed.with(
+                    StoreKey.of(table), assumed.as(restored.host().id()).entryWith(table), 0);
+        }
+        return assumed;
     }
 
     void run() throws IOException {
-        requireWholeGroups(context.snapshot());
-        inventory.tables().forEach(saved -> placed(saved, context.snapshot()));
+        if (statement.scope().structureOnly()) {
+            context.job().requireNotCancelled();
+            context.transactions().commitOrFail(this::addTo);
+            return;
+        }
+        List<RestoredTable> tables = distinct(planned);
+        Map<UUID, BackupFiles> sources = new BackupChain(folders)
+                .locate(
+                        tables.stream()
+                                .flatMap(table -> table.contents().allParts())
+                                .map(Part::id)
+                                .collect(Collectors.toSet()),
+                        backup,
+                        Optional.ofNullable(statement.base()).map(folders::named));
         try (UncommittedParts newFiles = new UncommittedParts(context)) {
-            if (statement.structureOnly()) {
-                newFiles.commit(this::addTo);
-                return;
+            RestoredParts parts =
+                    new RestoredParts(sources, newFiles, context.over(assuming(planned, context.snapshot())));
+            for (RestoredTable table : tables) {
+                parts.copy(table);
             }
-            Map<StoreKey<Part>, Part> parts = new LinkedHashMap<>();
-            for (BackupManifest.SavedTable saved : inventory.tables()) {
-                copy(saved, newFiles, parts);
-            }
-            commitWithLetters(newFiles, transaction -> parts.forEach(transaction::put));
-        } catch (PenstockException e) {
-            tables.values().forEach(table -> context.parts().deleteTable(table.id()));
-            throw e;
+            commitWithLetters(newFiles, parts::addTo);
+        } finally {
+            Snapshot latest = context.transactions().latest();
+            tables.stream()
+                    .map(table -> table.table().id())
+                    .filter(id -> latest.table(id).isEmpty())
+                    .forEach(context.parts()::deleteTable);
         }
     }
 
-    /** Parts keep their block numbers, which decide which row is the last, and which token goes with which part. */
-    private void copy(BackupManifest.SavedTable saved, UncommittedParts newFiles, Map<StoreKey<Part>, Part> parts)
-            throws IOException {
-        UUID table = restored(saved.table()).id();
-        for (Part part : saved.allParts().toList()) {
-            context.job().requireNotCancelled();
-            Instant created = Instant.ofEpochMilli(part.createdMillis());
-            Part copy = newFiles.add(files.copy(part, table, context.parts()))
-                    .asPart(part.firstBlock(), part.lastBlock(), part.level(), created)
-                    .withHolders(List.of(context.snapshot().hostId()));
-            StoreKey<Part> key = saved.detachedParts().contains(part)
-                    ? StoreKey.detached(table).child(copy.id())
-                    : StoreKey.of(copy);
-            parts.put(key, copy);
-        }
+    /** With one replica of each table. */
+    private static List<RestoredTable> distinct(List<RestoredTable> tables) {
+        Set<UUID> seen = new HashSet<>();
+        return tables.stream().filter(table -> seen.add(table.table().id())).toList();
     }
 
     private void commitWithLetters(UncommittedParts newFiles, Consumer<Transaction> parts) throws IOException {
+        Map<UUID, Table> successors = successors();
+        List<Table> leftOut = whole.definitions()
+                .filter(table -> !successors.containsKey(table.id()))
+                .toList();
         try (TableLocks.TableLock lock = context.transactions()
                 .lock(Set.of(BuiltInTable.DEAD_LETTERS.in(context.snapshot()).id()))) {
             lock.awaitMerges();
             try (Snapshots.Pin pin = context.transactions().pin()) {
                 Consumer<Transaction> letters = new DeadLetterBackup(context.over(pin.snapshot()))
                         .restore(
-                                inventory.deadLetters(),
-                                leftOut,
-                                statement.target(),
-                                Maps.filterValues(tables, this::isStreaming),
-                                files,
-                                newFiles);
-                newFiles.commit(letters.andThen(parts).andThen(this::addTo));
+                                whole.deadLetters(), leftOut, statement.target(), successors, backup.files(), newFiles);
+                newFiles.commit(letters.andThen(this::addTo).andThen(parts));
             }
         }
     }
 
-    /** This comes before the other refusals, whose advice to drop a table would be wrong here. */
-    private void requireWholeGroups(Snapshot snapshot) {
-        if (statement.structureOnly()) {
-            return;
+    /** The restored Kafka tables, by the ids of those whose letters they take over. That includes replicas without a node. */
+    private Map<UUID, Table> successors() {
+        Map<UUID, Table> successors = new HashMap<>();
+        for (Table saved : KafkaStorage.among(covered.stream().flatMap(node -> node.tables().stream()))
+                .toList()) {
+            planned.stream()
+                    .filter(restored -> restored.original().name().equals(saved.name()))
+                    .min(Comparator.comparing(
+                            restored -> !restored.original().id().equals(saved.id())))
+                    .ifPresent(restored -> successors.put(saved.id(), restored.table()));
         }
-        RestoreConflicts neighbours = new RestoreConflicts(snapshot, kafkaConfig, context.storages());
-        OtherReaders readers = new OtherReaders(snapshot, kafkaConfig, context.storages());
-        for (BackupManifest.SavedTable saved : inventory.tables()) {
-            readers.requireNone(neighbours.located(apart(saved, neighbours)), saved, List.copyOf(tables.values()));
-        }
-    }
-
-    private Table apart(BackupManifest.SavedTable saved, RestoreConflicts neighbours) {
-        return isRenamed ? neighbours.apart(restored(saved.table()), saved.positions()) : restored(saved.table());
+        return successors;
     }
 
     List<String> missingSecrets() {
-        return tables.values().stream()
-                .flatMap(table -> context.storages().find(table).stream()
-                        .flatMap(storage -> storage.missingSecrets(table, context).stream()))
+        Snapshot latest = context.transactions().latest();
+        return planned.stream()
+                .flatMap(restored -> context.storages().find(restored.table()).stream()
+                        .flatMap(storage -> storage
+                                .missingSecrets(
+                                        restored.table(),
+                                        context.asOtherNode(
+                                                latest.as(restored.host().id())))
+                                .stream()))
+                .distinct()
                 .toList();
     }
 
-    private boolean isStreaming(Table table) {
-        return context.storages().has(table, Storage.Feature.STREAMING);
-    }
-
-    private Table placed(BackupManifest.SavedTable saved, Snapshot snapshot) {
-        Table table = restored(saved.table());
-        if (snapshot.catalog().tableEvenIfDetached(table.name()).isPresent()) {
-            throw new PenstockException(
-                    CANNOT_RESTORE_TABLE,
-                    "Table " + table.name() + " already exists. Drop it, or restore AS another database");
-        }
-        RestoreConflicts neighbours = new RestoreConflicts(snapshot, kafkaConfig, context.storages());
-        table = apart(saved, neighbours);
-        if (!statement.structureOnly()) {
-            neighbours.requireAlone(neighbours.located(table), saved.positions());
-        }
-        KeeperPlacement given = table.placement();
-        table = new Placements(snapshot, context.storages()).place(table, Optional.of(given.uuid()), Optional.empty());
-        return table.withPlacement(
-                given.at(table.placement().path(), table.placement().replica()));
-    }
-
     private void addTo(Transaction transaction) {
-        Snapshot before = transaction.snapshot();
-        requireWholeGroups(before);
-        if (before.catalog().databaseEvenIfDetached(statement.target()).isEmpty()) {
-            transaction.createDatabase(statement.target(), inventory.comment(), false);
+        List<RestoredTable> tables = place(transaction.snapshot());
+        for (RestoredNode node : nodes) {
+            transaction.as(
+                    node.host().id(),
+                    () -> define(
+                            tables.stream()
+                                    .filter(restored -> restored.host().equals(node.host()))
+                                    .map(RestoredTable::table)
+                                    .toList(),
+                            transaction));
         }
-        for (BackupManifest.SavedTable saved : inventory.tables()) {
-            Table table = placed(saved, before);
+        if (nodes.isEmpty()) {
+            createDatabase(transaction);
+        } else if (!statement.scope().structureOnly()) {
+            distinct(tables).forEach(table -> fill(table, transaction));
+            transaction.snapshot().hosts().stream()
+                    .filter(host -> !hostIds().contains(host.id()))
+                    .forEach(host -> transaction.as(host.id(), () -> extendTo(host, tables, transaction)));
+        }
+    }
+
+    private void define(List<Table> tables, Transaction transaction) {
+        createDatabase(transaction);
+        for (Table table : tables) {
             transaction.put(table);
             if (table.refresh().isPresent()) {
                 transaction.put(StoreKey.REFRESHES.child(table.id()), RefreshState.idleFrom(context.now()));
             }
-            if (!statement.structureOnly()) {
-                fill(table, saved, transaction);
-            }
         }
         Catalog after = transaction.snapshot().catalog();
-        after.database(statement.target());
-        tables.values().forEach(table -> ViewBuilder.requireNoLoop(table, after));
+        tables.forEach(table -> ViewBuilder.requireNoLoop(table, after));
         DdlCommands.recordReaders(transaction);
     }
 
-    private void fill(Table table, BackupManifest.SavedTable saved, Transaction transaction) {
+    /** It fails for one that is detached. */
+    private void createDatabase(Transaction transaction) {
+        if (transaction
+                .snapshot()
+                .catalog()
+                .databaseEvenIfDetached(statement.target())
+                .isEmpty()) {
+            transaction.createDatabase(statement.target(), whole.comment(), false);
+        }
+        transaction.snapshot().catalog().database(statement.target());
+    }
+
+    private void fill(RestoredTable restored, Transaction transaction) {
+        Table table = restored.table();
+        SavedTable saved = restored.contents();
         if (saved.lastBlock() > 0) {
             transaction.put(StoreKey.lastBlock(table.id()), saved.lastBlock());
         }
-
         saved.tokens()
                 .forEach((name, page) ->
                         transaction.put(StoreKey.tokens(table.id()).child(name), page));
         saved.rows()
                 .forEach((key, row) ->
                         transaction.put(StoreKey.rows(table.placement().path()).child(key), row));
-        if (isStreaming(table)) {
+        if (context.storages().has(table, Storage.Feature.STREAMING)) {
+            Snapshot theirs = transaction.snapshot().as(restored.host().id());
             SavedPosition.restore(
-                    saved.positions(), KafkaTable.of(table, transaction.snapshot(), kafkaConfig), transaction);
+                    saved.positions(), KafkaTable.of(table, theirs, KafkaStorage.config(context)), transaction);
+        }
+    }
+
+    /**
+     * A node beyond those of the backup gets the tables of ON CLUSTER, as it would have if it had joined after the restore.
+     * One that has tables in the database is left alone, and so are the other shards when one shard is restored.
+     */
+    private void extendTo(Host host, List<RestoredTable> tables, Transaction transaction) {
+        Predicate<Host> isOfShard =
+                other -> other.profile().shard().equals(host.profile().shard());
+        Host model = nodes.stream()
+                .map(RestoredNode::host)
+                .filter(isOfShard)
+                .findFirst()
+                .orElse(nodes.get(0).host());
+        Statement.Restore.Scope scope = statement.scope();
+        List<Table> wanted = tables.stream()
+                .filter(restored -> restored.host().equals(model))
+                .map(RestoredTable::table)
+                .filter(table -> !Table.isInner(table.name()))
+                // The first release restored each node by itself.
+                .filter(table -> scope.onCluster() || (table.placement().onCluster() && whole.nodes() != null))
+                .toList();
+        if (!wanted.isEmpty()
+                && (scope.shardInBackup() == 0 || isOfShard.test(model))
+                && transaction
+                        .snapshot()
+                        .catalog()
+                        .tablesEvenIfDetached(statement.target())
+                        .isEmpty()) {
+            createDatabase(transaction);
+            wanted.forEach(
+                    table -> ReplicaBootstrap.copy(table.id(), model, transaction, context.storages(), context.now()));
+            DdlCommands.recordReaders(transaction);
         }
     }
 }

@@ -62,11 +62,12 @@ record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages
         Optional<KafkaTable> kafka =
                 KafkaStorage.among(Stream.of(table)).findAny().map(own -> KafkaTable.of(own, snapshot, config));
         Snapshot theirs = snapshot.as(host.id());
-        return snapshot.tablesOf(host).stream()
-                .filter(other -> table.sharesPathWith(other)
-                        || (kafka.isPresent()
-                                && other.engineName().equals(table.engineName())
-                                && competes(kafka.get(), positions, other, theirs)));
+        List<Table> others = snapshot.tablesOf(host);
+        return Stream.concat(
+                others.stream().filter(table::sharesPathWith),
+                kafka.stream()
+                        .flatMap(own -> KafkaStorage.among(others.stream())
+                                .filter(other -> competes(own, positions, other, theirs))));
     }
 
     /** A table may rest on a collection that only its own node's config has. Then its name is all there is to go by. */
@@ -76,10 +77,10 @@ record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages
                 .orElse(other.name().equals(own.table().name()));
     }
 
+    /** A pattern may have matched other topics than it would now, which the positions tell. */
     static boolean competes(KafkaTable own, List<SavedPosition> positions, KafkaTable other) {
-        return own.group().equals(other.group())
-                && (Stream.concat(own.topics().stream(), positions.stream().map(SavedPosition::topic))
-                                .anyMatch(other::reads)
-                        || other.topics().stream().anyMatch(own::reads));
+        return own.competesWith(other)
+                || (own.group().equals(other.group())
+                        && positions.stream().map(SavedPosition::topic).anyMatch(other::reads));
     }
 }

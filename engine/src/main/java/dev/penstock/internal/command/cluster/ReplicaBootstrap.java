@@ -53,7 +53,8 @@ public record ReplicaBootstrap(Transactions transactions, Storages storages, Ins
         for (Table table : snapshot.tablesOf(model)) {
             boolean wanted = table.placement().onCluster() || (table.isReplicated() && isOfShard(model, snapshot));
             if (wanted && !Table.isInner(table.name())) {
-                transactions.commitOrFail(transaction -> copy(table.id(), model, transaction));
+                transactions.commitOrFail(
+                        transaction -> copy(table.id(), model, transaction, storages, clock.instant()));
             }
         }
     }
@@ -104,11 +105,11 @@ public record ReplicaBootstrap(Transactions transactions, Storages storages, Ins
         }
     }
 
-    private void copy(UUID id, Host model, Transaction transaction) {
+    /** Gives the transaction's node its counterpart of another node's table, unless it has one or lacks the database. */
+    public static void copy(UUID id, Host model, Transaction transaction, Storages storages, Instant now) {
         Snapshot snapshot = transaction.snapshot();
         Snapshot theirs = snapshot.as(model.id());
         Placements placements = new Placements(snapshot, storages);
-        Instant now = clock.instant();
         Catalog catalog = snapshot.catalog();
         Table table = theirs.table(id).orElse(null);
         if (table != null

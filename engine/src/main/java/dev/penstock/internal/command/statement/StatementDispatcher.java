@@ -78,6 +78,9 @@ public record StatementDispatcher(
                 results.get().write(plan, planner.totals(reading));
             }
         } else if (statement instanceof Statement.Backup || statement instanceof Statement.Restore) {
+            if (parsed.cluster() != null) {
+                Macros.requireCluster(context.snapshot().host().profile(), parsed.cluster());
+            }
             results.get().writeReport(backups.run(statement, context));
         } else if (statement instanceof Statement.ChangeAccess) {
             changeAccess(parsed, head, results.get(), context);

@@ -1,6 +1,5 @@
 package dev.penstock.internal.ingest.outbox;
 
-import com.google.common.collect.Iterables;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.FailureLog;
 import dev.penstock.internal.base.file.PinnedFile;
@@ -185,7 +184,7 @@ public final class OutboxSender implements AutoCloseable {
         }
         UUID transaction = UUID.randomUUID();
         PreparedTransaction prepared = new PreparedTransaction(
-                transaction, Iterables.getLast(batches).lastBlock(), started.send(transaction, messages), false);
+                transaction, batches.get(batches.size() - 1).lastBlock(), started.send(transaction, messages), false);
         if (commits.prepare(prepared, batches)) {
             started.commit();
             failures.ended("Its messages are being sent again");

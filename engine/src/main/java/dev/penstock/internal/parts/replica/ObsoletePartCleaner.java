@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -45,6 +46,10 @@ public final class ObsoletePartCleaner {
     private static final Duration SHARDS_GRACE = Duration.ofMinutes(1);
 
     private static final Duration RECEIPT_LIFETIME = Duration.ofMinutes(10);
+
+    /** For a table that no node has. A RESTORE sends all its files before the commit that creates their tables. */
+    private static final Duration RESTORE_LIFETIME = Duration.ofDays(1);
+
     private static final long LEFT_OVER = -1;
 
     /** Each start begins this far beyond the last, which revokes all the receipts of that one. */
@@ -131,12 +136,19 @@ public final class ObsoletePartCleaner {
 
     /** If some copies have waited too long for their commits, the lowest receipt to store in order to revoke them. */
     public OptionalLong nextLowestReceipt() {
-        Instant limit = clock.instant().minus(RECEIPT_LIFETIME);
-        long lowest = snapshots.latest().host().lowestReceipt();
-        return awaitingCommit.values().stream()
-                .filter(issued -> issued.time().isBefore(limit) && issued.receipt() >= lowest)
-                .mapToLong(issued -> issued.receipt() + 1)
+        Snapshot latest = snapshots.latest();
+        long lowest = latest.host().lowestReceipt();
+        return awaitingCommit.entrySet().stream()
+                .filter(copy -> copy.getValue().receipt() >= lowest)
+                .sorted(Comparator.comparingLong(copy -> copy.getValue().receipt()))
+                .takeWhile(copy -> hasExpired(copy.getKey(), copy.getValue(), latest))
+                .mapToLong(copy -> copy.getValue().receipt() + 1)
                 .max();
+    }
+
+    private boolean hasExpired(PartId file, Receipt issued, Snapshot latest) {
+        Duration lifetime = latest.anyReplica(file.table()).isPresent() ? RECEIPT_LIFETIME : RESTORE_LIFETIME;
+        return issued.time().plus(lifetime).isBefore(clock.instant());
     }
 
     public synchronized void sweep() {

@@ -2,29 +2,38 @@ package dev.penstock.internal.sql.parse;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.spi.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.sql.syntax.BackupName;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.SqlQuoting;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Reads BACKUP and RESTORE, after their first word. */
 final class BackupParser {
-    private static final String STRUCTURE_ONLY = "structure_only";
+    private static final List<String> S3_ARGUMENTS =
+            List.of("url", "access_key_id", "secret_access_key", "session_token");
     private static final List<String> OTHER_SUBJECTS =
             List.of("TABLE", "TEMPORARY TABLE", "DICTIONARY", "VIEW", "ALL", "NAMED COLLECTION");
 
     private final TokenStream tokens;
-    private final QueryParser queries;
     private final String verb;
     private final boolean restores;
+    private @Nullable BackupName base;
+    private boolean structureOnly;
+    private int shardInBackup;
+    private int replicaInBackup;
 
-    BackupParser(TokenStream tokens, QueryParser queries, String verb) {
+    BackupParser(TokenStream tokens, String verb) {
         this.tokens = tokens;
-        this.queries = queries;
         this.verb = verb;
         this.restores = verb.equals("RESTORE");
     }
@@ -39,15 +48,22 @@ final class BackupParser {
                 restores && tokens.acceptAny("EXCEPT TABLES", "EXCEPT TABLE") ? tables(database) : List.of();
         refuse("EXCEPT", "with EXCEPT", "Name one whole DATABASE");
         refuse(",", "of several things", "Name one whole DATABASE");
-        refuse("ON CLUSTER", "ON CLUSTER", "Run it on one replica");
+        boolean onCluster = tokens.at("ON CLUSTER");
+        tokens.acceptCluster();
         tokens.expect(restores ? "FROM" : "TO");
-        String name = name();
-        boolean structureOnly = structureOnly();
+        BackupName name = name();
+        if (tokens.accept("SETTINGS")) {
+            do {
+                setting();
+            } while (tokens.accept(","));
+        }
         refuse("ASYNC", "with ASYNC", "Leave that word out");
         tokens.accept("SYNC");
+        Statement.Restore.Scope scope =
+                new Statement.Restore.Scope(onCluster, structureOnly, shardInBackup, replicaInBackup);
         return restores
-                ? new Statement.Restore(database, target, exceptTables, name, structureOnly)
-                : new Statement.Backup(database, name);
+                ? new Statement.Restore(database, target, exceptTables, name, base, scope)
+                : new Statement.Backup(database, name, base);
     }
 
     private List<String> tables(String database) {
@@ -61,7 +77,10 @@ final class BackupParser {
         });
     }
 
-    private String name() {
+    private BackupName name() {
+        if (tokens.accept("S3 (")) {
+            return onS3();
+        }
         if (tokens.accept("Disk (")) {
             SourcePosition place = tokens.place();
             if (!tokens.string().equals("backups")) {
@@ -70,29 +89,63 @@ final class BackupParser {
             tokens.expect(",");
         } else if (!tokens.accept("File (")) {
             throw tokens.peek().isName() && !tokens.at("File") && !tokens.at("Disk")
-                    ? refusal("with the backup engine " + tokens.peek().text(), "Use File('name')")
-                    : tokens.expected("File('name')");
+                    ? refusal("with the backup engine " + tokens.peek().text(), "Use File or S3")
+                    : tokens.expected("File('name') or S3('url', 'key', 'secret')");
         }
         String name = tokens.string();
         tokens.expect(")");
-        return name;
+        return new BackupName.InDirectory(name);
     }
 
-    private boolean structureOnly() {
-        refuse("SETTINGS base_backup", "with base_backup", "Every backup is whole");
+    private BackupName onS3() {
         SourcePosition place = tokens.place();
-        Map<String, String> settings = queries.settings().texts();
-        for (String setting : settings.keySet()) {
-            if (!restores || !setting.equals(STRUCTURE_ONLY)) {
-                throw new PenstockException(
-                        NOT_IMPLEMENTED,
-                        "The setting " + SqlQuoting.name(setting) + " of " + verb + " is not supported. Leave it out");
-            }
+        Optional<String> collection = tokens.peek().isName() ? Optional.of(tokens.name()) : Optional.empty();
+        if (collection.isPresent() && !tokens.at(")")) {
+            tokens.expect(",");
         }
-        return switch (settings.getOrDefault(STRUCTURE_ONLY, "0")) {
+        List<String> values = tokens.listUntil(")", tokens::string);
+        if (collection.isPresent() ? values.size() > 1 : !Set.of(1, 3, 4).contains(values.size())) {
+            throw place.error(
+                    NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "Write S3('url'[, 'key id', 'secret'[, 'session token']]), or S3(collection[, 'name'])");
+        }
+        List<String> names = collection.isPresent() ? List.of("filename") : S3_ARGUMENTS;
+        Map<String, String> arguments = new HashMap<>();
+        for (int i = 0; i < values.size(); i++) {
+            arguments.put(names.get(i), values.get(i));
+        }
+        return new BackupName.OnS3(collection, arguments);
+    }
+
+    private void setting() {
+        String setting = tokens.name();
+        tokens.expect("=");
+        if (setting.equals("base_backup")) {
+            base = name();
+        } else if (setting.equals("use_same_s3_credentials_for_base_backup")) {
+            // A base without keys of its own always gets those.
+            boolean unused = flag(setting);
+        } else if (restores && setting.equals("structure_only")) {
+            structureOnly = flag(setting);
+        } else if (restores && setting.equals("shard_num_in_backup")) {
+            shardInBackup = tokens.integer();
+        } else if (restores && setting.equals("replica_num_in_backup")) {
+            replicaInBackup = tokens.integer();
+        } else {
+            throw new PenstockException(
+                    NOT_IMPLEMENTED,
+                    "The setting " + SqlQuoting.name(setting) + " of " + verb + " is not supported. Leave it out");
+        }
+    }
+
+    private boolean flag(String setting) {
+        SourcePosition place = tokens.place();
+        return switch (Literals.accept(tokens)
+                .map(literal -> String.valueOf(literal.value()))
+                .orElse("")) {
             case "0", "false" -> false;
             case "1", "true" -> true;
-            default -> throw place.error(BAD_ARGUMENTS, STRUCTURE_ONLY + " is 0 or 1");
+            default -> throw place.error(BAD_ARGUMENTS, setting + " is 0 or 1");
         };
     }
 

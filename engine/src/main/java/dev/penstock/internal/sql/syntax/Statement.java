@@ -211,15 +211,31 @@ public sealed interface Statement {
         }
     }
 
-    record Backup(String database, String name) implements Statement {}
+    record Backup(
+            String database, BackupName name, @Nullable BackupName base) implements Statement {}
 
     /**
      * The database has one name in the backup, and gets the target's.
      *
      * @param exceptTables the names of the tables that are left out
+     * @param base where the backup's base lies, if not where the backup says
      */
-    record Restore(String database, String target, List<String> exceptTables, String name, boolean structureOnly)
-            implements Statement {}
+    record Restore(
+            String database,
+            String target,
+            List<String> exceptTables,
+            BackupName name,
+            @Nullable BackupName base,
+            Scope scope)
+            implements Statement {
+        /**
+         * What is restored of the backup's nodes, and where.
+         *
+         * @param shardInBackup the only shard to restore, counted from 1, or 0 for all
+         * @param replicaInBackup the same for each shard's replicas
+         */
+        public record Scope(boolean onCluster, boolean structureOnly, int shardInBackup, int replicaInBackup) {}
+    }
 
     /** SET, which gives some settings values, and others their defaults again. */
     record SetSettings(SettingsClause settings, Set<String> defaults) implements Statement {

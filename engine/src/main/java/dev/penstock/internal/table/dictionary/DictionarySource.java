@@ -21,14 +21,19 @@ import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration.Computed;
 import dev.penstock.internal.sql.syntax.Definition.DictionaryDefinition;
 import dev.penstock.internal.sql.syntax.DictionaryClause;
+import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.SettingsClause;
+import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.ErrorCode;
+import dev.penstock.spi.SqlQuoting;
 import dev.penstock.spi.User;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -38,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 /** What a dictionary loads, and how. */
 public record DictionarySource(TableName name, DictionaryDefinition definition) {
     private static final String LAZY_LOAD = "dictionary_lazy_load";
+    private static final String REQUIRES_USER = "dictionary_requires_user";
 
     /**
      * A load that is planned, so that all it reads is open, other dictionaries too.
@@ -66,7 +72,7 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
 
     /** Whether it is loaded without waiting for its first use. */
     boolean isEager() {
-        return Set.of("0", "false").contains(definition.settings().texts().getOrDefault(LAZY_LOAD, "auto"));
+        return isSetTo(LAZY_LOAD, "0", "false");
     }
 
     /** The first table that it reads. */
@@ -86,12 +92,32 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
                 : definition.withSource(definition.source().withDefault("USER", creator.name()));
     }
 
+    /** For a backup, which holds no users: a dictionary that runs as a stored user must never run as the server. */
+    public DictionaryDefinition tiedToUser(AccessCatalog users) {
+        return user().flatMap(users::storedUser).isEmpty()
+                ? definition
+                : definition.withSettings(definition
+                        .settings()
+                        .then(new SettingsClause(
+                                Map.of(REQUIRES_USER, new Expression.Literal(true, SourcePosition.NOWHERE)))));
+    }
+
     /** A name that no stored user has stands for the server, as every name did before there were stored users. */
     private AccessContext loader(QueryContext context) {
         AccessCatalog users = context.accessCatalog();
-        return user().filter(name -> users.storedUser(name).isPresent())
-                .map(name -> AccessContext.of(users.definer(name)).forCopying())
+        Optional<String> stored = user().filter(name -> users.storedUser(name).isPresent());
+        if (stored.isEmpty() && user().isPresent() && isSetTo(REQUIRES_USER, "1", "true")) {
+            throw new PenstockException(
+                    ErrorCode.UNKNOWN_USER,
+                    "Dictionary %s is loaded as the user %s, who does not exist. Create that user, or replace the dictionary"
+                            .formatted(name, SqlQuoting.name(user().get())));
+        }
+        return stored.map(name -> AccessContext.of(users.definer(name)).forCopying())
                 .orElse(AccessContext.SERVER);
+    }
+
+    private boolean isSetTo(String setting, String... values) {
+        return Arrays.asList(values).contains(definition.settings().texts().get(setting));
     }
 
     /** For system.dictionaries. It holds no secret. */
@@ -139,8 +165,9 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
     private Load plan(ExternalSources external, QueryContext caller, AccessContext access) {
         QueryContext context = caller.withDefaultSettings()
                 .as(access)
-                .with(new SettingsClause(
-                        Maps.filterKeys(definition.settings().values(), setting -> !setting.equals(LAZY_LOAD))))
+                .with(new SettingsClause(Maps.filterKeys(
+                        definition.settings().values(),
+                        setting -> !Set.of(LAZY_LOAD, REQUIRES_USER).contains(setting))))
                 .within(name);
         DictionaryStructure structure = layout().structure();
         DictionaryRows rows = new DictionaryRows(structure);

@@ -34,8 +34,9 @@ final class S3FileStore implements FileStore {
     S3FileStore(ObjectStores stores, FileArguments arguments, QueryContext context) {
         this.stores = stores;
         this.context = context;
-        url = S3Url.parse(arguments.location());
-        access = new S3Access(arguments.credentials(), arguments.find("region"), arguments.headers());
+        S3Location location = S3Location.of(arguments);
+        url = location.url();
+        access = location.access();
         if (url.key().isEmpty() || url.key().matches("(?s).*\\?\\w[\\w-]*=.*")) {
             throw new PenstockException(
                     ErrorCode.BAD_ARGUMENTS,

@@ -173,7 +173,8 @@ public interface Storage {
     /** The clause for a restored copy beside its original. What the two would share, such as a path, ends in the suffix. */
     default EngineClause separated(Table table, String suffix, Snapshot snapshot) {
         List<Expression> arguments = new ArrayList<>(table.engine().arguments());
-        arguments.set(0, Expression.Literal.of(table.placement().path() + suffix));
+        // The path keeps its macros, for the shards that join later.
+        arguments.set(0, Expression.Literal.of(pathAndReplica(table).get(0) + suffix));
         return table.engine().withArguments(arguments);
     }
 

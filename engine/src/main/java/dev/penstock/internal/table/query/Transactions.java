@@ -166,6 +166,11 @@ public final class Transactions {
         return outcome;
     }
 
+    /** Uploads or copies one file ahead of its commit. Returns the step that records there where the file lies. */
+    public Consumer<Transaction> persist(NewPart file, ReplicationPolicy policy) {
+        return copies.persist(List.of(file), policy, committer.snapshots().latest());
+    }
+
     /** Changes the catalog of the given node, which may be down. It concludes no ON CLUSTER task. */
     public Optional<Snapshot> commitAs(UUID host, Consumer<Transaction> changes) {
         return committer.commit(host, PendingFiles.NONE, changes);

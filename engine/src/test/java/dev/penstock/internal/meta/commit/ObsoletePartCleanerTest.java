@@ -130,6 +130,17 @@ class ObsoletePartCleanerTest {
     }
 
     @Test
+    void aCopyForATableThatIsBeingRestoredStaysForADay() {
+        node.sweeper().issueReceipt(new PartId(UUID.randomUUID(), UUID.randomUUID()));
+        long later = node.sweeper().issueReceipt(node.write(table).file());
+
+        fixture.advance(Duration.ofHours(23));
+        assertThat(node.sweeper().nextLowestReceipt()).isEmpty();
+        fixture.advance(Duration.ofHours(2));
+        assertThat(node.sweeper().nextLowestReceipt()).hasValue(later + 1);
+    }
+
+    @Test
     void aFileThatACrashLeftWithoutACommitGoesAfterTheRestart() {
         Part committed = node.insert(table);
         node.write(table);

@@ -191,6 +191,28 @@ class DisksTest {
     }
 
     @Test
+    void partsAreRestoredStraightToTheConfigsDisksAsObjectsOfTheirOwn() {
+        engine.run(
+                "CREATE DATABASE kept",
+                "CREATE TABLE kept.spread" + STRUCTURE + "SETTINGS storage_policy = 'tiered'",
+                "INSERT INTO kept.spread VALUES (1, 1), (2, 2), (4, 3)",
+                "ALTER TABLE kept.spread MOVE PARTITION '1970-01-03' TO DISK 's3'",
+                "ALTER TABLE kept.spread MOVE PARTITION '1970-01-04' TO DISK 's3'",
+                "ALTER TABLE kept.spread DETACH PARTITION '1970-01-04'",
+                "SYSTEM DROP FILESYSTEM CACHE",
+                "BACKUP DATABASE kept TO File('kept')",
+                "RESTORE DATABASE kept AS again FROM File('kept')",
+                "RENAME TABLE again.spread TO again.returned",
+                "ALTER TABLE again.returned ATTACH PARTITION '1970-01-04'");
+
+        assertThat(disksOf("returned")).isEqualTo("default\ns3\ns3");
+        assertThat(engine.run("SELECT count(), uniqExact(path) FROM system.parts WHERE database IN ('kept', 'again')"))
+                .isEqualTo("5\t5");
+        assertThat(engine.run("DROP DATABASE kept", "SELECT sum(n) FROM again.returned"))
+                .isEqualTo("7");
+    }
+
+    @Test
     void keysAreNeverShownAndCanBeChanged() {
         engine.run(
                 "CREATE TABLE keyed" + STRUCTURE + "SETTINGS disk = " + OWN_DISK,

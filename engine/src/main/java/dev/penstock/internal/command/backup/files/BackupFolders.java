@@ -1,0 +1,108 @@
+package dev.penstock.internal.command.backup.files;
+
+import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
+import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
+import static dev.penstock.spi.ErrorCode.NO_BASE_BACKUP;
+
+import dev.penstock.PenstockException;
+import dev.penstock.internal.ingest.topic.KafkaStorage;
+import dev.penstock.internal.sql.syntax.BackupName;
+import dev.penstock.internal.table.file.S3Location;
+import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.spi.s3.ObjectStore;
+import dev.penstock.spi.s3.S3Access;
+import dev.penstock.spi.s3.S3Url;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** Opens the folders of one statement, with no keys but those that the statement gives. */
+public final class BackupFolders implements AutoCloseable {
+    private static final Pattern ARCHIVE = Pattern.compile("(?i)\\.(zipx?|tar(\\.\\w+)?|tgz|tzst|7z)$");
+
+    private final BackupPlaces places;
+    private final QueryContext context;
+
+    /** Those that the statement names, the latest first. */
+    private final Deque<S3Location> given = new ArrayDeque<>();
+
+    private final List<ObjectStore> opened = new ArrayList<>();
+
+    public BackupFolders(BackupPlaces places, QueryContext context) {
+        this.places = places;
+        this.context = context;
+    }
+
+    public BackupFolder named(BackupName name) {
+        BackupFolder folder = name instanceof BackupName.OnS3 call
+                ? onS3(locate(call))
+                : inDirectory(((BackupName.InDirectory) name).name());
+        if (ARCHIVE.matcher(folder.address().name()).find()) {
+            throw new PenstockException(
+                    NOT_IMPLEMENTED,
+                    "A backup as an archive is not supported. Leave the extension out of " + folder.address());
+        }
+        return folder;
+    }
+
+    /** The folder of a base, as a backup has recorded it. */
+    public BackupFolder at(BackupFolder.Address address) {
+        if (address.parent().isEmpty()) {
+            return inDirectory(address.name());
+        }
+        S3Url url = S3Url.parse(address.parent() + address.name());
+        return onS3(new S3Location(
+                url,
+                accessTo(url)
+                        .orElseThrow(() -> new PenstockException(
+                                NO_BASE_BACKUP,
+                                "The base backup %s is needed, and the statement has no keys for that service. Give them with SETTINGS base_backup = S3(%1$s, 'key', 'secret')"
+                                        .formatted(address)))));
+    }
+
+    private S3Location locate(BackupName.OnS3 call) {
+        S3Location own = S3Location.of(
+                call.collection(),
+                call.arguments(),
+                KafkaStorage.config(context).collections(),
+                context);
+        S3Location location = own.access().credentials() instanceof S3Access.Anonymous
+                ? new S3Location(own.url(), accessTo(own.url()).orElse(own.access()))
+                : own;
+        given.addFirst(location);
+        return location;
+    }
+
+    /** Keys go only to the service that they were given for. Those for the same bucket come first. */
+    private Optional<S3Access> accessTo(S3Url url) {
+        return given.stream()
+                .filter(location -> location.url().service().equals(url.service()))
+                .min(Comparator.comparing(location -> !location.url().bucket().equals(url.bucket())))
+                .map(S3Location::access);
+    }
+
+    private BackupFolder onS3(S3Location location) {
+        ObjectStore store = places.objectStores().open(location.url(), location.access());
+        opened.add(store);
+        return new S3BackupFolder(store, location.url(), places.scratch());
+    }
+
+    private BackupFolder inDirectory(String name) {
+        return new LocalBackupFolder(
+                places.directory()
+                        .orElseThrow(() -> new PenstockException(
+                                INVALID_CONFIG_PARAMETER,
+                                "There is no directory for backups. Set backup_dir in the server's config")),
+                name,
+                places.disk());
+    }
+
+    @Override
+    public void close() {
+        opened.forEach(ObjectStore::close);
+    }
+}
