@@ -103,7 +103,7 @@ public record AlterCommands(Merger merger, QueryContext context) {
         Table table = table(cascade.table());
         withLock(
                 ColumnCascade.reachedFrom(table, context),
-                (lock, fresh) -> new ColumnCascade(cascade.commands(), fresh).run(current(table, fresh)));
+                (lock, fresh) -> new ColumnCascade(cascade.commands(), fresh).run(current(table, fresh), lock));
     }
 
     /** A batch of the outbox whose file is lost cannot be read for a DELETE, so it can be dropped whole. */

@@ -22,6 +22,7 @@ import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Query.Select;
 import dev.penstock.internal.table.collapse.FoldingRule;
 import dev.penstock.internal.table.definition.MergeTree;
+import dev.penstock.internal.table.lock.TableLocks;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
 import java.util.ArrayList;
@@ -39,6 +40,7 @@ final class ColumnCascade {
     private final List<AddColumns> commands;
     private final QueryContext context;
     private final DefinitionBatch batch;
+    private final List<Mutation> mutations = new ArrayList<>();
 
     ColumnCascade(List<AddColumns> commands, QueryContext context) {
         this.commands = commands;
@@ -53,7 +55,7 @@ final class ColumnCascade {
         return reached;
     }
 
-    void run(Table table) {
+    void run(Table table, TableLocks.TableLock lock) {
         if (!takesColumns(table, context)) {
             throw PenstockException.unsupported("ADD COLUMN ... CASCADE for engine " + table.engineName());
         }
@@ -67,7 +69,11 @@ final class ColumnCascade {
         }
         // Under ON CLUSTER, another node may already have changed a table that they share.
         extend(table, context.transactions().ddlTask().isPresent());
-        context.transactions().commitOrFail(batch::applyTo);
+        try (UncommittedParts files = new UncommittedParts(context)) {
+            // A table with iceberg = 1 needs the new columns' defaults in its files.
+            Mutation.catchUp(mutations, lock, files);
+            files.commit(batch::applyTo);
+        }
     }
 
     /** Targets come first, so that a view with an asterisk fits its target at every step. */
@@ -76,7 +82,9 @@ final class ColumnCascade {
         List<Alteration> additions = commands.stream()
                 .<Alteration>map(add -> new AddColumns(add.columns(), add.placement(), isLenient || add.lenient()))
                 .toList();
-        batch.add(new Mutation(batch.context().table(table.name()), additions, batch.context())::swap);
+        Mutation mutation = new Mutation(batch.context().table(table.name()), additions, batch.context());
+        mutations.add(mutation);
+        batch.add(mutation::redefine, mutation::swap);
         passingViews(table, context).forEach(view -> select(batch.context().table(view.name())));
     }
 

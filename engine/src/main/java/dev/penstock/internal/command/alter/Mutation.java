@@ -96,16 +96,40 @@ final class Mutation {
 
         try (UncommittedParts files = new UncommittedParts(context)) {
             if (!outdated.isEmpty()) {
-                lock.catchUp(() -> context.transactions().latest().parts(before), parts -> rewrite(parts, files));
+                catchUp(List.of(this), lock, files);
             } else if (!steps.isEmpty() || !indexChanges.isEmpty() || !projectionChanges.isEmpty()) {
                 lock.awaitMerges();
-                rewrite(context.transactions().latest().parts(before), files);
+                rewrite(latestParts(), files);
             }
             files.commit(this::swap);
         }
         return replacements.entrySet().stream()
                 .mapToLong(entry -> entry.getKey().rowCount() - entry.getValue().rowCount())
                 .sum();
+    }
+
+    /**
+     * Does the rewriting of those mutations that leave no part of some schema version, for one commit of them all. If there is
+     * one, writers wait from the end of this call until the lock is closed.
+     */
+    static void catchUp(List<Mutation> mutations, TableLocks.TableLock lock, UncommittedParts files) {
+        List<Mutation> rewriting =
+                mutations.stream().filter(each -> !each.outdated.isEmpty()).toList();
+        if (!rewriting.isEmpty()) {
+            lock.catchUp(
+                    () -> rewriting.stream()
+                            .flatMap(each -> each.latestParts().stream())
+                            .toList(),
+                    parts -> rewriting.forEach(each -> each.rewrite(
+                            parts.stream()
+                                    .filter(part -> part.table().equals(each.before.id()))
+                                    .toList(),
+                            files)));
+        }
+    }
+
+    private List<Part> latestParts() {
+        return context.transactions().latest().parts(before);
     }
 
     private boolean isOutdated(Part part) {
@@ -146,7 +170,7 @@ final class Mutation {
         }
     }
 
-    /** For commands that rewrite no part, this is the whole change. */
+    /** The whole change, once the parts have been rewritten. */
     void swap(Transaction transaction) {
         StoreKey<TableReplicas> key = StoreKey.of(before);
         Snapshot latest = transaction.snapshot();
@@ -156,14 +180,19 @@ final class Mutation {
         }
         replacements.forEach((part, file) -> replace(part, file, transaction));
         if (redefines) {
-            SchemaHistory schemas = after.schemas()
-                    .without(outdated)
-                    .retainingVersionsOf(transaction.snapshot().partsEvenIfDetached(after));
-            transaction.put(after.withSchemas(schemas).withModified(context.now()));
-            SavedPosition.followGroup(before, context, transaction);
+            redefine(transaction);
         } else {
             transaction.check(key, latest.version(key));
         }
+    }
+
+    /** The change of the definition alone. A commit needs {@link #swap}. */
+    void redefine(Transaction transaction) {
+        SchemaHistory schemas = after.schemas()
+                .without(outdated)
+                .retainingVersionsOf(transaction.snapshot().partsEvenIfDetached(after));
+        transaction.put(after.withSchemas(schemas).withModified(context.now()));
+        SavedPosition.followGroup(before, context, transaction);
     }
 
     private void replace(Part part, NewPart file, Transaction transaction) {

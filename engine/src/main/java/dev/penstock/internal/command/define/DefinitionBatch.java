@@ -26,7 +26,12 @@ public final class DefinitionBatch {
     }
 
     public void add(Consumer<Transaction> change) {
-        change.accept(trial);
+        add(change, change);
+    }
+
+    /** For a change that also needs files, which are not written yet. The preview is what it does to the definitions. */
+    public void add(Consumer<Transaction> preview, Consumer<Transaction> change) {
+        preview.accept(trial);
         changes.add(change);
     }
 

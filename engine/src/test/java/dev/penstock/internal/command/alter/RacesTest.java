@@ -80,7 +80,8 @@ class RacesTest {
                         "ALTER TABLE t MODIFY SETTING iceberg = 1",
                         "ALTER TABLE t ADD COLUMN extra UInt8 DEFAULT 1")));
 
-        engine.run("SYSTEM STOP MERGES t");
+        // A mutation waits for the merges that are running, so the files then stay.
+        engine.run("SYSTEM STOP MERGES t", "DELETE FROM t WHERE 0");
         String files = engine.run("SELECT groupArray(path) FROM system.parts WHERE table = 't' FORMAT TSVRaw");
         assertThat(PlainDuckDb.ask(
                         "SELECT string_agg(DISTINCT ids) FROM (SELECT coalesce(string_agg(field_id), '') AS ids FROM parquet_schema("

@@ -205,6 +205,26 @@ class IcebergLayoutTest {
     }
 
     @Test
+    void aCascadeFillsInTheDefaultsOfEveryTarget() throws SQLException {
+        engine.run(
+                "CREATE TABLE source (id UInt8) ENGINE = Null",
+                "CREATE TABLE first (id UInt8)" + ICEBERG,
+                "CREATE TABLE second (id UInt8)" + ICEBERG,
+                "CREATE MATERIALIZED VIEW to_first TO first AS SELECT id FROM source",
+                "CREATE MATERIALIZED VIEW to_second TO second AS SELECT id FROM first",
+                "INSERT INTO source VALUES (1)",
+                "ALTER TABLE source ADD COLUMN n UInt8 CASCADE",
+                "SYSTEM STOP MERGES first",
+                "SYSTEM STOP MERGES second",
+                "INSERT INTO source VALUES (2, 8)");
+
+        for (String table : List.of("first", "second")) {
+            assertThat(PlainDuckDb.ask("SELECT string_agg(n ORDER BY id) FROM read_parquet(" + files(table) + ")"))
+                    .isEqualTo("0,8");
+        }
+    }
+
+    @Test
     void detachedPartsThatWouldNeedRewritingStopAnAlter() {
         engine.run(
                 "CREATE TABLE away (n UInt8) ENGINE = MergeTree ORDER BY n",
