@@ -5,11 +5,17 @@
 
 import {present} from './client/monitor.js';
 import {lettersPage} from './letters/page.js';
+import {newPipelinePage} from './new-pipeline/page.js';
 import {pipelinePage} from './pipeline/page.js';
+import {queriesPage} from './queries/page.js';
+import {rebuildsPage} from './rebuilds/page.js';
 import {sqlPage} from './sql/page.js';
 
 export const PAGES = [
   {name: 'pipelines', open: pipelinePage},
   {name: 'sql', label: 'SQL', open: sqlPage, opensUnconnected: true},
   {name: 'letters', label: 'Dead letters', open: lettersPage, count: () => present.letterCount},
+  {name: 'queries', label: 'Queries', open: queriesPage},
+  {name: 'rebuilds', label: 'Rebuilds', open: rebuildsPage},
+  {name: 'new', open: newPipelinePage},
 ];

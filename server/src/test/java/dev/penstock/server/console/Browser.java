@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Iterables;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -222,6 +223,15 @@ final class Browser implements AutoCloseable {
                 target.click();
             }
             return target != null;
+        });
+    }
+
+    /** Picks the option of a dropdown whose text starts so. */
+    void choose(String selector, String text) {
+        eventually().untilAsserted(() -> {
+            int index = Iterables.indexOf(texts(selector + " option"), label -> label.startsWith(text));
+            assertThat(index).as("the option " + text).isNotNegative();
+            driver.findElements(By.cssSelector(selector + " option")).get(index).click();
         });
     }
 

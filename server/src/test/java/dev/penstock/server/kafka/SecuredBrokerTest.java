@@ -203,6 +203,11 @@ class SecuredBrokerTest {
         assertThat(sql.run("SELECT count(), max(c1) FROM kafka('%s', '%s', 'CSV')"
                         .formatted(kafka.address("SASL_SSL"), name)))
                 .isEqualTo("101\t100");
+        assertThat(sql.run("""
+                SELECT messages FROM kafkaTopics('%s', kafka_security_protocol = 'sasl_plaintext', kafka_sasl_mechanism = 'SCRAM-SHA-256',
+                kafka_sasl_username = 'awkward', kafka_sasl_password = $$%s$$) WHERE name = '%s'
+                """.formatted(kafka.address("SASL_PLAINTEXT"), AWKWARD_PASSWORD, name)))
+                .isEqualTo("101");
         assertThat(sql.post("SELECT * FROM kafka('%s', '%s')".formatted(broker.address(), name))
                         .errorName())
                 .isEqualTo("ACCESS_DENIED");

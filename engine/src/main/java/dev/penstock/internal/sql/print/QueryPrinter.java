@@ -211,7 +211,7 @@ public final class QueryPrinter {
         FunctionSource called = (FunctionSource) source;
         String call = expressions().print(called.function());
         boolean hides = layout.hidesSecrets()
-                && RemoteFileArguments.belongTo(called.function().name());
+                && (RemoteFileArguments.belongTo(called.function().name()) || SecretMasking.areIn(called.function()));
         return " " + (hides ? SecretMasking.hideIn(call) : call) + alias + modifiers(called.isFinal(), called.sample());
     }
 

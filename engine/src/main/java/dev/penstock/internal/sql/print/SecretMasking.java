@@ -75,6 +75,13 @@ public final class SecretMasking {
         return !QueryPrinter.assignments(settings).equals(QueryPrinter.assignments(hide(settings)));
     }
 
+    /** Whether one of its arguments of the form {@code name = 'value'} is a secret. */
+    static boolean areIn(FunctionCall call) {
+        return call.arguments().stream()
+                .flatMap(argument -> NamedArgument.of(argument).stream())
+                .anyMatch(named -> !hide(named.name().dotted(), named.value()).equals(named.value()));
+    }
+
     /** Whether its arguments or its settings hold a secret. */
     public static boolean areIn(EngineClause engine) {
         return !DefinitionPrinter.engine(engine, PrintStyle.ONE_LINE)

@@ -22,3 +22,11 @@ export function duration(seconds) {
   ].find(([size]) => seconds >= 2 * size) ?? [1, 's'];
   return seconds < 1 ? '< 1 s' : `${whole(seconds / size)} ${unit}`;
 }
+
+/** More exact than `duration`, for how long a statement takes. */
+export function elapsed(seconds) {
+  if (seconds < 1) {
+    return `${Math.round(seconds * 1000)} ms`;
+  }
+  return seconds < 120 ? `${seconds.toFixed(1)} s` : duration(seconds);
+}

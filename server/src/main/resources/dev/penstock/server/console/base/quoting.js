@@ -10,3 +10,8 @@ export const quoteName = name => `\`${escapeParameter(name).replaceAll('`', '\\`
 export const quoteTable = ({database, name}) => `${quoteName(database)}.${quoteName(name)}`;
 
 export const quoteIfNeeded = name => (/^[a-z_]\w*$/i.test(name) ? name : quoteName(name));
+
+export const quoteString = text => `'${escapeParameter(text).replaceAll("'", "\\'")}'`;
+
+/** Nothing, if there is no cluster. */
+export const onCluster = cluster => (cluster ? ` ON CLUSTER ${quoteName(cluster)}` : '');

@@ -1,7 +1,7 @@
 // Reads the system tables again and again while the tab is visible, and tells its listeners what they hold.
 
 import {sum} from '../base/figures.js';
-import {History} from '../pipeline/history.js';
+import {Counters} from '../pipeline/counters.js';
 import {ErrorCode} from './http.js';
 import {query} from './server.js';
 
@@ -12,7 +12,7 @@ const PATIENCE_MILLIS = 10_000;
 const STATES = ['blocked', 'waiting', 'retrying', 'awaiting_transaction', 'starting', 'awaiting_views', 'running'];
 
 const listeners = [];
-let histories = new Map();
+let countersByTable = new Map();
 let letters = {size: '', counts: []};
 let round = Promise.resolve();
 
@@ -90,7 +90,7 @@ async function read() {
       const pipeline = describe(key, stream, tables.get(key), partitions.get(key) ?? [], seconds);
       return partitionRows || stream.is_stopped ? pipeline : {...pipeline, state: 'unknown'};
     });
-  histories = new Map(pipelines.map(pipeline => [pipeline.uuid, pipeline.history]));
+  countersByTable = new Map(pipelines.map(pipeline => [pipeline.uuid, pipeline.counters]));
   Object.assign(present, {user, pipelines, tables, letterCount: sum(letters.counts, 'count')});
 }
 
@@ -107,8 +107,8 @@ async function countLetters(queue) {
 
 function describe(key, stream, table, partitions, seconds) {
   const lag = sum(partitions, 'lag');
-  const history = histories.get(table.uuid) ?? new History();
-  history.add(seconds, stream, lag);
+  const counters = countersByTable.get(table.uuid) ?? new Counters();
+  counters.add(seconds, stream);
   return {
     key,
     database: table.database,
@@ -116,7 +116,7 @@ function describe(key, stream, table, partitions, seconds) {
     uuid: table.uuid,
     stream,
     partitions,
-    history,
+    counters,
     lag,
     lagSeconds: partitions.reduce((most, partition) => Math.max(most, partition.lag_seconds), 0),
     hasViews: table.dependencies_table.length > 0,

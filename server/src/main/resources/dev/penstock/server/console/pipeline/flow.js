@@ -24,7 +24,7 @@ export function flow(pipeline, tables) {
     }
   }
   const gapCount = Math.max(FEWEST_COLUMNS - 1, ...boxes.map(box => box.column));
-  const moves = pipeline.state !== 'stopped' && pipeline.history.rate('rows') > 0;
+  const moves = pipeline.state !== 'stopped' && pipeline.counters.rate('rows') > 0;
   return element(
     'div.drawing',
     {style: `--gaps: ${gapCount}; --half-rows: ${2 * rowCount}; --box: ${BOX_SHARE}fr; --gap: ${1 - BOX_SHARE}fr`},

@@ -33,8 +33,7 @@ export function showSidebar(pages, shownName, shownPipeline) {
     element(
       'div.pipelines',
       {},
-      present.pipelines?.length === 0 &&
-        entry(pipelineLink(), shownName === 'welcome', element('span.label', {}, 'Create the first')),
+      entry(pageLink('new'), shownName === 'new', element('span.plus', {'aria-hidden': 'true'}, '+'), 'New pipeline'),
       present.pipelines?.map(pipeline =>
         entry(pipelineLink(pipeline), shownName === 'pipelines' && pipeline === shownPipeline, summary(pipeline)),
       ),
@@ -57,8 +56,8 @@ function toggleMenu() {
 
 const entry = (href, isCurrent, ...content) => element('a.entry', {href, 'aria-current': isCurrent && 'page'}, content);
 
-function summary({database, name, state, history, lag}) {
-  const doing = state === 'running' ? `${short(Math.round(history.rate('rows') ?? 0))} rows/s` : state;
+function summary({database, name, state, counters, lag}) {
+  const doing = state === 'running' ? `${short(Math.round(counters.rate('rows') ?? 0))} rows/s` : state;
   return [
     element(`span.dot.${state}`),
     element(

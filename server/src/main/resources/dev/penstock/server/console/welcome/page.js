@@ -1,53 +1,51 @@
 // What a server without Kafka tables shows.
 
 import {element} from '../base/dom.js';
+import {pageLink} from '../base/links.js';
 import {highlighted} from '../sql/highlight.js';
 import {openInEditor} from '../sql/page.js';
 
 const STEPS = [
-  [
-    'A table holds the rows',
-    'CREATE TABLE events (id UInt64, kind LowCardinality(String), at DateTime)\nENGINE = MergeTree ORDER BY (kind, at);',
-  ],
-  [
-    'A Kafka table reads the topic',
-    "CREATE TABLE queue (id UInt64, kind String, at DateTime)\nENGINE = Kafka('127.0.0.1:9092', 'events', 'penstock', 'JSONEachRow');",
-  ],
-  [
-    'A view moves each message from one to the other',
-    'CREATE MATERIALIZED VIEW load TO events AS\nSELECT id, kind, at FROM queue;',
-  ],
+  ['Connect', 'Enter a broker, and pick one of its topics.'],
+  ['Shape', 'See real messages, and adjust the inferred columns.'],
+  ['Query', 'Each message lands in a table, exactly once.'],
 ];
 
-export function welcomePage() {
-  const script = STEPS.map(([purpose, statement]) => `-- ${purpose}\n${statement}`).join('\n\n');
-  return {
-    title: 'Welcome',
-    root: element(
-      'section.card.welcome',
+const SCRIPT = `-- The columns of a topic's messages
+DESCRIBE kafka('127.0.0.1:9092', 'events');
+
+-- A table, a Kafka table that reads the topic, and a view between them
+CREATE TABLE events (id UInt64, kind LowCardinality(String), at DateTime)
+ENGINE = MergeTree ORDER BY (kind, at);
+
+CREATE TABLE queue (id UInt64, kind String, at DateTime)
+ENGINE = Kafka('127.0.0.1:9092', 'events', 'penstock', 'JSONEachRow');
+
+CREATE MATERIALIZED VIEW load TO events AS SELECT id, kind, at FROM queue;`;
+
+export const welcomePage = () => ({
+  title: 'Welcome',
+  root: element(
+    'div.stack.welcome',
+    {},
+    element(
+      'section.card.stack',
       {},
-      element('h1', {}, 'No pipeline yet'),
-      element(
-        'p.quiet',
-        {},
-        'Three statements make one. Each message of the topic then lands in the table, exactly once.',
-      ),
+      element('h1', {}, 'From a Kafka topic to a table'),
       element(
         'ol',
         {},
-        STEPS.map(([purpose, statement]) =>
-          element('li', {}, element('h3', {}, purpose), element('pre', {}, highlighted(statement))),
-        ),
+        STEPS.map(([title, text]) => element('li', {}, element('h3', {}, title), element('p.quiet', {}, text))),
       ),
-      element('button.primary', {onclick: () => openInEditor(script)}, 'Open them in the editor'),
-      element(
-        'p.quiet',
-        {},
-        element('code', {}, 'penstock sandbox'),
-        ' runs a broker if you have none. ',
-        element('code', {}, 'penstock scaffold'),
-        ' writes the statements for a topic that you have.',
-      ),
+      element('p', {}, element('a.button.primary', {href: pageLink('new')}, 'Create a pipeline')),
+      element('p.quiet', {}, 'No broker at hand? ', element('code', {}, 'penstock sandbox'), ' runs one.'),
     ),
-  };
-}
+    element(
+      'section.card.stack',
+      {},
+      element('h3', {}, 'Or do the same in SQL'),
+      element('pre.well', {}, highlighted(SCRIPT)),
+      element('p', {}, element('button', {onclick: () => openInEditor(SCRIPT)}, 'Open them in the editor')),
+    ),
+  ),
+});
