@@ -94,6 +94,7 @@ class ConfigFileTest {
             kafka:|  sasl_pasword: x          > is unknown or not allowed. Maybe you meant sasl_password
             kafka:|  security_protocol: tls   > line 2: security_protocol must be PLAINTEXT or SSL
             named_collections:|  a:|    b: 1  > line 3: Setting b is unknown
+            named_collections:|  a:|    secret_access_key: hunter2|    b: 1 > line 4: Setting b is unknown
             storage_configuration:|  disks:|    a: {type: s3, endpoint: x} > line 3: A URL of S3 must look like
             storage_configuration:|  disks:|    default: {type: s3}         > other than default
             storage_configuration:|  disks:|    a: {secret_access_key:hunter2} > unknown key secret_access_key...

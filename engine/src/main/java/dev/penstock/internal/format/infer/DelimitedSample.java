@@ -10,6 +10,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.HeaderRows;
 import dev.penstock.internal.format.delimited.UntypedLineSplitter;
 import dev.penstock.internal.format.delimited.UntypedLineSplitter.Cell;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +21,7 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A sample, read as CSV or TSV. Messages that are malformed, or not as wide as most, are passed over. */
 final class DelimitedSample {
@@ -44,7 +46,7 @@ final class DelimitedSample {
         Map<Integer, List<List<List<Cell>>>> byWidth = sample.stream()
                 .map(message ->
                         lines(message, csv, isFile ? Integer.MAX_VALUE : Math.max(10, SAMPLED_LINES / sample.size())))
-                .map(lines -> isFile ? withUsualWidth(lines) : lines)
+                .map(lines -> isFile ? withoutUnits(withUsualWidth(lines)) : lines)
                 .filter(lines -> !lines.isEmpty()
                         && lines.stream()
                                 .allMatch(line -> line.size() == lines.get(0).size()))
@@ -78,6 +80,29 @@ final class DelimitedSample {
                 .filter(alike -> 2 * alike.size() > lines.size())
                 .findFirst()
                 .orElse(lines);
+    }
+
+    /** A line of units below the header would turn numbers into text, and pass for a row. It is left to the decoder too. */
+    private List<List<Cell>> withoutUnits(List<List<Cell>> lines) {
+        if (lines.size() < 3
+                || lines.stream().anyMatch(line -> line.size() != lines.get(0).size())) {
+            return lines;
+        }
+        List<List<Cell>> rows = lines.subList(2, lines.size());
+        int[] numeric = IntStream.range(0, lines.get(0).size())
+                .filter(i -> rows.stream().allMatch(row -> isLiteral(row.get(i))))
+                .toArray();
+        boolean areUnits = numeric.length > 1
+                && Arrays.stream(numeric)
+                        .noneMatch(i -> isLiteral(lines.get(0).get(i))
+                                || isLiteral(lines.get(1).get(i)))
+                && Arrays.stream(numeric).anyMatch(i -> !lines.get(1).get(i).isEmpty())
+                && !texts(lines.get(1)).stream().allMatch(this::isType);
+        return areUnits ? Stream.concat(Stream.of(lines.get(0)), rows.stream()).toList() : lines;
+    }
+
+    private static boolean isLiteral(Cell cell) {
+        return !InferredScalar.ofLiteral(cell.text().orElse("")).isEmpty();
     }
 
     private static DelimitedSample likeliest(

@@ -74,8 +74,13 @@ final class FileSample {
         return new Bytes(Arrays.copyOfRange(bytes, startsWith("\u00ef\u00bb\u00bf") ? Math.min(3, end) : 0, end));
     }
 
-    /** Text has no zero byte, and binary data hardly ever goes far without one. */
+    /** Text may have a stray control character, as exports of fixed width leave them. Binary data has many. */
     boolean isText() {
-        return IntStream.range(0, Math.min(bytes.length, 1024)).noneMatch(i -> bytes[i] == 0);
+        int length = Math.min(bytes.length, 1024);
+        return 10
+                        * IntStream.range(0, length)
+                                .filter(i -> bytes[i] >= 0 && bytes[i] < '\t')
+                                .count()
+                <= length;
     }
 }

@@ -180,6 +180,7 @@ class FileFunctionTest {
     @Test
     void anErrorNamesTheFileAndTheCause() throws IOException {
         write("bad/ragged.csv", "id,name\n1,a\n2\n3,c\n");
+        write("bad/units.csv", "id,name,price\n,,$\n1,a\0,2.5\n");
         write("bad/book.csv", "PK\3\4");
         write("bad/text.parquet", "id,name\n1,a\n");
         write("bad/plain.csv.gz", "1,a\n");
@@ -192,6 +193,8 @@ class FileFunctionTest {
                 .hasMessageStartingWith("File bad/ragged.csv: Row 2");
         assertFails(
                 "SELECT * FROM file('bad/book.csv')", ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE, "book.csv", "workbook");
+        assertThatThrownBy(() -> engine.run("SELECT * FROM file('bad/units.csv')"))
+                .hasMessageContaining("units or more of the header");
         assertFails("SELECT * FROM file('bad/text.parquet')", ErrorCode.INCORRECT_DATA, "text.parquet", "footer");
         assertFails("SELECT * FROM file('bad/plain.csv.gz')", ErrorCode.CANNOT_DECOMPRESS, "plain.csv.gz");
         assertFails(
