@@ -73,6 +73,7 @@ class SqlPageTest extends AbstractConsoleTest {
 
         runScript("SELECT 1; SELECT nothing");
         browser.expectWithin(".result .error", "(line 1, column 18)");
+        assertThat(String.join("", browser.texts(".chosen-text"))).isEqualTo("SELECT nothing");
     }
 
     @Test

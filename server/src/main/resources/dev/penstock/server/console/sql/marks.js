@@ -64,6 +64,17 @@ const chosenLines = gutterLineClass.compute(['doc', 'selection'], state => {
   return RangeSet.of(markers);
 });
 
+/** The gutter cannot tell apart statements that share a line, so the chosen one is then tinted too. */
+const chosenText = EditorView.decorations.compute(['doc', 'selection'], state => {
+  const range = state.selection.main.empty && chosenRange(state);
+  if (!range) {
+    return Decoration.none;
+  }
+  const [start, end] = [state.doc.lineAt(range.from).from, state.doc.lineAt(range.to).to];
+  const sharesLine = state.field(parsed).statements.filter(({from, to}) => from < end && to > start).length > 1;
+  return Decoration.set(sharesLine ? Decoration.mark({class: 'chosen-text'}).range(range.from, range.to) : []);
+});
+
 /** Its value is `{position, message}`, or null for no error. */
 export const setError = StateEffect.define();
 
@@ -87,4 +98,4 @@ const error = StateField.define({
   provide: field => EditorView.decorations.from(field),
 });
 
-export const marks = [parsed, colours, chosenLines, error];
+export const marks = [parsed, colours, chosenLines, chosenText, error];
