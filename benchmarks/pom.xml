@@ -22,6 +22,18 @@
       <artifactId>penstock-engine</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Only for SeaweedFS. The broker runs in a process of its own. -->
+    <dependency>
+      <groupId>dev.penstock</groupId>
+      <artifactId>penstock-sandbox</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>

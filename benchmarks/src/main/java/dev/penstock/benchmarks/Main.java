@@ -15,6 +15,7 @@ import picocli.CommandLine.Parameters;
             Freshness.class,
             Scale.class,
             Rebuild.class,
+            ObjectStorageCosts.class,
             Soak.class,
             Idle.class,
             Lookups.class,

@@ -2,6 +2,7 @@ package dev.penstock.benchmarks.rig;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
+import dev.penstock.sandbox.S3Sandbox;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -56,6 +57,12 @@ public final class Rig {
                 "--data-dir",
                 path("penstock"));
         return new Server("Penstock", process, URI.create(process.awaitOutput(READY)));
+    }
+
+    /** With an empty bucket. */
+    public S3Sandbox s3(Path weed) throws IOException {
+        clear("s3");
+        return S3Sandbox.start(weed, directory.resolve("s3"));
     }
 
     public Server clickHouse() throws IOException, InterruptedException {

@@ -28,6 +28,14 @@ public record Workload(
                 name, messages, rowCount * factor, format, columns, tables, select, progress, checksum, queries);
     }
 
+    /** For a workload whose tables have no settings yet. */
+    public Workload with(long rows, String tableSettings) {
+        List<String> changed = tables.stream()
+                .map(table -> table + " SETTINGS " + tableSettings)
+                .toList();
+        return new Workload(name, messages, rows, format, columns, changed, select, progress, checksum, queries);
+    }
+
     /** The last one starts the flow. */
     public List<String> statements(String kafkaEngine) {
         return Stream.concat(
