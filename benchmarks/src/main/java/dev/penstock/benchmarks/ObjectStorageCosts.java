@@ -2,11 +2,11 @@ package dev.penstock.benchmarks;
 
 import com.google.common.collect.Iterables;
 import com.google.common.math.Quantiles;
+import dev.penstock.benchmarks.rig.Broker;
 import dev.penstock.benchmarks.rig.Server;
 import dev.penstock.benchmarks.workload.Workload;
 import dev.penstock.benchmarks.workload.Workloads;
 import dev.penstock.sandbox.S3Sandbox;
-import dev.penstock.benchmarks.rig.Broker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -209,7 +209,7 @@ public final class Engine implements AutoCloseable {
                 cache,
                 objects,
                 List.of(
-                        new ObjectRanges(committer, objects.disks()),
+                        new ObjectRanges(committer, objects.disks(), clock),
                         new PeerRanges(committer, localParts, peers, health)));
         PartCopier copies = new PartCopier(
                 committer,

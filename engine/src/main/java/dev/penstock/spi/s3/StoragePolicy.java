@@ -25,20 +25,21 @@ public record StoragePolicy(String name, List<Volume> volumes) {
         return new StoragePolicy("__" + disk, List.of(new Volume("_volume_" + disk, List.of(disk), 0)));
     }
 
-    /**
-     * The volume for a new part.
-     *
-     * @param sourceDisks those of the parts that it is made from. It never goes to an earlier volume than they are on
-     */
+    /** The volumes that may take what is made from parts on these disks. It never goes to an earlier volume than they are on. */
+    public List<Volume> volumesAfter(Collection<String> sourceDisks) {
+        int first = volumes.size() - 1;
+        while (first > 0 && Collections.disjoint(volumes.get(first).disks(), sourceDisks)) {
+            first--;
+        }
+        return volumes.subList(first, volumes.size());
+    }
+
+    /** The first of those that takes a part of this size, or else the last. */
     public Volume volumeFor(long sizeBytes, Collection<String> sourceDisks) {
-        int index = volumes.size() - 1;
-        while (index > 0 && Collections.disjoint(volumes.get(index).disks(), sourceDisks)) {
-            index--;
-        }
-        while (index < volumes.size() - 1 && !volumes.get(index).takes(sizeBytes)) {
-            index++;
-        }
-        return volumes.get(index);
+        return volumesAfter(sourceDisks).stream()
+                .filter(volume -> volume.takes(sizeBytes))
+                .findFirst()
+                .orElse(volumes.get(volumes.size() - 1));
     }
 
     public List<String> disks() {

@@ -78,7 +78,7 @@ record RunningNode(
                         cache,
                         objects,
                         List.of(
-                                new ObjectRanges(committer, objects.disks()),
+                                new ObjectRanges(committer, objects.disks(), clock),
                                 new PeerRanges(committer, parts, peers, reach))),
                 Engine.tables(
                         producers,

@@ -23,7 +23,6 @@ import software.amazon.awssdk.services.s3.model.S3Error;
 
 /** One bucket. The SDK repeats a failed request, and this class and its helpers see to what that leaves open. */
 final class AwsObjectStore implements ObjectStore {
-    private static final int MOST_KEYS_PER_DELETE = 1000;
 
     private final S3Client client;
     private final S3Url url;
@@ -101,14 +100,16 @@ final class AwsObjectStore implements ObjectStore {
         return call(
                 "list",
                 prefix,
-                () -> client.listObjectsV2(
-                        list -> list.bucket(url.bucket()).prefix(prefix).continuationToken(token)));
+                () -> client.listObjectsV2(list -> list.bucket(url.bucket())
+                        .prefix(prefix)
+                        .maxKeys(limits.pageKeys())
+                        .continuationToken(token)));
     }
 
     /** The answer to a request is 200 even if some of its keys have failed. */
     @Override
     public void delete(List<String> keys) {
-        for (List<String> batch : Lists.partition(keys, MOST_KEYS_PER_DELETE)) {
+        for (List<String> batch : Lists.partition(keys, limits.pageKeys())) {
             List<ObjectIdentifier> objects = batch.stream()
                     .map(key -> ObjectIdentifier.builder().key(key).build())
                     .toList();

@@ -30,8 +30,8 @@ import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
 
 /**
- * Sets up the SDK's clients. Nothing of the server's environment decides where a request goes or how it is signed, unless
- * the access asks for the environment's credentials.
+ * Sets up the SDK's clients. Each is given its region and its credentials, so the SDK looks for neither in the server's
+ * environment unless the access asks for that.
  */
 public final class AwsObjectStores implements ObjectStores {
     /**
@@ -39,9 +39,10 @@ public final class AwsObjectStores implements ObjectStores {
      * @param firstPause the pauses between attempts are random, and their bound doubles each time
      * @param silence how long a connection may take to open, or to bring the next byte
      * @param pieceBytes a larger file is uploaded in pieces of this size
+     * @param pageKeys how many keys one request lists or deletes
      */
-    record Limits(int attempts, Duration firstPause, Duration silence, long pieceBytes) {
-        static final Limits DEFAULT = new Limits(5, Duration.ofMillis(200), Duration.ofSeconds(10), 32L << 20);
+    record Limits(int attempts, Duration firstPause, Duration silence, long pieceBytes, int pageKeys) {
+        static final Limits DEFAULT = new Limits(5, Duration.ofMillis(200), Duration.ofSeconds(10), 32L << 20, 1000);
     }
 
     private static final Duration LONGEST_PAUSE = Duration.ofSeconds(5);

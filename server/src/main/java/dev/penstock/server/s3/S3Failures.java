@@ -27,7 +27,8 @@ final class S3Failures {
 
     static ObjectStoreException of(String verb, S3Url object, Exception failure) {
         String subject = "Cannot %s %s: ".formatted(verb, object);
-        if (failure instanceof IllegalArgumentException) {
+        // Such an exception quotes the header.
+        if (Throwables.getRootCause(failure) instanceof IllegalArgumentException) {
             return new ObjectStoreException(Reason.REFUSED, subject + "a key, a header or a credential is not valid");
         }
         if (!(failure instanceof AwsServiceException answer)) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.server.testing.Fixture;
+import dev.penstock.server.testing.Lake;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,6 +24,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("slow")
 class ManualTest {
     private static final Pattern EXAMPLE = Pattern.compile("(?s)(?:```sql|<<'SQL')\n(.*?)\n(?:```|SQL\n)");
+
+    private static final String S3_SERVICE = "http://localhost:8333";
 
     /** What a page takes for granted. */
     private static final Map<String, String> GIVEN = Map.of(
@@ -87,6 +90,9 @@ class ManualTest {
         String script = example.replaceAll(
                         "(localhost|127\\.0\\.0\\.1):9092", Fixture.broker().address())
                 .replace("'penstock'", "'" + database + "'");
+        if (script.contains(S3_SERVICE)) {
+            script = script.replace(S3_SERVICE, Lake.s3().url().toString());
+        }
         Run run = Run.withInput(
                 new ByteArrayInputStream(script.getBytes(UTF_8)),
                 "client",

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -38,7 +39,7 @@ class AwsObjectStoreTest {
     private static final int PIECE_BYTES = 5 << 20;
 
     private final AwsObjectStores stores = new AwsObjectStores(
-            new AwsObjectStores.Limits(4, Duration.ofMillis(1), Duration.ofSeconds(2), PIECE_BYTES));
+            new AwsObjectStores.Limits(4, Duration.ofMillis(1), Duration.ofSeconds(2), PIECE_BYTES, 2));
 
     @TempDir
     Path directory;
@@ -123,14 +124,14 @@ class AwsObjectStoreTest {
     }
 
     @Test
-    void listsAndDeletesGoBeyondAThousandKeys() throws IOException {
+    void listsAndDeletesGoOnOverSeveralPages() throws IOException {
         Path empty = file(0);
-        List<String> keys =
-                IntStream.range(0, 1001).mapToObj(n -> url.key() + n).toList();
-        keys.parallelStream().forEach(each -> Lake.bucket().put(each, empty));
+        List<String> keys = IntStream.range(0, 5).mapToObj(n -> url.key() + n).toList();
+        keys.forEach(each -> store.put(each, empty));
 
         assertThat(store.list(url.key()).map(ObjectStore.ObjectInfo::key).toList())
                 .containsExactlyInAnyOrderElementsOf(keys);
+        assertThat(stores.events()).containsEntry("S3ListObjects", 3L);
         proxy.plan("^POST", LOST_REPLY);
         store.delete(keys);
 
@@ -144,6 +145,10 @@ class AwsObjectStoreTest {
                 ObjectStore unsigned = stores.open(url, S3Access.of(new S3Access.Anonymous()))) {
             assertFails(Reason.REFUSED, "403 SignatureDoesNotMatch", () -> refused.put(key, file(1)));
             assertFails(Reason.REFUSED, "403 AccessDenied", () -> unsigned.get(key));
+        }
+        S3Access malformed = new S3Access(Lake.ACCESS.credentials(), Optional.empty(), Map.of("X-Token", "s3cr3t\nx"));
+        try (ObjectStore unsendable = stores.open(url, malformed)) {
+            assertFails(Reason.REFUSED, "is not valid", () -> unsendable.get(key));
         }
         assertFails(Reason.NO_SUCH_KEY, "404 NoSuchKey", () -> store.get(key));
     }

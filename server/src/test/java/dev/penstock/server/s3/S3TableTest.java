@@ -58,13 +58,15 @@ class S3TableTest {
             cluster.stop("01/b");
             MoreFiles.deleteRecursively(cluster.directory("01/b"), RecursiveDeleteOption.ALLOW_INSECURE);
             Sql wiped = cluster.start("01/b");
+            assertThat(metrics(wiped))
+                    .as("a scrape reads no footer")
+                    .contains("penstock_table_parts")
+                    .doesNotContain("S3GetObject");
             assertThat(wiped.run(TOTALS)).isEqualTo("3\t6");
             assertThat(cluster.partFiles("01/b")).isEmpty();
             assertThat(wiped.run("SELECT value FROM system.events WHERE event = 'S3GetObject'"))
                     .isEqualTo("1");
-            assertThat(Sql.send(HttpRequest.newBuilder(wiped.url().resolve("/metrics")))
-                            .text())
-                    .contains("penstock_events_total{event=\"S3GetObject\"} 1");
+            assertThat(metrics(wiped)).contains("penstock_events_total{event=\"S3GetObject\"} 1");
             first.run("SYSTEM FLUSH LOGS");
             assertThat(first.run("SELECT * FROM system.query_log") + first.run("SELECT * FROM system.zookeeper"))
                     .contains("secret_access_key")
@@ -77,5 +79,9 @@ class S3TableTest {
                     .pollInterval(Duration.ofSeconds(1))
                     .until(() -> Lake.keys(prefix).isEmpty());
         }
+    }
+
+    private static String metrics(Sql node) {
+        return Sql.send(HttpRequest.newBuilder(node.url().resolve("/metrics"))).text();
     }
 }

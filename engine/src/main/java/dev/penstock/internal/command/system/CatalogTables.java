@@ -25,7 +25,6 @@ import dev.penstock.internal.table.query.Storages;
 import dev.penstock.internal.table.query.SystemTable;
 import dev.penstock.internal.table.query.SystemTables;
 import dev.penstock.internal.table.query.Tables;
-import dev.penstock.spi.s3.S3Url;
 import dev.penstock.spi.s3.StoragePolicy;
 import java.time.Instant;
 import java.util.List;
@@ -284,16 +283,21 @@ final class CatalogTables {
                 .text("table", row -> row.table().name().table())
                 .text("engine", row -> row.table().engineName())
                 .text("disk_name", row -> row.part().diskName())
-                .text(
-                        "path",
-                        row -> files.disks()
-                                .url(row.part())
-                                .map(S3Url::toString)
-                                .orElseGet(() -> files.isLocal(row.part())
-                                        ? files.location(row.part().file()).toString()
-                                        : ""))
+                .text("path", row -> path(row.part(), files))
                 .column("bytes", "UInt64", row -> row.part().sizeBytes())
                 .build("parts", snapshot -> PartRow.all(snapshot, snapshot::parts));
+    }
+
+    /** Empty for another shard's local part, and just the key where this node's config lacks the part's disk. */
+    private static String path(Part part, PartStore files) {
+        Part.StoredObject object = part.object();
+        if (object == null) {
+            return files.isLocal(part) ? files.location(part.file()).toString() : "";
+        }
+        return files.disks()
+                .find(part.table(), object.disk())
+                .map(disk -> disk.url().withKey(object.key()).toString())
+                .orElse(object.key());
     }
 
     private static SystemTable detachedParts() {

@@ -17,18 +17,31 @@ import dev.penstock.spi.s3.S3Disk;
 import dev.penstock.spi.s3.S3Url;
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Reads the parts that lie in object storage. */
 public final class ObjectRanges implements RangeSource {
+    /** Background work and the system tables leave a disk alone for this long after a read has failed. Queries still try it. */
+    private static final Duration FAILED_DISKS_REST = Duration.ofSeconds(10);
+
+    private record TableDisk(UUID table, String name) {}
+
     private final Committer committer;
     private final Disks disks;
+    private final InstantSource clock;
+    private final Map<TableDisk, Instant> failures = new ConcurrentHashMap<>();
 
     /** The parts whose objects were not there at the last try. Merges go around them. */
     private final Set<PartId> missing = ConcurrentHashMap.newKeySet();
 
-    public ObjectRanges(Committer committer, Disks disks) {
+    public ObjectRanges(Committer committer, Disks disks, InstantSource clock) {
+        this.clock = clock;
         this.committer = committer;
         this.disks = disks;
     }
@@ -40,7 +53,9 @@ public final class ObjectRanges implements RangeSource {
 
     @Override
     public boolean isReachable(Part part) {
-        return !missing.contains(part.file());
+        failures.values()
+                .removeIf(time -> Duration.between(time, clock.instant()).abs().compareTo(FAILED_DISKS_REST) > 0);
+        return !missing.contains(part.file()) && !failures.containsKey(new TableDisk(part.table(), part.diskName()));
     }
 
     @Override
@@ -53,9 +68,11 @@ public final class ObjectRanges implements RangeSource {
         } catch (IOException e) {
             throw lost(part, disk.url().withKey(object.key()), "is too short");
         } catch (ObjectStoreException e) {
-            throw e.reason() == ObjectStoreException.Reason.NO_SUCH_KEY
-                    ? lost(part, disk.url().withKey(object.key()), "does not exist")
-                    : e;
+            if (e.reason() == ObjectStoreException.Reason.NO_SUCH_KEY) {
+                throw lost(part, disk.url().withKey(object.key()), "does not exist");
+            }
+            failures.put(new TableDisk(part.table(), object.disk()), clock.instant());
+            throw e;
         }
     }
 

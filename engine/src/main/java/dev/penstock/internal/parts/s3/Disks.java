@@ -104,6 +104,14 @@ public final class Disks implements AutoCloseable {
                 .isPresent();
     }
 
+    /** Whether all that is made from the part goes to object storage, whatever its size. */
+    public boolean uploadsSuccessors(Table table, Part part) {
+        return findPolicy(table)
+                .filter(policy -> policy.volumesAfter(List.of(part.diskName())).stream()
+                        .noneMatch(volume -> volume.disks().contains(DEFAULT_NAME)))
+                .isPresent();
+    }
+
     /** Where a new part goes that is made from the sources, if any. Empty for the local disk. */
     public Optional<UploadTarget> targetFor(Table table, long sizeBytes, List<Part> sources) {
         return anyOf(
@@ -132,6 +140,15 @@ public final class Disks implements AutoCloseable {
                         .flatMap(DiskParameters::of)
                         .or(() -> known.get(StoreKey.TABLE_DISKS.child(table))),
                 name);
+    }
+
+    /** Empty where this node's config lacks the disk. */
+    public Optional<S3Disk> find(UUID table, String name) {
+        try {
+            return Optional.of(disk(table, name));
+        } catch (PenstockException e) {
+            return Optional.empty();
+        }
     }
 
     private S3Disk named(Optional<DiskParameters> own, String name) {

@@ -1,6 +1,5 @@
 package dev.penstock.internal.parts.s3;
 
-import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.FailureLog;
 import dev.penstock.spi.s3.ObjectStore;
 import dev.penstock.spi.s3.ObjectStoreException;
@@ -34,11 +33,7 @@ final class FailingDisks {
 
     /** Empty if this node's config lacks the disk, which leaves its objects to the nodes that have it. */
     Optional<S3Disk> find(UUID table, String name) {
-        try {
-            return Optional.of(disks.disk(table, name));
-        } catch (PenstockException e) {
-            return Optional.empty();
-        }
+        return disks.find(table, name);
     }
 
     /** Returns whether the work was done. After a failure, the disk rests for a while. */

@@ -26,7 +26,11 @@ public final class SecretMasking {
     public static final String HIDDEN = "[HIDDEN]";
 
     private static final Pattern SECRET_NAME = Pattern.compile("(password|secret|key[._]pem)$");
-    private static final Set<String> DISK_SECRETS = Set.of("access_key_id", "secret_access_key");
+
+    /** Any other parameter of a disk is a key, or may be one that is misspelled. */
+    private static final Pattern PLAIN_DISK_PARAMETER = Pattern.compile(
+            "(\\w+_)?type|name|endpoint|region|no_sign_request|use_environment_credentials|skip_access_check");
+
     private static final Pattern URL_CREDENTIALS = Pattern.compile("(?is)^(https?://)?.*@");
     private static final Pattern REGISTRY_SETTING =
             Pattern.compile("(" + FormatSettings.REGISTRY_URL.name() + "\\s*+=\\s*+')([^']*+)");
@@ -144,7 +148,7 @@ public final class SecretMasking {
     private static InlineDisk hide(InlineDisk disk) {
         Map<String, Expression> shown = new LinkedHashMap<>(disk.parameters());
         disk.texts().forEach((name, text) -> {
-            if (DISK_SECRETS.contains(name) && !text.isEmpty()) {
+            if (!PLAIN_DISK_PARAMETER.matcher(name).matches() && !text.isEmpty()) {
                 shown.put(name, Literal.of(HIDDEN));
             } else if (SOURCE_URL_CREDENTIALS.matcher(text).find()) {
                 shown.put(name, Literal.of(withoutCredentials(text)));

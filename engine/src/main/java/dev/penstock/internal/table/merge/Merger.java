@@ -163,15 +163,19 @@ public final class Merger {
 
     /** Leaves out the parts whose successor would not be committed: it could not get its copies, or a replay has read them. */
     Predicate<Part> mayRewrite(Table table, Snapshot snapshot) {
+        return mayReplace(table, snapshot, part -> environment.parts().disks().uploadsSuccessors(table, part));
+    }
+
+    /** The same, given whether a part's successor goes to object storage, where it needs no copies. */
+    Predicate<Part> mayReplace(Table table, Snapshot snapshot, Predicate<Part> isUploaded) {
         long available = copies.healthyReplicas(table.id(), snapshot);
         boolean degraded = copies.isDegraded(table.id(), snapshot);
-        boolean uploads = environment.parts().disks().uploadsNewParts(table);
+
         Predicate<Part> isRead = Replay.partsRead(table.id(), snapshot);
         return part -> environment.parts().isAvailable(part)
                 && !isRead.test(part)
                 && (!degraded
-                        || uploads
-                        || !part.isOnLocalDisk()
+                        || isUploaded.test(part)
                         || copies.underReplication().copiesRequiredToReplace(part, snapshot) <= available);
     }
 

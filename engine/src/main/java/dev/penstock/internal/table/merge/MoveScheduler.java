@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -103,7 +102,7 @@ public final class MoveScheduler {
         long version = snapshot.version(StoreKey.of(table));
         Map<TimedPart, List<Stage>> known = stagesByPartition.computeIfAbsent(key, unused -> new HashMap<>());
         known.keySet().removeIf(timed -> timed.tableVersion() != version || !snapshot.exists(timed.file()));
-        Predicate<Part> mayRewrite = merger.mayRewrite(table, snapshot);
+
         long now = rules.context().now().getEpochSecond();
         long next = now + LONGEST_WAIT.toSeconds();
         for (Part part : key.parts(snapshot)) {
@@ -124,7 +123,9 @@ public final class MoveScheduler {
                 }
             }
             if (!disks.contains(part.diskName())) {
-                if (mayRewrite.test(part) && environment.transactions().locks().reserve(table, List.of(part))) {
+                boolean uploads = !disks.contains(StoragePolicy.DEFAULT_NAME);
+                if (merger.mayReplace(table, snapshot, unused -> uploads).test(part)
+                        && environment.transactions().locks().reserve(table, List.of(part))) {
                     move(part, table, disks, snapshot);
                     return true;
                 }

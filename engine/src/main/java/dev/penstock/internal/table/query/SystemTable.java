@@ -2,6 +2,7 @@ package dev.penstock.internal.table.query;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Maps;
 import dev.penstock.internal.base.column.Bits128Column;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
@@ -32,8 +33,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -53,19 +57,14 @@ public record SystemTable(String name, List<Field> fields, Function<Reading, Tab
         return new Table(new UUID(0, 0), new TableName(Database.SYSTEM, name), definition, Instant.EPOCH);
     }
 
-    /** Only for a table that a {@link Builder} has built. */
+    /** Only for a table that a {@link Builder} has built. A column is computed when it is first asked for, since some read files. */
     public List<Map<String, @Nullable Object>> namedRows(Snapshot snapshot) {
-        Block block = ((BlockInput) rows.apply(new Reading(snapshot, QuerySettings.defaults(), Principal.SERVER)))
-                .block(fields.stream().map(Field::name).toList());
-        List<Map<String, @Nullable Object>> named = new ArrayList<>();
-        for (int row = 0; row < block.rowCount(); row++) {
-            Map<String, @Nullable Object> values = new HashMap<>();
-            for (int i = 0; i < fields.size(); i++) {
-                values.put(fields.get(i).name(), block.column(i).get(row));
-            }
-            named.add(values);
-        }
-        return named;
+        BlockInput input = (BlockInput) rows.apply(new Reading(snapshot, QuerySettings.defaults(), Principal.SERVER));
+        Set<String> names = fields.stream().map(Field::name).collect(Collectors.toSet());
+        return IntStream.range(0, input.block(List.of()).rowCount())
+                .mapToObj(row -> Maps.<String, @Nullable Object>asMap(
+                        names, name -> input.block(List.of(name)).column(0).get(row)))
+                .toList();
     }
 
     /** A column, and how to get its value from the thing that a row describes. */
