@@ -120,8 +120,12 @@ final class ObjectStorageSimulation extends ReplicasSimulation {
         List<String> struck = new ArrayList<>();
         Replica replica = cluster.replicas().get(0);
         for (int step = 0; ; step++) {
-            cluster.replicas().forEach(this::runTasks);
-            int before = replica.faults().steps().size();
+            // A restarted consumer takes a few polls to read again.
+for (int round = 0; round < 3; round++) {
+ tick();
+ poll(replica);
+}
+int before = replica.faults().steps().size();
             replica.faults().arm(fault, step);
             consume(replica);
             tick();

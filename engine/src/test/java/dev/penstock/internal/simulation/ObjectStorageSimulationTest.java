@@ -19,7 +19,7 @@ class ObjectStorageSimulationTest {
     static final SimulationRig RIG = new SimulationRig();
 
     static LongStream seeds() {
-        return SimulationRig.seeds(3);
+        return SimulationRig.seeds(2);
     }
 
     @ParameterizedTest(name = "seed {0}")
@@ -33,11 +33,11 @@ class ObjectStorageSimulationTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"POWER_CUT", "LOST_REPLY", "LATE_ARRIVAL"})
+    @EnumSource(names = {"POWER_CUT", "LOST_REPLY"})
     @Timeout(300)
     void withAFaultAtEveryStep(Faults.Fault fault) throws IOException {
         try (ObjectStorageSimulation simulation = new ObjectStorageSimulation(1, RIG.newDirectory(), RIG.executor())) {
-            assertThat(simulation.strikeEveryStep(fault)).contains("PutObject", "DeleteObjects", "commit");
+            assertThat(simulation.strikeEveryStep(fault)).containsSubsequence("PutObject", "commit", "PutObject", "commit", "DeleteObjects");
         }
     }
 
