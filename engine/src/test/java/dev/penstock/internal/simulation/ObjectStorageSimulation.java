@@ -121,11 +121,11 @@ final class ObjectStorageSimulation extends ReplicasSimulation {
         Replica replica = cluster.replicas().get(0);
         for (int step = 0; ; step++) {
             // A restarted consumer takes a few polls to read again.
-for (int round = 0; round < 3; round++) {
- tick();
- poll(replica);
-}
-int before = replica.faults().steps().size();
+            for (int round = 0; round < 3; round++) {
+                tick();
+                poll(replica);
+            }
+            int before = replica.faults().steps().size();
             replica.faults().arm(fault, step);
             consume(replica);
             tick();

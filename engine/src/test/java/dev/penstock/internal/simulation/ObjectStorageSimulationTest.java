@@ -37,7 +37,8 @@ class ObjectStorageSimulationTest {
     @Timeout(300)
     void withAFaultAtEveryStep(Faults.Fault fault) throws IOException {
         try (ObjectStorageSimulation simulation = new ObjectStorageSimulation(1, RIG.newDirectory(), RIG.executor())) {
-            assertThat(simulation.strikeEveryStep(fault)).containsSubsequence("PutObject", "commit", "PutObject", "commit", "DeleteObjects");
+            assertThat(simulation.strikeEveryStep(fault))
+                    .containsSubsequence("PutObject", "commit", "PutObject", "commit", "DeleteObjects");
         }
     }
 

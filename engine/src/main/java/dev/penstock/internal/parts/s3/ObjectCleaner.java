@@ -51,12 +51,14 @@ public final class ObjectCleaner {
 
     public void sweep() {
         orphans.sweep();
+        // Read first, so that the snapshot has any SnapshotPin that a reader entered before it let go.
+        long oldestRead = committer.snapshots().oldestCommit();
         Snapshot latest = committer.snapshots().latest();
         Set<ObsoleteObject> obsolete =
                 Set.copyOf(latest.below(StoreKey.OBSOLETE_OBJECTS).values());
         obsoleteSince.keySet().retainAll(obsolete);
         obsolete.forEach(object -> obsoleteSince.putIfAbsent(object, clock.instant()));
-        long oldestRead = committer.snapshots().oldestCommit();
+
         recordOldestRead(oldestRead, latest);
         deleteUnread(oldestRead, latest);
         forgetUnused();
