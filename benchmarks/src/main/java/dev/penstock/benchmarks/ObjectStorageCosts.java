@@ -1,6 +1,5 @@
 package dev.penstock.benchmarks;
 
-import com.google.common.collect.Iterables;
 import com.google.common.math.Quantiles;
 import dev.penstock.benchmarks.rig.Broker;
 import dev.penstock.benchmarks.rig.Server;
@@ -79,7 +78,7 @@ final class ObjectStorageCosts extends Scenario {
         List<Workload> workloads =
                 settings.stream().map(each -> Workloads.EVENTS.with(rows, each)).toList();
         List<String> answers =
-                Drain.run(Iterables.getLast(workloads), server, broker).answers();
+                Drain.run(workloads.get(workloads.size() - 1), server, broker).answers();
         List<List<Drain>> drains =
                 workloads.stream().<List<Drain>>map(unused -> new ArrayList<>()).toList();
         for (int turn = 0; turn < rounds * workloads.size(); turn++) {

@@ -2,7 +2,6 @@ package dev.penstock.internal.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
@@ -120,20 +119,15 @@ final class ObjectStorageSimulation extends ReplicasSimulation {
         List<String> struck = new ArrayList<>();
         Replica replica = cluster.replicas().get(0);
         for (int step = 0; ; step++) {
-            // A restarted consumer takes a few polls to read again.
-            for (int round = 0; round < 3; round++) {
-                tick();
-                poll(replica);
-            }
+            // What the last fault has left undone is finished first, so that each round has the same steps.
+            catchUp(replica);
+            tidy(replica);
             int before = replica.faults().steps().size();
             replica.faults().arm(fault, step);
             consume(replica);
             tick();
             poll(replica);
-            advanceByMinutes(6);
-            move(replica);
-            merge(replica, "direct");
-            Lists.reverse(cluster.replicas()).forEach(this::keepHouse);
+            tidy(replica);
             List<String> steps = replica.faults().steps();
             if (steps.size() - before <= step) {
                 finish();
@@ -141,6 +135,23 @@ final class ObjectStorageSimulation extends ReplicasSimulation {
             }
             struck.add(steps.get(before + step));
         }
+    }
+
+    private void catchUp(Replica replica) {
+        for (int round = 0; round < 2 || !hasReadAll(); round++) {
+            assertThat(round).as("rounds to catch up").isLessThan(20);
+            tick();
+            poll(replica);
+        }
+    }
+
+    /** The replica comes last, so that the others have let go of what it deletes. */
+    private void tidy(Replica replica) {
+        advanceByMinutes(6);
+        move(replica);
+        merge(replica, "direct");
+        cluster.replicas().stream().filter(other -> !other.equals(replica)).forEach(this::keepHouse);
+        keepHouse(replica);
     }
 
     /** The node has the rows as soon as it has the definitions, and never gets a file. */

@@ -62,9 +62,14 @@ public record SystemTable(String name, List<Field> fields, Function<Reading, Tab
         BlockInput input = (BlockInput) rows.apply(new Reading(snapshot, QuerySettings.defaults(), Principal.SERVER));
         Set<String> names = fields.stream().map(Field::name).collect(Collectors.toSet());
         return IntStream.range(0, input.block(List.of()).rowCount())
-                .mapToObj(row -> Maps.<String, @Nullable Object>asMap(
-                        names, name -> input.block(List.of(name)).column(0).get(row)))
+                .mapToObj(row -> namedRow(input, names, row))
                 .toList();
+    }
+
+    @SuppressWarnings("NullAway") // It does not see that Guava's function may return null.
+    private static Map<String, @Nullable Object> namedRow(BlockInput input, Set<String> names, int row) {
+        return Maps.<String, @Nullable Object>asMap(
+                names, name -> input.block(List.of(name)).column(0).get(row));
     }
 
     /** A column, and how to get its value from the thing that a row describes. */
