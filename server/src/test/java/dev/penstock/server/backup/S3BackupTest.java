@@ -60,6 +60,11 @@ class S3BackupTest {
         RESTORE DATABASE $ AS $_copy FROM File('$') SETTINGS base_backup = S3($, 'second')
         SELECT k FROM $_copy.t ORDER BY k""")).isEqualTo("1\n2\n3");
 
+        run("CREATE NAMED COLLECTION $_narrow AS url = '@narrow', access_key_id = 'KEY', secret_access_key = 'SECRET'");
+        assertThat(refusal("BACKUP DATABASE $ TO S3($_narrow, 'b') SETTINGS base_backup = S3('@second')"))
+                .contains("S3_ERROR");
+        run("DROP NAMED COLLECTION $_narrow\nBACKUP DATABASE $ TO S3($, 'third') SETTINGS base_backup = S3('@second')");
+
         assertThat(refusal("BACKUP DATABASE $ TO S3($, 'second')")).contains("BACKUP_ALREADY_EXISTS");
         assertThat(refusal("BACKUP DATABASE $ TO S3($, 'b.zip')")).contains("as an archive");
         assertThat(refusal("RESTORE DATABASE $ FROM S3($, 'absent')")).contains("BACKUP_NOT_FOUND");

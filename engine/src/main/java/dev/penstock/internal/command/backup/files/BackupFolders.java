@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -24,11 +25,24 @@ import java.util.regex.Pattern;
 public final class BackupFolders implements AutoCloseable {
     private static final Pattern ARCHIVE = Pattern.compile("(?i)\\.(zipx?|tar(\\.\\w+)?|tgz|tzst|7z)$");
 
+    /**
+     * Keys that the statement gives, and may use for bases too.
+     *
+     * @param limit the URL of the named collection that they come from, below which they must stay
+     */
+    private record GivenKeys(S3Location location, Optional<S3Url> limit) {
+        boolean mayServe(S3Url url) {
+            return location.url().service().equals(url.service())
+                    && limit.map(own -> url.toString().startsWith(own.toString().replaceFirst("/?$", "/")))
+                            .orElse(true);
+        }
+    }
+
     private final BackupPlaces places;
     private final QueryContext context;
 
-    /** Those that the statement names, the latest first. */
-    private final Deque<S3Location> given = new ArrayDeque<>();
+    /** The latest first. */
+    private final Deque<GivenKeys> given = new ArrayDeque<>();
 
     private final List<ObjectStore> opened = new ArrayList<>();
 
@@ -60,27 +74,33 @@ public final class BackupFolders implements AutoCloseable {
                 accessTo(url)
                         .orElseThrow(() -> new PenstockException(
                                 NO_BASE_BACKUP,
-                                "The base backup %s is needed, and the statement has no keys for that service. Give them with SETTINGS base_backup = S3(%1$s, 'key', 'secret')"
+                                "The base backup %s is needed, and the statement has no keys for it. Give them with SETTINGS base_backup = S3(%1$s, 'key', 'secret')"
                                         .formatted(address)))));
     }
 
     private S3Location locate(BackupName.OnS3 call) {
-        S3Location own = S3Location.of(
-                call.collection(),
-                call.arguments(),
-                KafkaStorage.config(context).collections(),
-                context);
-        S3Location location = own.access().credentials() instanceof S3Access.Anonymous
-                ? new S3Location(own.url(), accessTo(own.url()).orElse(own.access()))
-                : own;
-        given.addFirst(location);
-        return location;
+        Map<String, Map<String, String>> configured =
+                KafkaStorage.config(context).collections();
+        S3Location own = S3Location.of(call.collection(), call.arguments(), configured, context);
+        if (own.access().credentials() instanceof S3Access.Anonymous) {
+            Optional<S3Access> borrowed = accessTo(own.url());
+            if (borrowed.isPresent()) {
+                return new S3Location(own.url(), borrowed.get());
+            }
+        }
+        given.addFirst(new GivenKeys(
+                own,
+                call.collection()
+                        .map(unused -> S3Location.of(call.collection(), Map.of(), configured, context)
+                                .url())));
+        return own;
     }
 
-    /** Keys go only to the service that they were given for. Those for the same bucket come first. */
+    /** Keys for the same bucket come first. */
     private Optional<S3Access> accessTo(S3Url url) {
         return given.stream()
-                .filter(location -> location.url().service().equals(url.service()))
+                .filter(keys -> keys.mayServe(url))
+                .map(GivenKeys::location)
                 .min(Comparator.comparing(location -> !location.url().bucket().equals(url.bucket())))
                 .map(S3Location::access);
     }
