@@ -40,7 +40,7 @@ class PipelinePageTest extends AbstractConsoleTest {
         assertThat(landed()).isEqualTo("[1,2]");
 
         act("Stop", null, "is stopped");
-        browser.expect(".state", "stopped", "stopped");
+        browser.expect("h1 + .state, .partitions .state", "stopped", "stopped");
         browser.clickAgain();
         assertThat(browser.texts("body.busy")).isEmpty();
         assertThat(sql.run(STOPPED)).isEqualTo("1");
@@ -115,7 +115,7 @@ class PipelinePageTest extends AbstractConsoleTest {
         }
         open("");
 
-        browser.expect("header .state", "retrying");
+        browser.expect("h1 + .state", "retrying");
         browser.expectWithin(".partitions .error", "127.0.0.1:" + port);
         browser.expect(".banner");
         browser.onPhone(() -> assertThat(cutOffTexts()).isEmpty());
@@ -125,7 +125,7 @@ class PipelinePageTest extends AbstractConsoleTest {
                 Broker broker = new Broker(kafka.address())) {
             broker.produce("events", 0, List.of("{\"n\":2}"));
             browser.expectWithin(".box.target", "2 rows");
-            browser.expect("header .state", "running");
+            browser.expect("h1 + .state", "running");
             inside.run("DROP TABLE " + QUOTED_QUEUE);
         }
     }
