@@ -44,6 +44,10 @@ class LagAfterRestartTest {
                     .untilAsserted(() -> assertThat(
                                     sql.run("SELECT lag, intDiv(lag_seconds, 3600) FROM system.kafka_consumers_info"))
                             .isEqualTo("2\t2"));
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThat(sql.run(
+                                    "SELECT max(lag), intDiv(max(lag_seconds), 3600) FROM system.kafka_history"))
+                            .isEqualTo("2\t2"));
         }
     }
 

@@ -14,6 +14,7 @@ import dev.penstock.internal.ingest.consume.ConsumerStatus;
 import dev.penstock.internal.ingest.consume.PositionKeeper;
 import dev.penstock.internal.ingest.consume.TableConsumer;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.query.Transactions;
 import java.time.Duration;
@@ -58,6 +59,7 @@ public final class KafkaStream {
     private final OpenTransactions openTransactions = new OpenTransactions();
     private final OldestUnreadMessages oldestUnread;
     private volatile @Nullable TopicMetadata metadata;
+    private volatile @Nullable Snapshot snapshotAtMetadata;
     private volatile ConsumerStatus.@Nullable Failure problem;
     private volatile boolean unreachable;
     private volatile Instant lastAsked = Instant.EPOCH;
@@ -162,6 +164,7 @@ public final class KafkaStream {
 
     private void note(TopicMetadata answer) {
         openTransactions.notice(answer, clock.instant());
+        snapshotAtMetadata = transactions.latest();
         metadata = answer;
         consumers.forEach(consumer -> consumer.updateMetadata(answer));
         missingTopic(answer).ifPresentOrElse(this::report, () -> {
@@ -216,6 +219,11 @@ public final class KafkaStream {
     /** The last answer, however old. */
     public Optional<TopicMetadata> lastMetadata() {
         return Optional.ofNullable(metadata);
+    }
+
+    /** The store when the last answer came. Later positions may have passed that answer's end offsets, and would hide the lag. */
+    public Optional<Snapshot> snapshotAtLastMetadata() {
+        return Optional.ofNullable(snapshotAtMetadata);
     }
 
     public OldestUnreadMessages oldestUnread() {

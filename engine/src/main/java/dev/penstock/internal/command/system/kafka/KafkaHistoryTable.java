@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.penstock.internal.command.system.kafka.IngestHistory.Totals;
 import dev.penstock.internal.command.system.kafka.KafkaConsumersInfoTable.PartitionRow;
 import dev.penstock.internal.ingest.consume.ConsumerStatus.Activity;
+import dev.penstock.internal.ingest.stream.KafkaStream;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -54,8 +55,10 @@ final class KafkaHistoryTable {
 
     private void sample(Table table, Snapshot snapshot, Instant now) {
         List<Activity> consumers = KafkaTablesTable.consumers(table, streams);
+        Snapshot positions =
+                streams.find(table).flatMap(KafkaStream::snapshotAtLastMetadata).orElse(snapshot);
         List<PartitionRow> partitions = new KafkaConsumersInfoTable(clock, streams)
-                .knownRows(table, snapshot)
+                .knownRows(table, positions)
                 .toList();
         requireNonNull(histories.get(table.id()))
                 .add(
