@@ -105,20 +105,27 @@ public final class UnknownKeyCounter {
             this.prefix = prefix;
         }
 
+        /** Counts the key if it is the unknown one that is expected next, and otherwise returns null. */
+        public @Nullable Tally countIfExpected(byte[] bytes, int from, int to) {
+            Tally next = last == null ? null : last.follower;
+            if (next == null || !Arrays.equals(next.key, 0, next.key.length, bytes, from, to)) {
+                return null;
+            }
+            last = next;
+            next.count++;
+            return next;
+        }
+
         /** Returns null if the key is not counted. */
         public @Nullable Tally count(byte[] bytes, int from, int to) {
-            Tally tally = last == null ? null : last.follower;
-            if (tally == null || !Arrays.equals(tally.key, 0, tally.key.length, bytes, from, to)) {
-                tally = find(bytes, from, to);
-                if (tally == null) {
-                    return null;
-                }
+            Tally tally = find(bytes, from, to);
+            if (tally != null) {
                 if (last != null) {
                     last.follower = tally;
                 }
+                last = tally;
+                tally.count++;
             }
-            last = tally;
-            tally.count++;
             return tally;
         }
 

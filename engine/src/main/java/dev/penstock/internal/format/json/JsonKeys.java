@@ -86,6 +86,9 @@ final class JsonKeys {
     private final List<Key> keys;
     private final Key start = new Key(NameIndex.ABSENT, "", true);
 
+    /** The last key that was read, if it is unknown and has already been counted. */
+    private UnknownKeyCounter.@Nullable Tally counted;
+
     /** @param takesInexact whether a key may be in another case, and have spaces around it and for underscores */
     JsonKeys(List<String> names, boolean takesInexact, JsonSyntax syntax, UnknownKeyCounter.Scope unknown) {
         this.syntax = syntax;
@@ -127,6 +130,11 @@ final class JsonKeys {
         }
         syntax.readString(input);
         input.expect(':');
+        // Recognizing an unknown key spares the lookups, which pays for counting it.
+        counted = unknown.countIfExpected(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
+        if (counted != null) {
+            return null;
+        }
         int found = index.find(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
         Key key = found != NameIndex.ABSENT ? keys.get(found) : takesInexact ? variant(input) : null;
         if (key != null) {
@@ -137,7 +145,8 @@ final class JsonKeys {
 
     /** Counts the unknown key that {@link #read} has left as the token, and moves past its value. */
     void skipUnknown(TextCursor input) {
-        UnknownKeyCounter.Tally tally = unknown.count(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
+        UnknownKeyCounter.Tally tally =
+                counted != null ? counted : unknown.count(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
         input.peekAfterWhitespace();
         int from = input.position();
         JsonSyntax.skipValue(input);
