@@ -117,9 +117,17 @@ final class ObjectStorageSimulation extends ReplicasSimulation {
     /** Uploads, moves and deletes again and again, each time with the fault one step later. Returns the steps that it has struck. */
     List<String> strikeEveryStep(Faults.Fault fault) {
         List<String> struck = new ArrayList<>();
-        Replica replica = cluster.replicas().get(0);
+        Replica replica = cluster.replicas().stream()
+                .filter(each -> each.node()
+                        .transactions()
+                        .locks()
+                        .leases()
+                        .isMergeLeader(each.table("tiered").id()))
+                .findAny()
+                .orElseThrow();
         for (int step = 0; ; step++) {
-            // What the last fault has left undone is finished first, so that each round has the same steps.
+            // A round without a fault comes first, so that each struck round has the same steps.
+            consume(replica);
             catchUp(replica);
             tidy(replica);
             int before = replica.faults().steps().size();

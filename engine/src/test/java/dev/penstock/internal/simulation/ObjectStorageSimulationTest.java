@@ -38,7 +38,8 @@ class ObjectStorageSimulationTest {
     void withAFaultAtEveryStep(Faults.Fault fault) throws IOException {
         try (ObjectStorageSimulation simulation = new ObjectStorageSimulation(1, RIG.newDirectory(), RIG.executor())) {
             assertThat(simulation.strikeEveryStep(fault))
-                    .containsSubsequence("PutObject", "commit", "PutObject", "commit", "DeleteObjects");
+                    .containsSubsequence(
+                            "PutObject", "commit", "PutObject", "commit", "PutObject", "commit", "DeleteObjects");
         }
     }
 
