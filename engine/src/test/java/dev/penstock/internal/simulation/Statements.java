@@ -6,7 +6,6 @@ import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.backup.files.BackupPlaces;
 import dev.penstock.internal.command.refresh.RefreshScheduler;
 import dev.penstock.internal.command.statement.CommandRunner;
-import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.internal.command.statement.StatementDispatcher;
 import dev.penstock.internal.command.statement.StatementExecutor;
@@ -17,15 +16,14 @@ import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.parts.disk.LocalDisk;
 import dev.penstock.internal.table.file.FileFunctions;
+import dev.penstock.internal.testing.BodyReply;
 import dev.penstock.spi.Caller;
 import dev.penstock.spi.LogRetention;
-import dev.penstock.spi.RowsAndBytes;
 import dev.penstock.spi.StatementRequest;
 import dev.penstock.spi.s3.ObjectStores;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -72,24 +70,8 @@ final class Statements {
                     false,
                     Caller.local());
             new StatementExecutor(node.environment(), dispatch, jobs, logs)
-                    .execute(new Session(), request, new TextReply(output));
+                    .execute(new Session(), request, new BodyReply(output));
             return output.toString(UTF_8);
         }
-    }
-
-    private record TextReply(OutputStream output) implements Reply {
-        @Override
-        public OutputStream beginResult(String formatName, String contentType) {
-            return output;
-        }
-
-        @Override
-        public void addResultRows(long rows) {}
-
-        @Override
-        public void setRead(RowsAndBytes read, RowsAndBytes total) {}
-
-        @Override
-        public void addWrittenRows(long rows, long bytes) {}
     }
 }

@@ -4,18 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
-import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.spi.Caller;
 import dev.penstock.spi.ClientConnection;
-import dev.penstock.spi.RowsAndBytes;
 import dev.penstock.spi.StatementRequest;
 import dev.penstock.spi.User;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -89,21 +86,7 @@ public final class TestEngine implements AutoCloseable {
             engine.execute(
                     session,
                     new StatementRequest(statement, null, Map.of(), "TabSeparated", false, caller),
-                    new Reply() {
-                        @Override
-                        public OutputStream beginResult(String formatName, String contentType) {
-                            return output;
-                        }
-
-                        @Override
-                        public void addResultRows(long rows) {}
-
-                        @Override
-                        public void setRead(RowsAndBytes read, RowsAndBytes total) {}
-
-                        @Override
-                        public void addWrittenRows(long rows, long bytes) {}
-                    });
+                    new BodyReply(output));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -6,6 +6,7 @@ import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.EntryCodec;
+import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreHead;
 import dev.penstock.internal.meta.catalog.StoreKey;
@@ -19,6 +20,7 @@ import dev.penstock.internal.meta.store.MetaStore;
 import dev.penstock.internal.meta.store.NodeLiveness;
 import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.internal.parts.disk.DataDirectory;
+import dev.penstock.internal.parts.disk.InodeRecord;
 import dev.penstock.internal.parts.replica.ObsoletePartCleaner;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.TimeZones;
@@ -51,6 +53,7 @@ public record NodeStartup(MetaStore store, NodeLiveness liveness, DataDirectory 
         snapshots.listen(() -> directory.recordCommit(snapshots.latest().head().commit()));
         Committer.require(committer.commit(transaction -> register(committer.process(), transaction)));
         directory.adopt(committer.snapshots().latest().head().store(), id);
+        directory.inodeRecord().update();
         return committer;
     }
 
@@ -121,6 +124,7 @@ public record NodeStartup(MetaStore store, NodeLiveness liveness, DataDirectory 
         Snapshot snapshot = transaction.snapshot();
         snapshot.hosts().forEach(this::requireSameCluster);
         requireSameTimeZone(snapshot);
+        requireOwnObjects(snapshot);
         Optional<Host> earlier = snapshot.get(StoreKey.HOSTS.child(snapshot.hostId()));
         Host host = new Host(
                 snapshot.hostId(),
@@ -135,6 +139,26 @@ public record NodeStartup(MetaStore store, NodeLiveness liveness, DataDirectory 
         if (earlier.isEmpty()) {
             transaction.createDatabase(Database.DEFAULT, "", false);
         }
+    }
+
+    /** A copy of a store takes the original's objects for its own, and would delete them at its first merge or DROP. */
+    private void requireOwnObjects(Snapshot snapshot) {
+        InodeRecord inode = directory.inodeRecord();
+        if (inode.showsCopy() && hasObjects(snapshot)) {
+            throw refusal(
+                    ("%s is a copy of another data directory, and shares its objects on S3. Each would delete objects"
+                                    + " that the other needs. Nothing was deleted. If the original will never run again, delete %s."
+                                    + " To run both, use BACKUP and RESTORE")
+                            .formatted(directory.root(), inode.file()));
+        }
+    }
+
+    private static boolean hasObjects(Snapshot snapshot) {
+        return !snapshot.below(StoreKey.UPLOAD_SESSIONS).isEmpty()
+                || !snapshot.below(StoreKey.OBSOLETE_OBJECTS).isEmpty()
+                || !snapshot.tablesEverywhere()
+                        .flatMap(snapshot::partsEvenIfDetached)
+                        .allMatch(Part::isOnLocalDisk);
     }
 
     /** Stored keys such as {@code toDate(at)} would no longer fit their rows, and pruning would lose those. */

@@ -8,12 +8,13 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the files of an Iceberg table for readers outside Penstock, who never say when they are done. Until the pin
- * expires, no node deletes a part of these tables sooner than the lifetime after it was replaced. So one pin serves every
- * load up to a lifetime before its expiry. It outlasts a DROP and a restart.
+ * Keeps the files of an Iceberg table for readers outside Penstock, who never say when they are done. While the pin
+ * is in the store, no node deletes a part of these tables sooner than the lifetime after it was replaced. So one pin serves
+ * every load up to a lifetime before its expiry. It outlasts a DROP and a restart.
  *
  * @param host the node that has answered the loads
  * @param tables the table in each shard
+ * @param expiresMillis when that node removes the pin. It is a time of that node's clock, so the others do not go by it
  * @param disk where the manifests of those loads lie, or null for that node's data directory
  */
 public record SnapshotPin(
@@ -44,6 +45,6 @@ public record SnapshotPin(
      * @param obsoleteSince when the part was replaced or dropped, or any later time
      */
     public boolean keeps(UUID table, Instant obsoleteSince, Instant now) {
-        return tables.contains(table) && now.isBefore(expires()) && now.isBefore(obsoleteSince.plus(lifetime()));
+        return tables.contains(table) && now.isBefore(obsoleteSince.plus(lifetime()));
     }
 }

@@ -277,6 +277,10 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
+    public InodeRecord inodeRecord() {
+        return new InodeRecord(root.resolve("inode"), identityFile());
+    }
+
     private Path identityFile() {
         return root.resolve("identity");
     }

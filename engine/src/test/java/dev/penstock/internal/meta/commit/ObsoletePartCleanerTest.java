@@ -75,15 +75,26 @@ class ObsoletePartCleanerTest {
     }
 
     @Test
-    void aPinOutlastsADropAndARestartUntilItExpires() {
+    void aPinOutlastsADropAndARestartUntilItIsRemoved() {
         Part part = node.insert(table);
-        pin(Duration.ofHours(1), Duration.ofMinutes(1));
+        pin(Duration.ofHours(1), Duration.ofHours(2));
         node.commit(transaction -> transaction.remove(table));
 
         TestNode restarted = node.restart();
         assertThat(filesAfterSweep(restarted)).containsExactly(part.file());
-        fixture.advance(Duration.ofMinutes(1));
+        restarted.commit(transaction -> transaction.removeBelow(StoreKey.PINS));
         assertThat(filesAfterSweep(restarted)).isEmpty();
+    }
+
+    @Test
+    void aPinHoldsOnANodeWhoseClockIsAhead() {
+        Part part = node.insert(table);
+        pin(Duration.ofMinutes(1), Duration.ofMinutes(-10));
+        node.commit(transaction -> transaction.remove(part));
+
+        assertThat(filesAfterSweep(node)).containsExactly(part.file());
+        fixture.advance(Duration.ofMinutes(1));
+        assertThat(filesAfterSweep(node)).isEmpty();
     }
 
     /** The pin is another node's. */
