@@ -25,6 +25,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -147,8 +148,13 @@ class QueryEnginesTest {
                 CompletableFuture.runAsync(() -> produceWhile(producing), work -> new Thread(work, "producer").start());
         try {
             await().atMost(Duration.ofMinutes(2))
-                    .until(() -> run("SELECT uniqExact(shard), uniqExact(part) FROM cluster(my_cluster, $db.events)")
-                            .equals("2\t" + PARTITIONS));
+                    .until(() -> Stream.of(FIRST, SECOND)
+                            .allMatch(node -> cluster.on(node)
+                                    .run("SELECT count() > 0 FROM " + database + ".events")
+                                    .equals("1")));
+            await().atMost(Duration.ofMinutes(2))
+                    .until(() -> run("SELECT uniqExact(part) FROM cluster(my_cluster, $db.events)")
+                            .equals(String.valueOf(PARTITIONS)));
             List<Long> counts = new ArrayList<>();
             for (int round = 0; round < ROUNDS; round++) {
                 for (String engine : engines.keySet()) {
@@ -170,14 +176,14 @@ class QueryEnginesTest {
     private void createPipeline(TableDisk disk) throws IOException {
         Fixture.broker().createTopic(database, PARTITIONS);
         run("""
-                CREATE TABLE $db.events ON CLUSTER my_cluster (id Int64, amount UInt64, part UInt8, position Int64, shard String)
+                CREATE TABLE $db.events ON CLUSTER my_cluster (id Int64, amount UInt64, part UInt8, position Int64)
                 ENGINE = ReplicatedMergeTree ORDER BY id SETTINGS\s""" + disk.settings());
         run(
                 "CREATE TABLE $db.queue ON CLUSTER my_cluster (id Int64, amount UInt64) ENGINE = Kafka('%s', '$db', '$db', 'CSV')"
                         .formatted(Fixture.broker().address()));
         run("""
                 CREATE MATERIALIZED VIEW $db.feed ON CLUSTER my_cluster TO $db.events AS
-                SELECT id, amount, _partition AS part, _offset AS position, getMacro('shard') AS shard FROM $db.queue""");
+                SELECT id, amount, _partition AS part, _offset AS position FROM $db.queue""");
     }
 
     /** About a thousand messages a second, whose amounts are above 2^63. */
