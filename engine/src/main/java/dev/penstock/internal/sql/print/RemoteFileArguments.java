@@ -42,6 +42,11 @@ final class RemoteFileArguments {
         }
     }
 
+    /** For a word without quotes. The first argument names a collection. */
+    boolean mayBeKey(String word) {
+        return depth == 1 && !isFirst && !PLAIN_VALUE.matcher("'" + word + "'").matches();
+    }
+
     /** What may be shown of a value, if anything. */
     Optional<String> shown(String written, String nameBefore) {
         if (depth != 1) {

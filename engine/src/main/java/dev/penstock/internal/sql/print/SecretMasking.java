@@ -46,7 +46,7 @@ public final class SecretMasking {
 
     /** Any text that was sent as SQL, even if it is cut short or does not parse. This errs on the side of hiding. */
     public static String hideIn(String statementText) {
-        return new SecretScanner(statementText).scan();
+        return SecretScanner.hideIn(statementText);
     }
 
     /** The definition with {@code [HIDDEN]} for each secret. Nothing else in it changes, so it can be stored and run. */

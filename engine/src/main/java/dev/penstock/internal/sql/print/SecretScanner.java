@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.setting.FormatSettings;
+import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.sql.parse.Lexer;
 import dev.penstock.internal.sql.parse.Token;
 import dev.penstock.internal.sql.parse.Token.Form;
@@ -33,6 +34,8 @@ final class SecretScanner {
             + "|identified)[\\w.]{0,64}+(?=\\W{1,64}+\\w)|PRIVATE KEY|://(?=" + USER + ")");
     private static final Pattern HTTP_NAME =
             Pattern.compile("(?i)(headers\\.header\\.)?(" + RedactedText.HTTP_WORDS + ")=?");
+    private static final Pattern PARAMETER_NAME = Pattern.compile(QuerySettings.PARAMETER_PREFIX + ".*=");
+    private static final Pattern ARGUMENT_END = Pattern.compile("\\s*+(?:[,)#]|--|/\\*|\\z)");
     private static final Pattern CIPHER_NAME = Pattern.compile("(?i)" + RedactedText.CIPHER_WORDS);
     private static final Pattern PLAIN_URL = Pattern.compile("(?i)https?://[\\w.-]++(:\\d++)?(/[\\w./-]*+)?");
 
@@ -59,20 +62,33 @@ final class SecretScanner {
 
     private final RemoteFileArguments remoteFile = new RemoteFileArguments();
 
-    SecretScanner(String statement) {
+    /** Whether settings have begun. Nothing tells which query parameters are secret, so all their values count. */
+    private boolean afterSet;
+
+    private final PassedAliases aliases = new PassedAliases();
+    private final boolean hidesAllStrings;
+
+    private SecretScanner(String statement, boolean hidesAllStrings) {
+        this.hidesAllStrings = hidesAllStrings;
         Bytes bytes = Bytes.of(statement);
         text = new String(bytes.array(), ISO_8859_1);
         lexer = new Lexer(bytes, false);
     }
 
-    String scan() {
+    static String hideIn(String statement) {
+        SecretScanner scanner = new SecretScanner(statement, false);
+        String shown = scanner.scan();
+        return scanner.aliases.mayExist(scanner.isInCall()) ? new SecretScanner(statement, true).scan() : shown;
+    }
+
+    private String scan() {
         for (Token token = next(); token != null; token = next()) {
             if (!copy(token)) {
                 break;
             }
         }
         String rest = text.substring(copied);
-        shown.append(awaitsSecret() && !rest.isBlank() ? " " + HIDDEN_VALUE : cut(rest, ""));
+        shown.append((hidesAllStrings || awaitsSecret()) && !rest.isBlank() ? " " + HIDDEN_VALUE : cut(rest, ""));
         return new String(shown.toString().getBytes(ISO_8859_1), UTF_8);
     }
 
@@ -91,8 +107,8 @@ final class SecretScanner {
         boolean quoted = token.form() == Form.STRING || token.form() == Form.QUOTED_NAME;
         boolean assigned = name.length() > 0 && name.charAt(name.length() - 1) == '=';
         boolean secret = (assigned || token.form() == Form.STRING || (quoted && remoteFile.areOpen()))
-                ? afterIdentified || awaitsSecret()
-                : afterIdentified && name.toString().equalsIgnoreCase("BY");
+                ? afterIdentified || awaitsSecret() || (hidesAllStrings && token.form() == Form.STRING)
+                : (afterIdentified && name.toString().equalsIgnoreCase("BY")) || isUnquotedKey(token);
         int after = token.end() < text.length() ? text.charAt(token.end()) : ' ';
         if (secret ? after > ' ' && ",);".indexOf(after) < 0 : quoted && Character.isLetterOrDigit(after)) {
             return false;
@@ -119,6 +135,8 @@ final class SecretScanner {
         afterIdentified |= (definesUser && token.is("IDENTIFIED"))
                 || (previous.equals("IDENTIFIED") && (token.is("BY") || token.is("WITH")));
         afterHttp |= (token.is("(") && previous.equals("HTTP")) || (token.is("COLLECTION") && previous.equals("NAMED"));
+        afterSet |= token.is("SET") || token.is("SETTINGS");
+        aliases.follow(token, isInCall());
         remoteFile.follow(token, previous);
         if (token.is("(") && (cipherDepth > 0 || CIPHER_NAME.matcher(name).matches())) {
             cipherDepth++;
@@ -136,12 +154,24 @@ final class SecretScanner {
         name.delete(0, Math.max(0, name.length() - 100));
     }
 
+    /** Whether a call that takes a key is open. */
+    private boolean isInCall() {
+        return cipherDepth > 0 || remoteFile.areOpen();
+    }
+
     private boolean awaitsSecret() {
-        return cipherDepth > 0
-                || remoteFile.areOpen()
+        return isInCall()
                 || NAME.matcher(name).find()
+                || (afterSet && PARAMETER_NAME.matcher(name).matches())
                 || (afterHttp && HTTP_NAME.matcher(name).matches())
                 || (afterIdentified && name.toString().matches("(?i)BY|SALT"));
+    }
+
+    /** {@code s3} takes a word as the string that it spells. */
+    private boolean isUnquotedKey(Token token) {
+        return token.isName()
+                && remoteFile.mayBeKey(token.text())
+                && ARGUMENT_END.matcher(text).region(token.end(), text.length()).lookingAt();
     }
 
     private boolean isPlainRegistry(Token token) {

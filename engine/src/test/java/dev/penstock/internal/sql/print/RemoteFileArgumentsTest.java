@@ -17,6 +17,7 @@ class RemoteFileArgumentsTest {
                 "SELECT * FROM S3 /* why */ ('http://h/b/k', 'id', 'x', 'hunter2', 'CSV', 'n UInt8')",
                 "SELECT * FROM s3('http://h/b/k', 'id', \"hunter2\")",
                 "SELECT * FROM s3('http://h/b/k', 'id', concat('hun', 'hunter2'))",
+                "SELECT * FROM s3('http://h/b/k', id, hunter2, CSV)",
                 "SELECT * FROM s3('http://h/b/k', 'id', $$hunter2$$)",
                 "SELECT * FROM s3('http://h/b/k', 'id', 'hunter2",
                 "SELECT * FROM s3(lake, session_token = 'hunter2')",
@@ -34,8 +35,26 @@ class RemoteFileArgumentsTest {
         assertThatThrownBy(() -> Parser.statement(statement + " )")).message().doesNotContain("hunter2");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "WITH 'hunter2' AS k SELECT * FROM s3('http://h/b/k', 'id', k)",
+                "WITH 'a'||'hunter2' AS a, a AS `k` SELECT * FROM s3('http://h/b/k', 'id', k)",
+                "WITH 'hunter2' AS k SELECT * FROM url('http://h/a', headers('Authorization' = concat('Bearer ', k)))",
+                "WITH k AS (SELECT 'hunter2') SELECT * FROM s3('http://h/b/k', 'id', (SELECT * FROM k))",
+                "SELECT decrypt(mode, data, k), 'hunter2' k FROM t",
+                "SET param_k = 'hunter2'",
+                "SET max_threads = 1, param_k = ['a', 'hunter2']",
+                "SELECT * FROM s3('http://h/b/k', 'id', {k:String}) SETTINGS param_k = hunter2"
+            })
+    void aLogShowsNoKeyThatIsWrittenOutsideItsCall(String statement) {
+        assertThat(SecretMasking.hideIn(statement)).doesNotContain("hunter2");
+    }
+
     @Test
     void whatIsNoSecretStays() {
+        String unrelated = "WITH 'a' AS s SELECT s AS t FROM s3(lake), url(site, CSV) WHERE param_id = 1";
+        assertThat(SecretMasking.hideIn(unrelated)).isEqualTo(unrelated);
         assertThat(SecretMasking.hideIn(
                         "SELECT * FROM s3('http://h/b/*.csv', 'id', 'key', 'CSV', 'n UInt8') WHERE s = 'a'"))
                 .isEqualTo(

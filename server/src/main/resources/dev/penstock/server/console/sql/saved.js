@@ -6,7 +6,8 @@ const MOST_SCRIPTS = 100;
 const LONGEST_SCRIPT = 20_000;
 
 /** What may come with a password, a key or a token. It errs on the side of forgetting. */
-const SECRET = /passw|sasl_p|secret|jaas|pem\b|identified|crypt|credential|_key\s*=|:\/\/|\b(s3|disk|http)\s*\(/i;
+const SECRET =
+  /passw|sasl_p|secret|jaas|pem\b|identified|crypt|credential|_key\s*=|session_token|\bheaders\s*[(.]|\bparam_|:\/\/|\b(s3|disk|http)\s*\(/i;
 
 /** Each tab has its own text. A new tab starts with the latest that holds no secret. */
 export const loadDraft = () => tabStorage.get('draft') ?? browserStorage.get('draft') ?? {text: '', cursor: 0};
