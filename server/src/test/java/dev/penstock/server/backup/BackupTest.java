@@ -266,6 +266,8 @@ class BackupTest {
     BACKUP DATABASE $ TO Disk('other', 'a') | The only disk
     BACKUP DATABASE $ TO AzureBlobStorage('a') | backup engine AzureBlobStorage
     BACKUP DATABASE $ TO S3('a') | A URL of S3
+    BACKUP DATABASE $ TO S3('http://127.0.0.1:1/bucket/a', NOSIGN, CSV) | takes no format
+    BACKUP DATABASE $ TO S3('http://127.0.0.1:1/bucket/a/../b', region = 'eu-west-1') | between its slashes
     BACKUP DATABASE $ TO File('a') ASYNC | with ASYNC
     BACKUP DATABASE $ TO File('a') SETTINGS password = 'p' | setting password
     BACKUP DATABASE $ TO File('a') SETTINGS base_backup = File('absent') | BACKUP_NOT_FOUND

@@ -45,6 +45,12 @@ public record FileFunctionCall(
         }
     }
 
+    /** The call of its named collection with no other argument, if it has one. */
+    public Optional<FileFunctionCall> ofCollectionAlone() {
+        return collection.map(
+                unused -> new FileFunctionCall(kind, collection, List.of(), Map.of(), Map.of(), Optional.empty()));
+    }
+
     /** Without the arguments, which may be secret. */
     @Override
     public String toString() {

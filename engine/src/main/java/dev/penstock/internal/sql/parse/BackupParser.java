@@ -2,29 +2,24 @@ package dev.penstock.internal.sql.parse;
 
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
-import static dev.penstock.spi.ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.sql.syntax.BackupName;
+import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.SqlQuoting;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads BACKUP and RESTORE, after their first word. */
 final class BackupParser {
-    private static final List<String> S3_ARGUMENTS =
-            List.of("url", "access_key_id", "secret_access_key", "session_token");
     private static final List<String> OTHER_SUBJECTS =
             List.of("TABLE", "TEMPORARY TABLE", "DICTIONARY", "VIEW", "ALL", "NAMED COLLECTION");
 
     private final TokenStream tokens;
+    private final ExpressionParser expressions;
     private final String verb;
     private final boolean restores;
     private @Nullable BackupName base;
@@ -32,7 +27,8 @@ final class BackupParser {
     private int shardInBackup;
     private int replicaInBackup;
 
-    BackupParser(TokenStream tokens, String verb) {
+    BackupParser(TokenStream tokens, ExpressionParser expressions, String verb) {
+        this.expressions = expressions;
         this.tokens = tokens;
         this.verb = verb;
         this.restores = verb.equals("RESTORE");
@@ -99,22 +95,8 @@ final class BackupParser {
 
     private BackupName onS3() {
         SourcePosition place = tokens.place();
-        Optional<String> collection = tokens.peek().isName() ? Optional.of(tokens.name()) : Optional.empty();
-        if (collection.isPresent() && !tokens.at(")")) {
-            tokens.expect(",");
-        }
-        List<String> values = tokens.listUntil(")", tokens::string);
-        if (collection.isPresent() ? values.size() > 1 : !Set.of(1, 3, 4).contains(values.size())) {
-            throw place.error(
-                    NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
-                    "Write S3('url'[, 'key id', 'secret'[, 'session token']]), or S3(collection[, 'name'])");
-        }
-        List<String> names = collection.isPresent() ? List.of("filename") : S3_ARGUMENTS;
-        Map<String, String> arguments = new HashMap<>();
-        for (int i = 0; i < values.size(); i++) {
-            arguments.put(names.get(i), values.get(i));
-        }
-        return new BackupName.OnS3(collection, arguments);
+        List<Expression> arguments = tokens.listUntil(")", expressions::expression);
+        return new BackupName.OnS3(new Expression.FunctionCall("s3", List.of(), arguments, place));
     }
 
     private void setting() {

@@ -147,7 +147,7 @@ final class StatementParser {
             case "USE" -> use();
             case "OPTIMIZE" -> new AlterParser(tokens, queries).optimize();
             case "KILL" -> kill();
-            case "BACKUP", "RESTORE" -> new BackupParser(tokens, word).parse();
+            case "BACKUP", "RESTORE" -> new BackupParser(tokens, queries.expressions(), word).parse();
             case "SYSTEM" -> new SystemParser(tokens, queries.expressions()).system();
             default -> throw unknown;
         };

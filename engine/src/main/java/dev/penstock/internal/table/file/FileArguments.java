@@ -42,6 +42,7 @@ final class FileArguments {
             Map.of("compression", "compression_method", "http_method", "method");
 
     private final FileFunctionCall.Kind kind;
+    private final boolean callDescribesContent;
     private final Map<String, String> values = new HashMap<>();
     private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
@@ -49,6 +50,7 @@ final class FileArguments {
     FileArguments(FileFunctionCall call, Map<String, Map<String, String>> configured, QueryContext context) {
         kind = call.kind();
         Map<String, String> own = named(call);
+        callDescribesContent = OF_CONTENT.stream().anyMatch(own::containsKey);
         call.collection().ifPresent(name -> {
             context.access().holder().require(Grant.of(Privilege.NAMED_COLLECTION, name));
             addCollection(
@@ -178,6 +180,11 @@ final class FileArguments {
                         + (kind == FileFunctionCall.Kind.FILE
                                 ? ""
                                 : ", or a named collection with a url and then key = value"));
+    }
+
+    /** What the collection says does not count. */
+    boolean callDescribesContent() {
+        return callDescribesContent;
     }
 
     /** An empty value counts as none, and so does {@code auto}. */

@@ -52,7 +52,7 @@ final class S3FileStore implements FileStore {
     @Override
     public List<Entry> list() {
         List<String> keys = Glob.find(
-                Glob.expand(url.key()).stream().map(S3FileStore::checked).toList(), this::list);
+                Glob.expand(url.key()).stream().map(S3Location::checkedKey).toList(), this::list);
         if (keys.isEmpty() && context.settings().get(FileSettings.S3_REQUIRE_MATCH)) {
             throw new PenstockException(ErrorCode.FILE_DOESNT_EXIST, "No object matches " + url);
         }
@@ -71,14 +71,6 @@ final class S3FileStore implements FileStore {
                 }
             });
         }
-    }
-
-    /** A service may resolve dots, which would lead out of a named collection's prefix. */
-    private static String checked(String key) {
-        if (List.of(key.split("/", -1)).contains("..")) {
-            throw new PenstockException(ErrorCode.BAD_ARGUMENTS, "A key of S3 cannot have .. between its slashes");
-        }
-        return key;
     }
 
     private Entry entry(String key) {
@@ -111,7 +103,7 @@ final class S3FileStore implements FileStore {
 
     @Override
     public Entry target(Optional<String> partition) {
-        return entry(checked(FileStore.forPartition(url.key(), partition, CharMatcher.anyOf("*?{"))));
+        return entry(S3Location.checkedKey(FileStore.forPartition(url.key(), partition, CharMatcher.anyOf("*?{"))));
     }
 
     @Override

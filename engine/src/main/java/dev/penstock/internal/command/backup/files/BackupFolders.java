@@ -6,6 +6,8 @@ import static dev.penstock.spi.ErrorCode.NO_BASE_BACKUP;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
+import dev.penstock.internal.sql.analyze.Analyzer;
+import dev.penstock.internal.sql.context.FileFunctionCall;
 import dev.penstock.internal.sql.syntax.BackupName;
 import dev.penstock.internal.table.file.S3Location;
 import dev.penstock.internal.table.query.QueryContext;
@@ -52,8 +54,8 @@ public final class BackupFolders implements AutoCloseable {
     }
 
     public BackupFolder named(BackupName name) {
-        BackupFolder folder = name instanceof BackupName.OnS3 call
-                ? onS3(locate(call))
+        BackupFolder folder = name instanceof BackupName.OnS3 s3
+                ? onS3(locate(Analyzer.fileCall(s3.call(), context)))
                 : inDirectory(((BackupName.InDirectory) name).name());
         if (ARCHIVE.matcher(folder.address().name()).find()) {
             throw new PenstockException(
@@ -78,10 +80,10 @@ public final class BackupFolders implements AutoCloseable {
                                         .formatted(address)))));
     }
 
-    private S3Location locate(BackupName.OnS3 call) {
+    private S3Location locate(FileFunctionCall call) {
         Map<String, Map<String, String>> configured =
                 KafkaStorage.config(context).collections();
-        S3Location own = S3Location.of(call.collection(), call.arguments(), configured, context);
+        S3Location own = S3Location.ofBackup(call, configured, context);
         if (own.access().credentials() instanceof S3Access.Anonymous) {
             Optional<S3Access> borrowed = accessTo(own.url());
             if (borrowed.isPresent()) {
@@ -90,9 +92,9 @@ public final class BackupFolders implements AutoCloseable {
         }
         given.addFirst(new GivenKeys(
                 own,
-                call.collection()
-                        .map(unused -> S3Location.of(call.collection(), Map.of(), configured, context)
-                                .url())));
+                call.ofCollectionAlone()
+                        .map(alone ->
+                                S3Location.ofBackup(alone, configured, context).url())));
         return own;
     }
 

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CharMatcher;
 import dev.penstock.PenstockException;
+import dev.penstock.internal.table.file.S3Location;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.s3.ObjectStore;
 import dev.penstock.spi.s3.ObjectStoreException;
@@ -40,15 +41,11 @@ final class S3BackupFolder implements BackupFolder {
     S3BackupFolder(ObjectStore store, S3Url url, Path scratch) {
         this.store = store;
         this.url = url.withKey(CharMatcher.is('/').trimTrailingFrom(url.key()));
-        this.prefix = this.url.key() + "/";
+        this.prefix = S3Location.checkedKey(this.url.key()) + "/";
         this.scratch = scratch;
         if (this.url.key().isEmpty()) {
             throw new PenstockException(
                     BAD_ARGUMENTS, "A backup cannot take a whole bucket. End the URL with a name for it");
-        }
-        if (("/" + prefix).contains("/../")) {
-            // A service may resolve the dots, which would lead out of a named collection's prefix.
-            throw new PenstockException(BAD_ARGUMENTS, "The URL of a backup cannot have .. between its slashes");
         }
     }
 
