@@ -20,6 +20,7 @@ import dev.penstock.internal.sql.syntax.Statement.ObjectKind;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
+import dev.penstock.internal.table.query.TableRights;
 import dev.penstock.internal.table.storage.LogStorage;
 import java.util.Collection;
 import java.util.List;
@@ -183,7 +184,7 @@ final class DefinitionRights {
                 if (context.storages().has(table, Storage.Feature.STREAMING)) {
                     user.require(Grant.of(Privilege.READ, Privilege.KAFKA));
                 }
-                context.requireShownBehind(table, Privilege.SELECT);
+                new TableRights(context).requireShownBehind(table, Privilege.SELECT);
                 // POPULATE reads the stored rows behind a Distributed table directly.
                 context.storages().chain(table, context.snapshot()).stream()
                         .skip(1)

@@ -15,6 +15,7 @@ import dev.penstock.internal.table.access.SystemTableRule;
 import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.query.InformationSchema;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.TableRights;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -121,7 +122,7 @@ public final class StatementRights {
         if (statement instanceof Statement.Insert insert) {
             // A table function checks its own rights.
             if (insert.target() instanceof Statement.IntoTable table) {
-                context.requireInsert(context.resolve(table.name()), insert.columns());
+                new TableRights(context).requireInsert(context.resolve(table.name()), insert.columns());
             }
         } else if (statement instanceof Statement.Alter alter) {
             AlterRights.require(alter, context);

@@ -188,7 +188,7 @@ public final class CreateCommand {
             return like(context.table(model.name()), given);
         }
         if (create.origin() instanceof QuerySource source && given.columns().isEmpty()) {
-            return given.withColumns(Analyzer.query(source.query(), context.readingTopics()).fields().stream()
+            return given.withColumns(Analyzer.query(source.query(), context.callingOut()).fields().stream()
                     .map(ColumnDeclaration::of)
                     .toList());
         }

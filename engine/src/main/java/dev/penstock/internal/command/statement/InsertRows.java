@@ -179,7 +179,7 @@ final class InsertRows {
 
     void addQuery(Query query) {
         addSelected(() -> Analyzer.result(
-                withInsertedColumns(query), context.makingStatesFor(table).readingTopics()));
+                withInsertedColumns(query), context.makingStatesFor(table).callingOut()));
     }
 
     /** In {@code SELECT * FROM file(...)}, the file is read as the data of this INSERT would be: by its names, and with its defaults. */

@@ -52,7 +52,7 @@ final class InsertStatement {
     }
 
     private void writeFiles(Statement.IntoFunction target, Reply reply) throws IOException {
-        QueryContext own = context.readingTopics();
+        QueryContext own = context.callingOut();
         Optional<Supplier<Plan>> selected = insert instanceof Statement.InsertSelect select
                 ? Optional.of(Suppliers.memoize(() -> TimeZones.within(
                         QuerySettings.timeZone(own.settings()), () -> Analyzer.result(select.query(), own))))

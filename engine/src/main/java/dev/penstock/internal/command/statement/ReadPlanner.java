@@ -53,7 +53,7 @@ final class ReadPlanner {
     private final QueryContext context;
 
     ReadPlanner(QueryContext context) {
-        this.context = context.readingTopics();
+        this.context = context.callingOut();
     }
 
     Plan plan(ReadStatement statement) {

@@ -34,8 +34,6 @@ import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Limit;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
-import dev.penstock.internal.sql.print.DefinitionPrinter;
-import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.SettingsClause;
 import dev.penstock.internal.sql.syntax.SqlSecurity;
 import dev.penstock.internal.sql.syntax.Statement;
@@ -47,24 +45,19 @@ import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.TimeZones;
 import java.time.Instant;
 import java.time.InstantSource;
-import java.util.HashSet;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one statement, one block or one merge runs in: a snapshot, settings and a moment.
  *
  * @param substitutes stand in for tables, as a block of new rows does for the source of a materialized view
- * @param readsTopics holds only for a statement's own query. Stored text runs again and again, with nobody asking
+ * @param mayCallOut holds only for a statement's own query. Stored text runs again and again, with nobody asking
  */
 public record QueryContext(
         QueryEnvironment environment,
@@ -74,7 +67,7 @@ public record QueryContext(
         Instant now,
         Map<TableName, Supplier<TableInput>> substitutes,
         ViewNesting nesting,
-        boolean readsTopics,
+        boolean mayCallOut,
         AccessContext access)
         implements AnalysisContext {
 
@@ -168,7 +161,7 @@ public record QueryContext(
 
     @Override
     public boolean isStoredText() {
-        return !readsTopics;
+        return !mayCallOut;
     }
 
     public AccessCatalog accessCatalog() {
@@ -177,7 +170,7 @@ public record QueryContext(
 
     public QueryContext as(AccessContext other) {
         return new QueryContext(
-                environment, snapshot, currentDatabase, settings, now, substitutes, nesting, readsTopics, other);
+                environment, snapshot, currentDatabase, settings, now, substitutes, nesting, mayCallOut, other);
     }
 
     /** With the rights that a view's query has. A materialized view that names no definer has the server's. */
@@ -199,7 +192,7 @@ public record QueryContext(
     QueryContext readingAs(AccessContext definer) {
         Settings kept = access.holder().has(Grant.of(Privilege.ALL)) ? settings : QuerySettings.forDefiner(settings);
         return new QueryContext(
-                environment, snapshot, currentDatabase, kept, now, substitutes, nesting, readsTopics, definer);
+                environment, snapshot, currentDatabase, kept, now, substitutes, nesting, mayCallOut, definer);
     }
 
     /** A policy's condition sees none of the query's settings and temporary tables, with which a user could bend it. */
@@ -209,86 +202,11 @@ public record QueryContext(
                 table, access, subject -> withDefaultSettings().within(policy).as(AccessContext.of(subject)));
     }
 
-    /**
-     * Refuses an INSERT into a table, or into those for which it stands, that the user may not make.
-     *
-     * @param columns none for all ordinary columns
-     */
-    public void requireInsert(TableName name, List<String> columns) {
-        Principal user = access.holder();
-        if (user.has(Grant.of(Privilege.INSERT))) {
-            return;
-        }
-        user.requireAny(Privilege.INSERT, name);
-        Table named = catalog().table(name);
-        List<String> written = !columns.isEmpty()
-                ? columns
-                : named.columns().stream()
-                        .filter(ColumnDeclaration::isOrdinary)
-                        .map(ColumnDeclaration::name)
-                        .toList();
-        written.forEach(column -> user.require(Privilege.INSERT, name, column));
-        Table first = named.target().flatMap(catalog()::find).orElse(named);
-        written.forEach(column -> user.require(Privilege.INSERT, first.name(), column));
-        requireInsertBehind(first, written);
-    }
-
-    /** The same for the tables that get the rows of a Distributed or a Buffer table. */
-    public void requireInsertBehind(Table front, List<String> columns) {
-        Principal user = access.holder();
-        if (user.has(Grant.of(Privilege.INSERT))) {
-            return;
-        }
-        requireShownBehind(front, Privilege.INSERT);
-        Set<String> written = new LinkedHashSet<>(columns);
-        List<Table> chain = storages().chain(front, snapshot);
-        for (int i = 1; i < chain.size(); i++) {
-            Table behind = chain.get(i);
-            otherDefaults(chain.get(i - 1), behind).forEach(written::add);
-            written.forEach(column -> user.require(Privilege.INSERT, behind.name(), column));
-        }
-        chain.forEach(table -> storages().shards(table, snapshot).stream()
-                .filter(shard -> !shard.node().hostId().equals(snapshot.hostId()))
-                .forEach(shard -> requireInsertOn(shard, table, written)));
-    }
-
-    /** Another shard's table may have other defaults, or stand for further tables. */
-    private void requireInsertOn(ShardTarget shard, Table front, Set<String> columns) {
-        Table local = shard.table();
-        List<String> written =
-                Stream.concat(columns.stream(), otherDefaults(front, local)).toList();
-        written.forEach(column -> access.holder().require(Privilege.INSERT, local.name(), column));
-        within(front.name()).asOtherNode(shard.node()).requireInsertBehind(local, written);
-    }
-
-    /** Comes before the tables behind a Distributed or a Buffer table are looked up, so that no error tells whether they exist. */
-    public void requireShownBehind(Table front, Privilege privilege) {
-        Set<TableName> seen = new HashSet<>();
-        for (Optional<TableName> next = storages().destination(front, snapshot);
-                next.isPresent() && seen.add(next.get());
-                next = next.flatMap(catalog()::find).flatMap(table -> storages().destination(table, snapshot))) {
-            if (!SystemTableRule.showsTable(access.holder(), next.get())) {
-                access.holder().require(privilege, next.get());
-            }
-        }
-    }
-
     /** Refuses a database that does not exist. To a user who may not see it, it looks empty either way. */
     public void requireDatabase(String name) {
         if (!name.equals(Database.SYSTEM) && SystemTableRule.showsDatabase(access.holder(), name)) {
             catalog().database(name);
         }
-    }
-
-    /** The columns that a table in front of another fills in its own way, and so writes although no INSERT names them. */
-    private static Stream<String> otherDefaults(Table front, Table behind) {
-        Map<String, String> defaults = behind.columns().stream()
-                .collect(Collectors.toMap(ColumnDeclaration::name, DefinitionPrinter::expression));
-        return front.columns().stream()
-                .filter(column -> column.isStored()
-                        && defaults.containsKey(column.name())
-                        && !DefinitionPrinter.expression(column).equals(defaults.get(column.name())))
-                .map(ColumnDeclaration::name);
     }
 
     /**
@@ -310,7 +228,8 @@ public record QueryContext(
         access.holder().require(grant);
     }
 
-    public QueryContext readingTopics() {
+    /** For a statement's own query, which may read topics, files and URLs. */
+    public QueryContext callingOut() {
         return new QueryContext(
                 environment, snapshot, currentDatabase, settings, now, substitutes, nesting, true, access);
     }
@@ -336,7 +255,7 @@ public record QueryContext(
     /** Over a snapshot as it is given, which may show the catalog of any node. */
     public QueryContext asOtherNode(Snapshot theirs) {
         return new QueryContext(
-                environment, theirs, currentDatabase, settings, now, substitutes, nesting, readsTopics, access);
+                environment, theirs, currentDatabase, settings, now, substitutes, nesting, mayCallOut, access);
     }
 
     /** Whether the snapshot shows the catalog of another node than the one for which the statement runs. */
@@ -436,7 +355,7 @@ public record QueryContext(
                 now,
                 substitutes,
                 nesting,
-                readsTopics,
+                mayCallOut,
                 access);
     }
 
@@ -469,7 +388,7 @@ public record QueryContext(
     /** In a materialized view, a table function reads the stored rows of every table, the view's source included. */
     private QueryContext withoutSubstitutes() {
         return new QueryContext(
-                environment, snapshot, currentDatabase, settings, now, Map.of(), nesting, readsTopics, access);
+                environment, snapshot, currentDatabase, settings, now, Map.of(), nesting, mayCallOut, access);
     }
 
     @Override

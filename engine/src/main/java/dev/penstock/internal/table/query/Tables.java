@@ -135,7 +135,7 @@ public record Tables(
         if (table.is(ObjectKind.DICTIONARY)) {
             return Storage.withoutFinal(name, isFinal, TimeZones.withinServers(() -> dictionaries.rows(name, context)));
         }
-        context.requireShownBehind(table, Privilege.SELECT);
+        new TableRights(context).requireShownBehind(table, Privilege.SELECT);
         return storages.of(table.engine()).read(table, isFinal, context);
     }
 

@@ -24,6 +24,7 @@ import dev.penstock.internal.table.input.BlockInput;
 import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.StoredColumnsPlanner;
+import dev.penstock.internal.table.query.TableRights;
 import dev.penstock.spi.SqlQuoting;
 import java.util.HashMap;
 import java.util.List;
@@ -164,9 +165,9 @@ public final class MaterializedViews {
             given.put(output.name(), output.variable());
         }
         if (view.inner().isPresent()) {
-            context.requireInsertBehind(target, List.copyOf(given.keySet()));
+            new TableRights(context).requireInsertBehind(target, List.copyOf(given.keySet()));
         } else if (view.target().isPresent()) {
-            context.requireInsert(target.name(), List.copyOf(given.keySet()));
+            new TableRights(context).requireInsert(target.name(), List.copyOf(given.keySet()));
         }
         return new StoredColumnsPlanner(target, given, Map.of(), context, dependencies).plan(selected.relation());
     }

@@ -106,7 +106,7 @@ class PlanCacheTest {
                 now,
                 latest.substitutes(),
                 latest.nesting(),
-                latest.readsTopics(),
+                latest.mayCallOut(),
                 AccessContext.SERVER);
     }
 
