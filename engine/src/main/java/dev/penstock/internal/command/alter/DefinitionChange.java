@@ -23,9 +23,11 @@ import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
+import dev.penstock.internal.table.access.SystemTableRule;
 import dev.penstock.internal.table.definition.IcebergLayout;
 import dev.penstock.internal.table.definition.StoredTypes;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.TableRights;
 import dev.penstock.internal.table.storage.ColumnUses;
 import dev.penstock.spi.SqlQuoting;
 import java.util.HashMap;
@@ -217,13 +219,18 @@ final class DefinitionChange {
                             ? fault(view, context.assuming(List.of(after)))
                             : Optional.empty();
             if (fault.isPresent()) {
-                throw new PenstockException(
-                        ALTER_OF_COLUMN_IS_FORBIDDEN,
-                        "The ALTER would break view " + view.name() + ", so change or drop that first: "
-                                + fault.get().getMessage(),
-                        fault.get());
+                throw breaking(view, fault.get());
             }
         }
+    }
+
+    /** The fault quotes the view's query, so it is only for those who may see that. */
+    private PenstockException breaking(Table view, PenstockException fault) {
+        String message = "The ALTER would break view " + new TableRights(context).shownName(view)
+                + ", so change or drop that first";
+        return SystemTableRule.showsColumns(context.access().holder(), view.name())
+                ? new PenstockException(ALTER_OF_COLUMN_IS_FORBIDDEN, message + ": " + fault.getMessage(), fault)
+                : new PenstockException(ALTER_OF_COLUMN_IS_FORBIDDEN, message);
     }
 
     private static Optional<PenstockException> fault(Table view, QueryContext context) {

@@ -31,6 +31,7 @@ import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.dictionary.DictionarySource;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storages;
+import dev.penstock.internal.table.query.TableRights;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.SqlQuoting;
 import java.util.List;
@@ -92,7 +93,7 @@ public final class DdlCommands {
             }
         }
         ViewBuilder.requireNoLoop(view, catalog);
-        ViewBuilder.requireSoleReplacer(view, catalog);
+        ViewBuilder.requireSoleReplacer(view, catalog, new TableRights(checked));
     }
 
     private void apply(DdlStatement statement) {
@@ -191,7 +192,8 @@ public final class DdlCommands {
             if (DictionarySource.of(other).flatMap(DictionarySource::table).equals(Optional.of(table.name()))) {
                 throw new PenstockException(
                         HAVE_DEPENDENT_OBJECTS,
-                        "Dictionary " + other.name() + " reads " + table.name() + ". Drop it first");
+                        "Dictionary " + new TableRights(context).shownName(other) + " reads " + table.name()
+                                + ". Drop it first");
             }
         }
     }

@@ -18,6 +18,7 @@ import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.dictionary.DictionarySource;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
+import dev.penstock.internal.table.query.TableRights;
 import dev.penstock.internal.table.write.MaterializedViews;
 import java.util.Optional;
 
@@ -64,7 +65,7 @@ record RenameCommand(Transaction transaction, QueryContext context) {
                                 HAVE_DEPENDENT_OBJECTS,
                                 ("%s reads %s, and would be cut off."
                                                 + " Drop it first, or give that name to another table in the same statement")
-                                        .formatted(table.name(), source));
+                                        .formatted(new TableRights(context).shownName(table), source));
                     });
             ViewBuilder.requireNoLoop(table, after);
         }

@@ -29,6 +29,7 @@ import dev.penstock.internal.sql.syntax.SyntaxRewriter;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.PlanDependencies;
 import dev.penstock.internal.table.query.QueryContext;
+import dev.penstock.internal.table.query.TableRights;
 import dev.penstock.internal.table.write.MaterializedViews;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.spi.ErrorCode;
@@ -184,7 +185,7 @@ public record ViewBuilder(QueryContext context) {
     }
 
     /** Two views that each replace all rows of one table would undo each other's work. */
-    static void requireSoleReplacer(Table view, Catalog catalog) {
+    static void requireSoleReplacer(Table view, Catalog catalog, TableRights rights) {
         Predicate<Table> replaces =
                 table -> table.refresh().filter(refresh -> !refresh.appends()).isPresent();
         if (!replaces.test(view)) {
@@ -197,7 +198,8 @@ public record ViewBuilder(QueryContext context) {
                 throw new PenstockException(
                         BAD_ARGUMENTS,
                         "View %s already replaces the rows of %s. Drop it, or use APPEND"
-                                .formatted(other.name(), view.target().orElseThrow()));
+                                .formatted(
+                                        rights.shownName(other), view.target().orElseThrow()));
             }
         }
     }

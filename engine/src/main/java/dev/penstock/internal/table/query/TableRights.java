@@ -5,6 +5,7 @@ import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.print.DefinitionPrinter;
+import dev.penstock.internal.sql.print.SecretMasking;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.access.SystemTableRule;
@@ -83,6 +84,13 @@ public record TableRights(QueryContext context) {
                 context.access().holder().require(privilege, next.get());
             }
         }
+    }
+
+    /** How an error refers to a table that the statement does not name, and that the user may not be allowed to see. */
+    public String shownName(Table table) {
+        return SystemTableRule.showsTable(context.access().holder(), table.name())
+                ? table.name().toString()
+                : SecretMasking.HIDDEN;
     }
 
     /** The columns that a table in front of another fills in its own way, and so writes although no INSERT names them. */

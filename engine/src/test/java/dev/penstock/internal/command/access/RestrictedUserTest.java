@@ -91,6 +91,29 @@ class RestrictedUserTest {
     }
 
     @Test
+    void aRefusalTellsNothingOfAnUnseenDependent() {
+        engine.run(
+                "CREATE TABLE own.read (n UInt64, m UInt8) ENGINE = MergeTree ORDER BY n",
+                "CREATE MATERIALIZED VIEW hidden.covert ENGINE = Memory AS SELECT m + 1 AS covert FROM own.read",
+                "CREATE MATERIALIZED VIEW hidden.covert_refresh REFRESH EVERY 1 YEAR TO own.read EMPTY AS SELECT 1 AS n",
+                "CREATE DICTIONARY hidden.covert_dictionary (n UInt64, m UInt8) PRIMARY KEY n"
+                        + " SOURCE(CLICKHOUSE(DB own TABLE read)) LAYOUT(HASHED()) LIFETIME(0)");
+        UserSession user = engine.signIn("ann");
+
+        for (String statement : List.of(
+                "ALTER TABLE own.read DROP COLUMN m",
+                "DROP TABLE own.read",
+                "RENAME TABLE own.read TO own.unread",
+                "CREATE MATERIALIZED VIEW own.second REFRESH EVERY 1 YEAR TO own.read EMPTY AS SELECT 1 AS n")) {
+            assertThatThrownBy(() -> user.run(statement), statement)
+                    .hasMessageContaining("[HIDDEN]")
+                    .hasMessageNotContaining("covert");
+        }
+        assertThatThrownBy(() -> engine.run("ALTER TABLE own.read DROP COLUMN m"))
+                .hasMessageContaining("view hidden.covert, so change or drop that first: ");
+    }
+
+    @Test
     void theSettingsOfAnInsertStopAtAView() {
         engine.run(
                 "CREATE TABLE own.orders (n UInt8) ENGINE = Memory",
