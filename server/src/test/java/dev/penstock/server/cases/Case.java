@@ -3,7 +3,7 @@ package dev.penstock.server.cases;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A case of a {@code .cases} file. The format is described in docs/architecture.md. */
+/** A case of a {@code .cases} file. The format is described in docs/testing.md. */
 record Case(String name, int line, List<Step> steps) {
     /**
      * One step.
