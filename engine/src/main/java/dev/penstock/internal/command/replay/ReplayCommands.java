@@ -140,8 +140,7 @@ public record ReplayCommands(KafkaStreams streams, QueryContext context) {
     public StoreKey<Replay> enter(Statement.RebuildTable rebuild) {
         Table table = context.catalog().storage(context.table(rebuild.table()));
         TableName name = Database.requireWritable(table.name());
-        // A table that cannot be rebuilt is refused as such, before its partition key is asked for.
-        ReplayPlan unused = ReplayPlan.of(replay(UUID.randomUUID(), Replay.Kind.REBUILD, name, null, false), context);
+        ReplayPlan.requireRebuildable(table, context);
         String partition = partitionId(rebuild.partition(), table);
         Replay draft = replay(UUID.randomUUID(), Replay.Kind.REBUILD, name, partition, rebuild.forced());
         ReplayPlan plan = ReplayPlan.of(draft, context.environment().context(context.snapshot()));

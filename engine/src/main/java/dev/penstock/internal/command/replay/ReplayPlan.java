@@ -85,14 +85,18 @@ record ReplayPlan(Table table, List<ViewPipeline> inputs, List<Table> targets, Q
                 view, joined(upstream(new Branch(view, target), context)), stored(target, context), context);
     }
 
-    private static ReplayPlan rebuilding(Replay replay, QueryContext context) {
-        Table table = context.catalog().table(replay.table());
+    static void requireRebuildable(Table table, QueryContext context) {
         if (context.storages().mergeTree(table).isEmpty()) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
                     "%s is a %s table, which stores no parts. Rebuild a table that a view writes to"
                             .formatted(table.name(), table.engineName()));
         }
+    }
+
+    private static ReplayPlan rebuilding(Replay replay, QueryContext context) {
+        Table table = context.catalog().table(replay.table());
+        requireRebuildable(table, context);
         ViewPipeline own = withoutTopics(ViewPipeline.of(table, context), context);
         own.tables().forEach(fed -> requireParts(fed, "Rebuilding", context));
         Map<TableName, ViewPipeline> rebuilt = new LinkedHashMap<>();
