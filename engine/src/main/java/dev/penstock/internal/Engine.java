@@ -18,7 +18,7 @@ import dev.penstock.internal.command.backup.files.BackupPlaces;
 import dev.penstock.internal.command.cluster.DdlWorker;
 import dev.penstock.internal.command.cluster.NodeStartup;
 import dev.penstock.internal.command.cluster.ReplicaBootstrap;
-import dev.penstock.internal.command.cluster.Sealing;
+import dev.penstock.internal.command.cluster.StoreEncryptionMigration;
 import dev.penstock.internal.command.cluster.StoreMigration;
 import dev.penstock.internal.command.refresh.RefreshScheduler;
 import dev.penstock.internal.command.replay.RepairStarter;
@@ -56,8 +56,8 @@ import dev.penstock.internal.ingest.stream.KafkaStreams;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.ingest.topic.PipelineScaffold;
 import dev.penstock.internal.meta.access.AccessCatalog;
+import dev.penstock.internal.meta.access.BearerTokenKey;
 import dev.penstock.internal.meta.access.CatalogAccounts;
-import dev.penstock.internal.meta.access.TokenKey;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Committer;
@@ -69,7 +69,7 @@ import dev.penstock.internal.meta.store.NodeLiveness;
 import dev.penstock.internal.meta.store.SqliteMetaStore;
 import dev.penstock.internal.parts.cache.FilesystemCache;
 import dev.penstock.internal.parts.disk.DataDirectory;
-import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.parts.parquet.ParquetWriter;
 import dev.penstock.internal.parts.replica.CachingPartStore;
 import dev.penstock.internal.parts.replica.LocalParts;
@@ -154,12 +154,12 @@ public final class Engine implements AutoCloseable {
 
     private Engine(EngineOptions options, Deque<Runnable> closers) {
         this.closers = closers;
-        DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDisk());
+        DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDurableFiles());
         closers.push(directory::close);
         ParquetWriter.loadCompressor();
         Optional<KeeperSession> keeper = options.cluster().map(cluster -> connect(cluster, directory));
         keeper.ifPresent(session -> closers.push(session::close));
-        MetaStore store = keeper.map(session -> Sealing.openFor(
+        MetaStore store = keeper.map(session -> StoreEncryptionMigration.openFor(
                         directory, session, options.cluster().orElseThrow().secret()))
                 .orElseGet(() -> loneStore(directory));
         closers.push(store::close);
@@ -321,7 +321,7 @@ public final class Engine implements AutoCloseable {
     private static BackupCommands backups(EngineOptions options, DataDirectory directory) {
         return new BackupCommands(new BackupPlaces(
                 options.backupDirectory(),
-                new LocalDisk(),
+                new LocalDurableFiles(),
                 options.storage().objectStores(),
                 directory.transferDirectory()));
     }
@@ -393,12 +393,12 @@ public final class Engine implements AutoCloseable {
     /** Moves the store of a lone node, which must be stopped, into the cluster's empty root. */
     public static void migrate(EngineOptions options) {
         EngineOptions.Cluster cluster = options.cluster().orElseThrow();
-        try (DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDisk());
+        try (DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDurableFiles());
                 KeeperSession session = connect(cluster);
                 KafkaProducers producers = new KafkaProducers()) {
             new StoreMigration(
                             directory,
-                            Sealing.open(session, cluster.secret()),
+                            StoreEncryptionMigration.open(session, cluster.secret()),
                             tables(
                                             producers,
                                             options.kafka(),
@@ -412,7 +412,7 @@ public final class Engine implements AutoCloseable {
 
     /** Gives a stopped cluster a new secret, in place of its old one or of none. */
     public static void changeSecret(KeeperAddress keeper, Optional<KeeperSecret> old, KeeperSecret fresh) {
-        Sealing.changeSecret(keeper, old, fresh);
+        StoreEncryptionMigration.changeSecret(keeper, old, fresh);
     }
 
     /** Samples a topic and writes the statements that load it. It needs no running node. */
@@ -461,7 +461,7 @@ public final class Engine implements AutoCloseable {
 
     /** The key that signs bearer tokens, which all nodes share. */
     public byte[] tokenKey() {
-        return TokenKey.of(committer);
+        return BearerTokenKey.of(committer);
     }
 
     public PeerService peerService() {

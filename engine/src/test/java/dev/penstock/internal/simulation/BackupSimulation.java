@@ -10,7 +10,7 @@ import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
-import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.spi.ErrorCode;
@@ -174,7 +174,7 @@ final class BackupSimulation extends ReplicasSimulation {
 
     private boolean succeeds(Replica replica, ObjectStores stores, String statement) {
         BackupCommands backups =
-                new BackupCommands(new BackupPlaces(Optional.empty(), new LocalDisk(), stores, scratch));
+                new BackupCommands(new BackupPlaces(Optional.empty(), new LocalDurableFiles(), stores, scratch));
         AtomicBoolean succeeded = new AtomicBoolean();
         act(replica, node -> {
             try {

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.backup.files.BackupPlaces;
-import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.spi.s3.MemoryObjectStores;
@@ -92,8 +92,8 @@ class RestoreLayoutTest {
     }
 
     private final class Nodes extends ReplicasSimulation {
-        private final BackupCommands backups =
-                new BackupCommands(new BackupPlaces(Optional.empty(), new LocalDisk(), bucket, RIG.newDirectory()));
+        private final BackupCommands backups = new BackupCommands(
+                new BackupPlaces(Optional.empty(), new LocalDurableFiles(), bucket, RIG.newDirectory()));
 
         Nodes(String... shards) throws IOException {
             super(1, RIG.newDirectory(), List.of(shards), RIG.executor());

@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.command.backup.BackupCommands;
-import dev.penstock.internal.command.backup.RestoredStart;
+import dev.penstock.internal.command.backup.RestoredTableStartCheck;
 import dev.penstock.internal.command.backup.files.BackupPlaces;
 import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
@@ -18,7 +18,7 @@ import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.consume.TableConsumer;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.store.NodeLiveness;
-import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.table.query.QueryContext;
@@ -85,7 +85,7 @@ class RestoreSimulationTest {
         Random random = new Random(seed);
         backups = new BackupCommands(new BackupPlaces(
                 Optional.of(Files.createTempDirectory(directories, "backups")),
-                new LocalDisk(),
+                new LocalDurableFiles(),
                 ObjectStores.NONE,
                 directories));
         try (SimulatedNode original = machine();
@@ -165,7 +165,7 @@ class RestoreSimulationTest {
     }
 
     private void start(SimulatedNode machine) {
-        RestoredStart.check(machine.node().kafka(machine.table("queue")), kafka);
+        RestoredTableStartCheck.check(machine.node().kafka(machine.table("queue")), kafka);
         run(machine, "SYSTEM START queue");
     }
 

@@ -1,7 +1,7 @@
 package dev.penstock.internal.simulation;
 
-import dev.penstock.internal.parts.disk.Disk;
-import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.parts.disk.DurableFiles;
+import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.simulation.Faults.Fault;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,8 +15,8 @@ import java.util.stream.Stream;
  * Real files, with a record of what has been synced. DuckDB writes parts past this interface, so any file that it has
  * not seen synced counts as lost at a power cut.
  */
-final class SimulatedDisk implements Disk {
-    private final Disk files = new LocalDisk();
+final class SimulatedDisk implements DurableFiles {
+    private final DurableFiles files = new LocalDurableFiles();
     private final Path root;
     private final Faults faults;
     private final Defect defect;

@@ -16,7 +16,7 @@ import dev.penstock.internal.ingest.client.PollInterval;
 import dev.penstock.internal.ingest.client.TopicMetadata;
 import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.ingest.consume.PositionKeeper;
+import dev.penstock.internal.ingest.consume.PositionSynchronizer;
 import dev.penstock.internal.ingest.consume.TableConsumer;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Table;
@@ -236,7 +236,7 @@ final class SimulatedKafka implements KafkaCluster {
                 node.environment(),
                 table,
                 this,
-                new PositionKeeper(node.environment(), table),
+                new PositionSynchronizer(node.environment(), table),
                 new BlockBudget(),
                 PollInterval.RESPONSIVE,
                 index);

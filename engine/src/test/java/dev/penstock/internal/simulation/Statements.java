@@ -14,7 +14,7 @@ import dev.penstock.internal.command.systemlog.SystemLogs;
 import dev.penstock.internal.exec.job.QueryQueue;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.ingest.stream.KafkaStreams;
-import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.table.file.FileFunctions;
 import dev.penstock.internal.testing.BodyReply;
 import dev.penstock.spi.Caller;
@@ -56,7 +56,7 @@ final class Statements {
                             new RefreshScheduler(node.environment(), jobs),
                             logs),
                     new BackupCommands(
-                            new BackupPlaces(Optional.empty(), new LocalDisk(), ObjectStores.NONE, directory)),
+                            new BackupPlaces(Optional.empty(), new LocalDurableFiles(), ObjectStores.NONE, directory)),
                     new FileFunctions(directory, directory, ObjectStores.NONE, Map.of()),
                     jobs,
                     node.copies(),

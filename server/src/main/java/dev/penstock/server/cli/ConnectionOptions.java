@@ -1,6 +1,6 @@
 package dev.penstock.server.cli;
 
-import dev.penstock.server.client.ClientCredentials;
+import dev.penstock.server.client.ClientLogin;
 import dev.penstock.server.client.HttpTransport;
 import dev.penstock.server.client.ServerConnection;
 import dev.penstock.server.config.ServerConfig;
@@ -23,7 +23,7 @@ final class ConnectionOptions {
             names = {"-u", "--user"},
             paramLabel = "NAME",
             description = "Its password is in " + PASSWORD_VARIABLE + ", or is asked for. Default: ${DEFAULT-VALUE}")
-    private String user = ClientCredentials.DEFAULT.user();
+    private String user = ClientLogin.DEFAULT.user();
 
     /** Declared only to be refused. Picocli's error for an unknown option would print the password. */
     @Option(names = "--password", arity = "0..1", hidden = true)

@@ -3,10 +3,10 @@ package dev.penstock.server.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.PenstockException;
-import dev.penstock.server.client.ClientCredentials;
+import dev.penstock.server.client.ClientLogin;
 import dev.penstock.server.client.HttpTransport;
 import dev.penstock.server.client.ServerConnection;
-import dev.penstock.server.importer.HiddenValues;
+import dev.penstock.server.importer.HiddenSecrets;
 import dev.penstock.server.importer.ImportCheck;
 import dev.penstock.server.importer.ImportRun;
 import dev.penstock.spi.ErrorCode;
@@ -47,7 +47,7 @@ final class ImportCommand extends Subcommand {
             names = "--from-user",
             paramLabel = "NAME",
             description = "Its password is in " + PASSWORD_VARIABLE + ", or is asked for. Default: ${DEFAULT-VALUE}")
-    private String user = ClientCredentials.DEFAULT.user();
+    private String user = ClientLogin.DEFAULT.user();
 
     /** Declared only to be refused. Picocli's error for an unknown option would print the password. */
     @Option(names = "--from-password", arity = "0..1", hidden = true)
@@ -111,7 +111,7 @@ final class ImportCommand extends Subcommand {
                 url, login.credentials(streams, credentials -> HttpTransport.toClickHouse(url, credentials)));
     }
 
-    private HiddenValues.Provider secrets(StandardStreams streams) throws IOException {
+    private HiddenSecrets.Provider secrets(StandardStreams streams) throws IOException {
         Properties given = new Properties();
         if (secretsFile != null) {
             try (Reader text = Files.newBufferedReader(secretsFile)) {

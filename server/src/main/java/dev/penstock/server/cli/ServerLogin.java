@@ -4,7 +4,7 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
 import dev.penstock.server.access.TlsFiles;
-import dev.penstock.server.client.ClientCredentials;
+import dev.penstock.server.client.ClientLogin;
 import dev.penstock.server.client.HttpTransport;
 import java.io.IOException;
 import java.net.URI;
@@ -26,7 +26,7 @@ final class ServerLogin {
     record Names(String url, String prefix, String passwordVariable, String place) {}
 
     interface Connector {
-        HttpTransport connect(ClientCredentials credentials) throws IOException;
+        HttpTransport connect(ClientLogin credentials) throws IOException;
     }
 
     private final Names names;
@@ -54,19 +54,19 @@ final class ServerLogin {
     }
 
     /** A person is asked for a password only if the server wants one. */
-    ClientCredentials credentials(StandardStreams streams, Connector connector) throws IOException {
+    ClientLogin credentials(StandardStreams streams, Connector connector) throws IOException {
         if (authorities != null && !serverUrl().getScheme().equals("https")) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
                     "%sca protects nothing unless %s starts with https://".formatted(names.prefix(), names.url()));
         }
         TlsFiles tls = new TlsFiles(Optional.empty(), Optional.ofNullable(authorities));
-        ClientCredentials given = new ClientCredentials(
-                user, Objects.requireNonNullElse(System.getenv(names.passwordVariable()), ""), tls);
+        ClientLogin given =
+                new ClientLogin(user, Objects.requireNonNullElse(System.getenv(names.passwordVariable()), ""), tls);
         if (given.password().isEmpty() && PasswordPrompt.canAsk(streams)) {
             try (HttpTransport trial = connector.connect(given)) {
                 if (trial.isRefused()) {
-                    return new ClientCredentials(
+                    return new ClientLogin(
                             user, PasswordPrompt.ask("Password for " + user + names.place() + ": ", streams), tls);
                 }
             }

@@ -43,25 +43,25 @@ public final class HttpTransport implements AutoCloseable {
     private static final Duration SIDE_QUERY_TIMEOUT = Duration.ofSeconds(10);
 
     private final URI url;
-    private final ClientCredentials login;
+    private final ClientLogin login;
     private final Advice advice;
     private final HttpClient http = new HttpClient();
 
     /** What errors tell the user to do about a server that does not answer, and which option names its issuer. */
     private record Advice(String ifUnreachable, String issuerOption) {}
 
-    public static HttpTransport toPenstock(URI url, ClientCredentials login) throws IOException {
+    public static HttpTransport toPenstock(URI url, ClientLogin login) throws IOException {
         return new HttpTransport(
                 url,
                 login,
                 new Advice("Start a server with `penstock server`, or give its address with --url", "--ca"));
     }
 
-    public static HttpTransport toClickHouse(URI url, ClientCredentials login) throws IOException {
+    public static HttpTransport toClickHouse(URI url, ClientLogin login) throws IOException {
         return new HttpTransport(url, login, new Advice("Give ClickHouse's HTTP port with --from", "--from-ca"));
     }
 
-    private HttpTransport(URI url, ClientCredentials login, Advice advice) throws IOException {
+    private HttpTransport(URI url, ClientLogin login, Advice advice) throws IOException {
         this.advice = advice;
         this.url = url;
         this.login = login;
@@ -91,7 +91,7 @@ public final class HttpTransport implements AutoCloseable {
     Request newRequest() {
         Request request = http.newRequest(url).method(HttpMethod.POST);
         // The URL may have credentials of its own among its parameters.
-        return login.user().equals(ClientCredentials.DEFAULT.user())
+        return login.user().equals(ClientLogin.DEFAULT.user())
                         && login.password().isEmpty()
                 ? request
                 : request.headers(headers -> headers.put(HttpHeader.AUTHORIZATION, login.authorization()));

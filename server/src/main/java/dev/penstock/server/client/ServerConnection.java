@@ -47,7 +47,7 @@ public final class ServerConnection implements AutoCloseable {
      *
      * @param sessionTimeout how long the server keeps the session if this client vanishes
      */
-    public static ServerConnection open(URI url, ClientCredentials login, Duration sessionTimeout) throws IOException {
+    public static ServerConnection open(URI url, ClientLogin login, Duration sessionTimeout) throws IOException {
         ServerConnection connection = new ServerConnection(HttpTransport.toPenstock(url, login), sessionTimeout);
         connection.scheduleRenewal();
         return connection;

@@ -2,8 +2,8 @@ package dev.penstock.server.console;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.penstock.server.http.Page;
 import dev.penstock.server.http.PageProvider;
+import dev.penstock.server.http.TextResponse;
 import dev.penstock.spi.User;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,7 +46,7 @@ public final class ConsoleFiles implements PageProvider {
             .replaceAll(link -> "lib/$1/" + version(link.group(1)));
 
     @Override
-    public Optional<Page> find(String path, User user) {
+    public Optional<TextResponse> find(String path, User user) {
         if (path.equals("/")) {
             String nonce = UUID.randomUUID().toString();
             return Optional.of(
@@ -56,13 +56,13 @@ public final class ConsoleFiles implements PageProvider {
                 .or(() -> file(LIBRARY_FILE.matcher(path), WEBJARS, ALWAYS_CACHED));
     }
 
-    private static Optional<Page> file(Matcher path, String directory, String caching) {
+    private static Optional<TextResponse> file(Matcher path, String directory, String caching) {
         return path.matches()
                 ? read(directory + path.group(1)).map(text -> page(text, path.group(2), caching, "'self'"))
                 : Optional.empty();
     }
 
-    private static Page page(String text, String extension, String caching, String sources) {
+    private static TextResponse page(String text, String extension, String caching, String sources) {
         Map<String, String> headers = Map.of(
                 "Content-Type",
                 TYPES.get(extension) + "; charset=UTF-8",
@@ -74,7 +74,7 @@ public final class ConsoleFiles implements PageProvider {
                 caching,
                 "Vary",
                 "Accept");
-        return new Page(HttpStatus.OK_200, headers, text);
+        return new TextResponse(HttpStatus.OK_200, headers, text);
     }
 
     private static String version(String webJar) {

@@ -4,7 +4,7 @@ import static dev.penstock.server.demo.DemoScreen.grouped;
 
 import dev.penstock.sandbox.KafkaSandbox;
 import dev.penstock.server.PenstockServer;
-import dev.penstock.server.client.ClientCredentials;
+import dev.penstock.server.client.ClientLogin;
 import dev.penstock.server.client.ServerConnection;
 import dev.penstock.server.config.ServerConfig;
 import dev.penstock.server.produce.RoundRobinProducer;
@@ -118,7 +118,7 @@ public final class Demo {
     }
 
     static ServerConnection connect(URI url) throws IOException {
-        return ServerConnection.open(url, ClientCredentials.DEFAULT, Duration.ofHours(1));
+        return ServerConnection.open(url, ClientLogin.DEFAULT, Duration.ofHours(1));
     }
 
     private void create(ServerConnection connection, String purpose, String statement) throws IOException {

@@ -146,7 +146,7 @@ final class HttpExchange implements ClientConnection {
         finishWithText(status, ByteBuffer.wrap(text.getBytes(UTF_8)));
     }
 
-    void finish(Page page) {
+    void finish(TextResponse page) {
         response.setStatus(page.status());
         page.headers().forEach(headers()::put);
         finish(ByteBuffer.wrap(page.text().getBytes(UTF_8)));

@@ -45,7 +45,7 @@ record IcebergEndpoint(
                 exchange.headers().put(HttpHeader.WWW_AUTHENTICATE, "Bearer realm=\"Penstock\"");
             }
             exchange.headers().put(HttpHeader.CACHE_CONTROL, "no-store");
-            exchange.finish(Page.of(answer.status(), "application/json", answer.json()));
+            exchange.finish(TextResponse.of(answer.status(), "application/json", answer.json()));
         });
     }
 

@@ -7,7 +7,7 @@ import java.util.Optional;
 @FunctionalInterface
 public interface PageProvider {
     /** The router asks for {@code /} only when the client is a browser. A page that the user may not see is an error. */
-    Optional<Page> find(String path, User user);
+    Optional<TextResponse> find(String path, User user);
 
     default PageProvider or(PageProvider others) {
         return (path, user) -> find(path, user).or(() -> others.find(path, user));

@@ -64,7 +64,8 @@ final class MetadataWriter {
                 .assignUUID(snapshot.table().toString())
                 .setLocation(snapshot.directory().location())
                 .setCurrentSchema(
-                        Schemas.of(snapshot.schema()), snapshot.schema().lastFieldId())
+                        IcebergSchemaConverter.of(snapshot.schema()),
+                        snapshot.schema().lastFieldId())
                 .setDefaultPartitionSpec(PartitionSpec.unpartitioned())
                 .setDefaultSortOrder(SortOrder.unsorted())
                 // A reader's maintenance, such as Spark's remove_orphan_files, then refuses to delete files.

@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The server that is imported. It gets only SELECTs, and no settings, so a user with {@code readonly = 1} will do. */
-final class ClickHouseSource implements SqlServer {
+final class ClickHouseSource implements ImportSqlEndpoint {
     private static final Set<String> BUILT_IN = Set.of("system", "information_schema", "INFORMATION_SCHEMA");
     private static final Pattern INNER_TABLE = Pattern.compile("(\\.tmp)?\\.inner(_id)?\\..*", Pattern.DOTALL);
 
@@ -83,7 +83,7 @@ final class ClickHouseSource implements SqlServer {
     /** An inner table is not listed by itself, but as the storage of its view. */
     List<SourceTable> tables(List<String> databases) throws IOException {
         List<JsonNode> rows = rows("SELECT database, name, uuid, engine, create_table_query FROM system.tables WHERE "
-                + SqlServer.inDatabases(databases) + " ORDER BY database, name");
+                + ImportSqlEndpoint.inDatabases(databases) + " ORDER BY database, name");
         Map<QualifiedName, String> engines = new HashMap<>();
         rows.forEach(row ->
                 engines.put(QualifiedName.of(row, "name"), row.path("engine").asText()));

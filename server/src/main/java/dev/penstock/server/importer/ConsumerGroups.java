@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 record ConsumerGroups(Map<QualifiedName, JsonNode> byTable) {
     static ConsumerGroups read(PenstockTarget target, List<String> databases) throws IOException {
         Map<QualifiedName, JsonNode> groups = new LinkedHashMap<>();
-        target.rows("SELECT * FROM system.kafka_takeovers WHERE " + SqlServer.inDatabases(databases))
+        target.rows("SELECT * FROM system.kafka_takeovers WHERE " + ImportSqlEndpoint.inDatabases(databases))
                 .forEach(row -> groups.put(QualifiedName.of(row, "table"), row));
         return new ConsumerGroups(groups);
     }

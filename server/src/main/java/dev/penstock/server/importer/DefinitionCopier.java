@@ -24,11 +24,11 @@ final class DefinitionCopier {
 
     private final ClickHouseSource source;
     private final PenstockTarget target;
-    private final HiddenValues hidden;
+    private final HiddenSecrets hidden;
     private final ImportReport report;
     private final List<Creation> pending = new ArrayList<>();
 
-    DefinitionCopier(ClickHouseSource source, PenstockTarget target, HiddenValues hidden, ImportReport report) {
+    DefinitionCopier(ClickHouseSource source, PenstockTarget target, HiddenSecrets hidden, ImportReport report) {
         this.source = source;
         this.target = target;
         this.hidden = hidden;

@@ -4,7 +4,7 @@ import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.penstock.internal.sql.print.SecretMasking;
 import dev.penstock.server.PenstockServer;
-import dev.penstock.server.client.ClientCredentials;
+import dev.penstock.server.client.ClientLogin;
 import dev.penstock.server.client.HttpTransport;
 import dev.penstock.server.client.ServerConnection;
 import dev.penstock.server.client.StatementFailedException;
@@ -50,7 +50,7 @@ public final class ImportCheck {
         Path directory = Files.createTempDirectory("penstock-import-");
         try (PenstockServer server = PenstockServer.start(trialConfig(directory));
                 ServerConnection connection =
-                        ServerConnection.open(server.url(), ClientCredentials.DEFAULT, SESSION_TIMEOUT)) {
+                        ServerConnection.open(server.url(), ClientLogin.DEFAULT, SESSION_TIMEOUT)) {
             tryOn(new PenstockTarget(connection), catalog);
         } finally {
             MoreFiles.deleteRecursively(directory, RecursiveDeleteOption.ALLOW_INSECURE);
@@ -74,7 +74,7 @@ public final class ImportCheck {
 
     private void tryOn(PenstockTarget trial, SourceCatalog catalog) throws IOException {
         addStandIns(trial, catalog);
-        HiddenValues hidden = new HiddenValues(name -> {
+        HiddenSecrets hidden = new HiddenSecrets(name -> {
             report.differs(name, "ClickHouse hides it, so the import asks for it");
             return Optional.of(SecretMasking.HIDDEN);
         });
@@ -114,12 +114,13 @@ public final class ImportCheck {
     private void tryRows(PenstockTarget trial, SourceTable table) throws IOException {
         try {
             RowChecksum checksum = new RowChecksum(source.storedColumns(table.storage()));
-            trial.run("SELECT " + SqlServer.names(checksum.columns()) + " FROM " + table.name() + " FORMAT RowBinary");
+            trial.run("SELECT " + ImportSqlEndpoint.names(checksum.columns()) + " FROM " + table.name()
+                    + " FORMAT RowBinary");
             checksum.of(trial, table.name().toString());
             if (!checksum.leftOut().isEmpty()) {
                 report.differs(
                         table,
-                        "The states in " + SqlServer.names(checksum.leftOut())
+                        "The states in " + ImportSqlEndpoint.names(checksum.leftOut())
                                 + " are copied, but the checksum leaves them out");
             }
         } catch (StatementFailedException e) {

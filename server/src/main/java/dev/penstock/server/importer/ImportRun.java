@@ -27,7 +27,7 @@ import java.util.stream.Collectors;
 
 /**
  * One run of the import: the definitions, the rows, and then the steps of the switch. The copy is final if nothing was
- * refused, ClickHouse had no {@link PendingWork}, and neither a table of ClickHouse nor a consumer group changed while it was made.
+ * refused, ClickHouse had no {@link PendingSourceChanges}, and neither a table of ClickHouse nor a consumer group changed while it was made.
  */
 public final class ImportRun {
     /** A session of ClickHouse's consumers lasts 45 s by default. */
@@ -51,7 +51,7 @@ public final class ImportRun {
     }
 
     /** Imports the named databases, or all if there are no names. It fails unless the copy is final. */
-    public void run(List<String> databases, HiddenValues.Provider secrets) throws IOException, InterruptedException {
+    public void run(List<String> databases, HiddenSecrets.Provider secrets) throws IOException, InterruptedException {
         BehaviourDifferences.ofTimeZones(source, target).ifPresent(cause -> {
             throw new PenstockException(ErrorCode.BAD_ARGUMENTS, cause);
         });
@@ -59,9 +59,9 @@ public final class ImportRun {
         ImportJournal journal = ImportJournal.open(target);
         // A view that is created over a running Kafka table would begin to read, so this comes first.
         requireUnstarted(catalog, journal);
-        new DefinitionCopier(source, target, new HiddenValues(secrets), report).copy(catalog);
+        new DefinitionCopier(source, target, new HiddenSecrets(secrets), report).copy(catalog);
         ConsumerGroups before = groupsOnceLeft(catalog, journal);
-        objections.addAll(PendingWork.objections(source, catalog));
+        objections.addAll(PendingSourceChanges.objections(source, catalog));
         try {
             copyRows(catalog, journal);
         } finally {

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 
 /** The server that takes the import, in a session whose Kafka tables and refreshable views are created stopped. */
-final class PenstockTarget implements SqlServer {
+final class PenstockTarget implements ImportSqlEndpoint {
     /** @param storage the table that it writes to if it is a materialized view, and else itself */
     record TargetTable(
             QualifiedName name,
@@ -52,7 +52,7 @@ final class PenstockTarget implements SqlServer {
         Map<QualifiedName, TargetTable> tables = new LinkedHashMap<>();
         for (JsonNode row :
                 rows("SELECT database, name, uuid, engine, engine_full, partition_key, sorting_key, target_database,"
-                        + " target_table FROM system.tables WHERE " + SqlServer.inDatabases(databases)
+                        + " target_table FROM system.tables WHERE " + ImportSqlEndpoint.inDatabases(databases)
                         + " ORDER BY database, name")) {
             QualifiedName name = QualifiedName.of(row, "name");
             QualifiedName written = new QualifiedName(

@@ -2,7 +2,7 @@ package dev.penstock.server.importer;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.penstock.server.importer.SqlServer.StoredColumn;
+import dev.penstock.server.importer.ImportSqlEndpoint.StoredColumn;
 import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;
 import java.util.List;
@@ -21,7 +21,7 @@ record RowChecksum(List<StoredColumn> columns) {
             + "|groupBitAnd|groupBitOr|groupBitXor|groupArray)(If|Array)*[,()]");
 
     /** @param rows a table, with any WHERE */
-    String of(SqlServer server, String rows) throws IOException {
+    String of(ImportSqlEndpoint server, String rows) throws IOException {
         String values = Stream.concat(Stream.of("0"), columns.stream().flatMap(column -> hashed(column).stream()))
                 .collect(joining(", "));
         return server.run("SELECT count(), sum(cityHash64(formatRow('RowBinary', %s))) FROM %s FORMAT TabSeparated"

@@ -2,7 +2,7 @@ package dev.penstock.server.importer;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.penstock.server.importer.SqlServer.StoredColumn;
+import dev.penstock.server.importer.ImportSqlEndpoint.StoredColumn;
 import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;
 import java.io.InputStream;
@@ -53,7 +53,7 @@ record StagingTable(PenstockTarget target, List<StoredColumn> columns) {
         FutureTask<Void> reading =
                 new FutureTask<>(() -> {
                     source.stream(
-                            "SELECT " + SqlServer.names(columns) + " FROM " + rows + format,
+                            "SELECT " + ImportSqlEndpoint.names(columns) + " FROM " + rows + format,
                             watcher.apply(Channels.newOutputStream(pipe.sink())));
                     return null;
                 }) {

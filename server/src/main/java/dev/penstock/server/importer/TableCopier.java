@@ -84,8 +84,8 @@ final class TableCopier {
         }
     }
 
-    private static Set<String> names(List<SqlServer.StoredColumn> columns) {
-        return columns.stream().map(SqlServer.StoredColumn::name).collect(Collectors.toSet());
+    private static Set<String> names(List<ImportSqlEndpoint.StoredColumn> columns) {
+        return columns.stream().map(ImportSqlEndpoint.StoredColumn::name).collect(Collectors.toSet());
     }
 
     private void requireOnlyCopies() {

@@ -3,8 +3,8 @@ package dev.penstock.server.metrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.Engine;
-import dev.penstock.server.http.Page;
 import dev.penstock.server.http.PageProvider;
+import dev.penstock.server.http.TextResponse;
 import dev.penstock.spi.User;
 import io.prometheus.metrics.expositionformats.PrometheusTextFormatWriter;
 import io.prometheus.metrics.instrumentation.jvm.JvmGarbageCollectorMetrics;
@@ -37,7 +37,7 @@ public final class MonitoringPages implements PageProvider {
     }
 
     @Override
-    public Optional<Page> find(String path, User user) {
+    public Optional<TextResponse> find(String path, User user) {
         return switch (path) {
             case "/metrics" -> Optional.of(metrics(user));
             case "/ready" -> Optional.of(readiness());
@@ -45,7 +45,7 @@ public final class MonitoringPages implements PageProvider {
         };
     }
 
-    private Page metrics(User user) {
+    private TextResponse metrics(User user) {
         engine.requireMonitoring(user);
         ByteArrayOutputStream text = new ByteArrayOutputStream();
         try {
@@ -53,12 +53,12 @@ public final class MonitoringPages implements PageProvider {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return Page.of(HttpStatus.OK_200, PrometheusTextFormatWriter.CONTENT_TYPE, text.toString(UTF_8));
+        return TextResponse.of(HttpStatus.OK_200, PrometheusTextFormatWriter.CONTENT_TYPE, text.toString(UTF_8));
     }
 
-    private Page readiness() {
+    private TextResponse readiness() {
         return engine.unreadiness()
-                .map(reason -> Page.of(HttpStatus.SERVICE_UNAVAILABLE_503, PLAIN, reason + ".\n"))
-                .orElseGet(() -> Page.of(HttpStatus.OK_200, PLAIN, "Ok.\n"));
+                .map(reason -> TextResponse.of(HttpStatus.SERVICE_UNAVAILABLE_503, PLAIN, reason + ".\n"))
+                .orElseGet(() -> TextResponse.of(HttpStatus.OK_200, PLAIN, "Ok.\n"));
     }
 }

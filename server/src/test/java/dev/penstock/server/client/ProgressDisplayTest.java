@@ -33,7 +33,7 @@ class ProgressDisplayTest {
 
     @BeforeEach
     void connect() throws IOException {
-        connection = ServerConnection.open(Fixture.server().url(), ClientCredentials.DEFAULT, Duration.ofHours(1));
+        connection = ServerConnection.open(Fixture.server().url(), ClientLogin.DEFAULT, Duration.ofHours(1));
         connection.query("USE " + database, "TabSeparated");
     }
 

@@ -32,7 +32,7 @@ class ServerConnectionTest {
     void anIdleSessionOutlivesItsTimeout() throws Exception {
         String database = Fixture.newDatabase();
         try (ServerConnection connection =
-                ServerConnection.open(Fixture.server().url(), ClientCredentials.DEFAULT, Duration.ofSeconds(3))) {
+                ServerConnection.open(Fixture.server().url(), ClientLogin.DEFAULT, Duration.ofSeconds(3))) {
             connection.query("USE " + database, FORMAT);
             Thread.sleep(3500);
 
@@ -44,7 +44,7 @@ class ServerConnectionTest {
     void aLostSessionIsReportedOnceAndNotPaperedOver() throws IOException {
         URI closingSessions = Fixture.server().url().resolve("/?close_session=1");
         try (ServerConnection connection =
-                ServerConnection.open(closingSessions, ClientCredentials.DEFAULT, Duration.ofHours(1))) {
+                ServerConnection.open(closingSessions, ClientLogin.DEFAULT, Duration.ofHours(1))) {
             connection.query("SELECT 1", FORMAT);
 
             assertThatThrownBy(() -> connection.query("SELECT 2", FORMAT)).hasMessageContaining("was not run");
@@ -58,7 +58,7 @@ class ServerConnectionTest {
         InputStream query = new ByteArrayInputStream("SELECT 'row' FROM numbers(600000)".getBytes(UTF_8));
         try (HttpInterface http = FaultyServer.failingAtTheEnd(directory, new PenstockException(ABORTED, "A fault"));
                 ServerConnection connection =
-                        ServerConnection.open(http.url(), ClientCredentials.DEFAULT, Duration.ofHours(1))) {
+                        ServerConnection.open(http.url(), ClientLogin.DEFAULT, Duration.ofHours(1))) {
             assertThatThrownBy(() -> connection.execute(query, FORMAT, rows))
                     .hasMessage("Code: 236. DB::Exception: A fault. (ABORTED) (version " + ReleaseVersion.FULL + ")");
         }

@@ -70,7 +70,7 @@ class ShellTest {
         try (Terminal terminal = new DumbTerminal(
                         "test", Terminal.TYPE_DUMB, new ByteArrayInputStream(keys.getBytes(UTF_8)), screen, UTF_8);
                 ServerConnection connection =
-                        ServerConnection.open(Fixture.server().url(), ClientCredentials.DEFAULT, Duration.ofHours(1))) {
+                        ServerConnection.open(Fixture.server().url(), ClientLogin.DEFAULT, Duration.ofHours(1))) {
             new Shell(connection, "PrettyCompact", terminal, directory.resolve("history")).run();
         }
         return screen.toString(UTF_8);

@@ -26,6 +26,6 @@ class ConsumerGroupsTest {
     }
 
     private static ConsumerGroups group(String fields) throws IOException {
-        return new ConsumerGroups(Map.of(QUEUE, SqlServer.JSON.readTree("{" + fields + "}")));
+        return new ConsumerGroups(Map.of(QUEUE, ImportSqlEndpoint.JSON.readTree("{" + fields + "}")));
     }
 }

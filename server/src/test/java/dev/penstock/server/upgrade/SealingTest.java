@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.penstock.internal.command.cluster.Sealing;
+import dev.penstock.internal.command.cluster.StoreEncryptionMigration;
 import dev.penstock.internal.meta.keeper.KeeperLiveness;
 import dev.penstock.internal.meta.keeper.KeeperSession;
 import dev.penstock.internal.meta.keeper.KeeperStore;
@@ -43,7 +43,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /** What someone who can read ZooKeeper gets to see of the secrets that SQL gave, today and in the roots of {@link Released}. */
 @Execution(ExecutionMode.CONCURRENT)
 @Tag("slow")
-class SealingTest {
+class StoreEncryptionMigrationTest {
     private static final String[] RELEASED_PASSWORDS = {"made-up-table", "made-up-registry", "made-up-collection"};
     private static final String TABLE =
             "CREATE TABLE q (n UInt8) ENGINE = Kafka('127.0.0.1:1', 't', 'g', 'CSV') SETTINGS kafka_sasl_password = 'made-up-new'";
@@ -228,8 +228,8 @@ class SealingTest {
 
     /** The tables and the collections, as a node reads them. */
     private static String opened(ServerConfig config) {
-        try (MetaStore store =
-                Sealing.open(session(config), config.cluster().secret().forKeeper())) {
+        try (MetaStore store = StoreEncryptionMigration.open(
+                session(config), config.cluster().secret().forKeeper())) {
             return Stream.of("/tables", "/collections")
                     .flatMap(root -> store.list(root).stream())
                     .map(StoreEntry::value)

@@ -13,7 +13,7 @@ public record AccessEntity(
         UUID id,
         EntityKind kind,
         EntityName name,
-        Granted granted,
+        GrantedRights granted,
         UserLogin login,
         List<ProfileElement> settings,
         RoleSet<UUID> appliesTo,
@@ -31,7 +31,7 @@ public record AccessEntity(
                 id,
                 kind,
                 name,
-                Granted.NOTHING,
+                GrantedRights.NOTHING,
                 UserLogin.OPEN,
                 List.of(),
                 RoleSet.of(List.of()),
@@ -42,7 +42,7 @@ public record AccessEntity(
         return new AccessEntity(id, kind, name, granted, login, settings, appliesTo, filter);
     }
 
-    public AccessEntity withGranted(Granted granted) {
+    public AccessEntity withGranted(GrantedRights granted) {
         return new AccessEntity(id, kind, name, granted, login, settings, appliesTo, filter);
     }
 

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * then its content. Equal values of one type have equal text.
  *
  * <pre>
- * header   a letter for a common type; or "(", the {@linkplain TypeCodes type's code} in hex, and ")"
+ * header   a letter for a common type; or "(", the {@linkplain TypeSerializer type's code} in hex, and ")"
  * content  a number in decimal, a string as it is, the elements of a container as {@link LengthPrefixedStrings},
  *          or the buckets of a document back to back; all of it with {@link ControlEscapes}
  * </pre>
@@ -78,12 +78,12 @@ public final class DynamicValues {
     private static final LoadingCache<Type, Bytes> HEADERS = CacheBuilder.newBuilder()
             .maximumSize(MOST_CACHED_TYPES)
             .build(CacheLoader.from(type -> Bytes.of(
-                    "(" + HexFormat.of().formatHex(TypeCodes.encode(type).array()) + ")")));
+                    "(" + HexFormat.of().formatHex(TypeSerializer.encode(type).array()) + ")")));
 
     private static final LoadingCache<String, Type> TYPES = CacheBuilder.newBuilder()
             .maximumSize(MOST_CACHED_TYPES)
             .build(CacheLoader.from(
-                    hex -> TypeCodes.decode(new Bytes(HexFormat.of().parseHex(hex)))));
+                    hex -> TypeSerializer.decode(new Bytes(HexFormat.of().parseHex(hex)))));
 
     private static final List<Bytes> LETTERS = IntStream.range(0, LETTERED.size())
             .mapToObj(i -> new Bytes(new byte[] {(byte) ('a' + i)}))

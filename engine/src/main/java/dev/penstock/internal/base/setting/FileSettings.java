@@ -5,7 +5,7 @@ import java.time.Duration;
 /** The settings of the table functions {@code file}, {@code url} and {@code s3}, and of inferring columns. */
 public final class FileSettings {
 
-    static final SettingTable TABLE = new SettingTable();
+    static final SettingRegistry TABLE = new SettingRegistry();
 
     public static final Setting<Boolean> FILE_TRUNCATE = flag("engine_file_truncate_on_insert", false);
     public static final Setting<Boolean> FILE_CREATE_NEW = flag("engine_file_allow_create_multiple_files", false);

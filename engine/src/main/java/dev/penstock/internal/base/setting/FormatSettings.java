@@ -4,7 +4,7 @@ import com.google.common.collect.Maps;
 
 /** How text is read and written. Sessions, statements and Kafka tables all take these. */
 public final class FormatSettings {
-    public static final SettingTable TABLE = new SettingTable();
+    public static final SettingRegistry TABLE = new SettingRegistry();
 
     public static final Setting<Boolean> ALLOW_LOSSY_VALUES = flag("input_format_allow_lossy_values", false);
     public static final Setting<Boolean> NULL_AS_DEFAULT = flag("input_format_null_as_default", true);

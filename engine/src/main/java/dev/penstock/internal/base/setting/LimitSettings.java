@@ -6,7 +6,7 @@ import java.util.Set;
 
 /** The limits on what a query reads, groups and returns. 0 is no limit. */
 public final class LimitSettings {
-    static final SettingTable TABLE = new SettingTable();
+    static final SettingRegistry TABLE = new SettingRegistry();
 
     /** The overflow mode that fails the query. The others cut it short. */
     public static final String THROW = "throw";

@@ -4,7 +4,7 @@ import com.google.common.primitives.Doubles;
 
 /** The settings that say whether a statement enters {@code system.query_log}, and how much of it. */
 public final class LogSettings {
-    static final SettingTable TABLE = new SettingTable();
+    static final SettingRegistry TABLE = new SettingRegistry();
 
     public static final Setting<Boolean> LOG_QUERIES = TABLE.add(Setting.flag("log_queries", true));
     public static final Setting<Boolean> LOG_SETTINGS = TABLE.add(Setting.flag("log_query_settings", true));

@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 
 /** The settings of sessions and statements. */
 public final class QuerySettings {
-    public static final SettingTable TABLE =
-            new SettingTable(FormatSettings.TABLE, FileSettings.TABLE, LimitSettings.TABLE, LogSettings.TABLE);
+    public static final SettingRegistry TABLE =
+            new SettingRegistry(FormatSettings.TABLE, FileSettings.TABLE, LimitSettings.TABLE, LogSettings.TABLE);
 
     /** The value of {@code {x:Type}} is the setting {@code param_x}. */
     public static final String PARAMETER_PREFIX = "param_";

@@ -7,17 +7,17 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Values for the settings of a {@link SettingTable}. Immutable. */
+/** Values for the settings of a {@link SettingRegistry}. Immutable. */
 public final class Settings {
-    private final SettingTable table;
+    private final SettingRegistry table;
     private final Map<String, Object> values;
     private final Map<String, String> texts;
 
-    public Settings(SettingTable table) {
+    public Settings(SettingRegistry table) {
         this(table, Map.of(), Map.of());
     }
 
-    private Settings(SettingTable table, Map<String, Object> values, Map<String, String> texts) {
+    private Settings(SettingRegistry table, Map<String, Object> values, Map<String, String> texts) {
         this.texts = texts;
         this.table = table;
         this.values = values;

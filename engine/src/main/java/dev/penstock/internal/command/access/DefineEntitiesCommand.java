@@ -4,7 +4,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.access.AccessEntity;
 import dev.penstock.internal.base.access.EntityKind;
 import dev.penstock.internal.base.access.EntityName;
-import dev.penstock.internal.base.access.Granted;
+import dev.penstock.internal.base.access.GrantedRights;
 import dev.penstock.internal.base.access.HostRule;
 import dev.penstock.internal.base.access.RoleSet;
 import dev.penstock.internal.base.access.UserLogin;
@@ -163,7 +163,7 @@ final class DefineEntitiesCommand {
     /** As in ClickHouse, CREATE also grants the roles that it names, and ALTER takes only those that are granted. */
     private AccessEntity withDefaultRoles(AccessEntity entity, RoleSet<String> names, AccessCatalog catalog) {
         RoleSet<AccessEntity> roles = names.map(name -> catalog.require(EntityKind.ROLE, name));
-        Granted granted = entity.granted();
+        GrantedRights granted = entity.granted();
         for (AccessEntity role : roles.all() ? List.<AccessEntity>of() : roles.listed()) {
             if (!define.mode().alters()) {
                 user.requireAdminOption(role);

@@ -3,7 +3,7 @@ package dev.penstock.internal.command.access;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.access.AccessEntity;
 import dev.penstock.internal.base.access.EntityKind;
-import dev.penstock.internal.base.access.Granted;
+import dev.penstock.internal.base.access.GrantedRights;
 import dev.penstock.internal.base.access.Grants;
 import dev.penstock.internal.base.access.RoleSet;
 import dev.penstock.internal.meta.access.AccessCatalog;
@@ -64,7 +64,7 @@ record GrantCommand(Principal user, AccessTransaction transaction) {
     }
 
     /** FROM ALL leaves out the users of the config. */
-    private void change(AccessChange.Granting granting, UnaryOperator<Granted> change) {
+    private void change(AccessChange.Granting granting, UnaryOperator<GrantedRights> change) {
         AccessCatalog catalog = transaction.catalog();
         RoleSet<AccessEntity> grantees = granting.grantees().map(transaction::grantee);
         List<AccessEntity> chosen = grantees.all()

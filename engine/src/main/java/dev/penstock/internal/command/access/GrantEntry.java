@@ -4,7 +4,7 @@ import com.google.common.collect.Sets;
 import dev.penstock.internal.base.access.AccessEntity;
 import dev.penstock.internal.base.access.EntityName;
 import dev.penstock.internal.base.access.Grant;
-import dev.penstock.internal.base.access.Granted;
+import dev.penstock.internal.base.access.GrantedRights;
 import dev.penstock.internal.base.access.Grants;
 import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.spi.SqlQuoting;
@@ -25,7 +25,7 @@ import java.util.stream.Stream;
  */
 record GrantEntry(Grant grant, boolean revokes, boolean option) {
     /** In an order in which they can be run: a database before its tables, and a table before its columns. */
-    static List<GrantEntry> of(Granted granted) {
+    static List<GrantEntry> of(GrantedRights granted) {
         Grants held = granted.privileges();
         Grants grantable = granted.grantable();
         List<GrantEntry> entries = new ArrayList<>();

@@ -25,7 +25,7 @@ import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Identifier;
 import dev.penstock.internal.table.access.SystemTableRule;
 import dev.penstock.internal.table.definition.IcebergLayout;
-import dev.penstock.internal.table.definition.StoredTypes;
+import dev.penstock.internal.table.definition.TypeChangeCompatibility;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.TableRights;
 import dev.penstock.internal.table.storage.ColumnUses;
@@ -111,7 +111,7 @@ final class DefinitionChange {
     /** For each column whose stored values stay as they are, its name before the ALTER. */
     private Map<String, String> formerNames(Table after) {
         return storedSuccessors(after).entrySet().stream()
-                .filter(names -> StoredTypes.readsAs(
+                .filter(names -> TypeChangeCompatibility.readsAs(
                         before.column(names.getKey()).field().type(),
                         after.column(names.getValue()).field().type()))
                 .collect(Collectors.toMap(Map.Entry::getValue, Map.Entry::getKey));
@@ -138,7 +138,7 @@ final class DefinitionChange {
                     || !(old.isStored()
                             ? after.column(name).isStored()
                             : Objects.equals(old.computed(), after.column(name).computed()))
-                    || !StoredTypes.sortsAs(
+                    || !TypeChangeCompatibility.sortsAs(
                             old.field().type(), after.column(name).field().type())) {
                 throw new PenstockException(
                         ALTER_OF_COLUMN_IS_FORBIDDEN,
@@ -204,7 +204,7 @@ final class DefinitionChange {
                     BAD_ARGUMENTS,
                     "Column " + SqlQuoting.name(old.name()) + " may hold NULL, so give it a DEFAULT to take its place");
         }
-        if (!StoredTypes.readsAs(old.type(), type)) {
+        if (!TypeChangeCompatibility.readsAs(old.type(), type)) {
             Casts.to(type, Variable.fresh(old.type()));
         }
     }

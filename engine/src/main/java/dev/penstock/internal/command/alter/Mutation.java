@@ -12,7 +12,7 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.catalog.TableReplicas;
 import dev.penstock.internal.meta.commit.Committer;
-import dev.penstock.internal.meta.commit.Lineage;
+import dev.penstock.internal.meta.commit.LineageRecorder;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.sql.syntax.Alteration;
@@ -202,7 +202,7 @@ final class Mutation {
                 .filter(rewritten -> rewritten.rowCount() > 0);
         if (steps.isEmpty() && !converts) {
             // A SELECT sees the same rows as before, so a rebuild would undo nothing.
-            new Lineage(transaction).merge(List.of(part), successor);
+            new LineageRecorder(transaction).merge(List.of(part), successor);
         } else {
             transaction.remove(part);
             successor.ifPresent(transaction::add);

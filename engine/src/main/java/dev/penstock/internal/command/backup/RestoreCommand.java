@@ -102,7 +102,7 @@ final class RestoreCommand {
             assumed = assuming(own, assumed);
         }
         if (hasRows && nodes.size() > 1) {
-            new SharingCheck(before, KafkaStorage.config(context)).require(tables);
+            new RestoreMacroCheck(before, KafkaStorage.config(context)).require(tables);
         }
         return tables;
     }

@@ -3,7 +3,7 @@ package dev.penstock.internal.command.backup;
 import static dev.penstock.spi.ErrorCode.CANNOT_RESTORE_TABLE;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.command.define.Placements;
+import dev.penstock.internal.command.define.KeeperPlacements;
 import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  */
 record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages) {
     Table located(Table table) {
-        return new Placements(snapshot, storages).located(table, snapshot.host());
+        return new KeeperPlacements(snapshot, storages).located(table, snapshot.host());
     }
 
     /** With its database's name after the path and the group, if a table of another database has either. */

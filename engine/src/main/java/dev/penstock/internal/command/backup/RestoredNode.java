@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.command.define.Placements;
+import dev.penstock.internal.command.define.KeeperPlacements;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.KeeperPlacement;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -137,7 +137,8 @@ final class RestoredNode {
      */
     void requireWholeGroups(Snapshot before, Set<UUID> hosts, Set<String> covered) {
         RestoreConflicts neighbours = neighbours(before);
-        OtherReaders readers = new OtherReaders(neighbours.snapshot(), neighbours.config(), context.storages(), hosts);
+        ConsumerGroupOverlap readers =
+                new ConsumerGroupOverlap(neighbours.snapshot(), neighbours.config(), context.storages(), hosts);
         for (Table saved : KafkaStorage.among(originals.stream()).toList()) {
             readers.requireNone(
                     neighbours.located(apart(saved, neighbours)),
@@ -155,7 +156,7 @@ final class RestoredNode {
      */
     List<RestoredTable> place(Snapshot before, Snapshot assumed) {
         RestoreConflicts neighbours = neighbours(before);
-        Placements placements = new Placements(assumed.as(host.id()), context.storages());
+        KeeperPlacements placements = new KeeperPlacements(assumed.as(host.id()), context.storages());
         List<RestoredTable> placed = new ArrayList<>();
         for (Table saved : originals) {
             if (!isRestoredAlready(restored(saved), neighbours.snapshot())) {
@@ -175,7 +176,7 @@ final class RestoredNode {
                                         .equals(table.placement().uuid()));
     }
 
-    private Table placed(Table saved, RestoreConflicts neighbours, Placements placements) {
+    private Table placed(Table saved, RestoreConflicts neighbours, KeeperPlacements placements) {
         TableName name = restored(saved).name();
         if (neighbours.snapshot().catalog().tableEvenIfDetached(name).isPresent()) {
             throw new PenstockException(

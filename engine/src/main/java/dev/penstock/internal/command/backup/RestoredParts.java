@@ -9,7 +9,7 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.parts.replica.NewPart;
-import dev.penstock.internal.parts.s3.Disks;
+import dev.penstock.internal.parts.s3.S3Disks;
 import dev.penstock.internal.parts.s3.UploadTarget;
 import dev.penstock.internal.table.query.QueryContext;
 import java.io.IOException;
@@ -68,9 +68,9 @@ final class RestoredParts {
 
     /** A part returns to the disk that it had been moved to, if the table still has that disk. */
     private Optional<UploadTarget> target(Part part, Table table) {
-        Disks disks = context.parts().disks();
+        S3Disks disks = context.parts().disks();
         return disks.policy(table).disks().contains(part.diskName())
-                ? Disks.anyOf(table, List.of(part.diskName()))
+                ? S3Disks.anyOf(table, List.of(part.diskName()))
                 : disks.targetFor(table, part.sizeBytes(), List.of());
     }
 

@@ -59,7 +59,7 @@ record SavedTable(
                         .orElse(Map.of()),
                 positions,
                 kafka.map(KafkaTable::group).orElse(null),
-                new OtherReaders(snapshot, KafkaStorage.config(context), context.storages(), Set.of())
+                new ConsumerGroupOverlap(snapshot, KafkaStorage.config(context), context.storages(), Set.of())
                         .of(table, positions, context.catalog().tablesEvenIfDetached()));
     }
 

@@ -206,8 +206,8 @@ public final class DdlWorker {
             if (shared.filter(table -> isForAnother(table, current, host)).isPresent()
                     || SharedTableRules.joined(statement, current, context)
                             .anyMatch(table -> mayStillBeDropped(table, current))
-                    || PopulatedView.of(statement, task, context)
-                            .filter(PopulatedView::awaitsEarlierTasks)
+                    || ClusterPopulation.of(statement, task, context)
+                            .filter(ClusterPopulation::awaitsEarlierTasks)
                             .isPresent()) {
                 return false;
             }
@@ -286,7 +286,7 @@ public final class DdlWorker {
                 .toList();
         Instant now = environment.clock().instant();
         transaction.put(StoreKey.of(task), current.with(host.id(), DdlTask.Result.SUCCESS, done, now));
-        done.forEach(inner -> PopulatedView.of(statement, task, context)
+        done.forEach(inner -> ClusterPopulation.of(statement, task, context)
                 .ifPresent(view -> view.createOnReplicas(inner, transaction)));
     }
 

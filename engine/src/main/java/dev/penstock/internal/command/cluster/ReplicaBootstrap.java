@@ -1,7 +1,7 @@
 package dev.penstock.internal.command.cluster;
 
 import dev.penstock.internal.command.define.DdlCommands;
-import dev.penstock.internal.command.define.Placements;
+import dev.penstock.internal.command.define.KeeperPlacements;
 import dev.penstock.internal.meta.catalog.Catalog;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.DdlTask;
@@ -65,7 +65,7 @@ public record ReplicaBootstrap(Transactions transactions, Storages storages, Ins
             if (snapshot.catalog().find(builtIn.tableName()).isEmpty()) {
                 Table table = new Table(
                         UUID.randomUUID(), builtIn.tableName(), builtIn.definition(snapshot.hostId()), Instant.EPOCH);
-                Placements placements = new Placements(snapshot, storages);
+                KeeperPlacements placements = new KeeperPlacements(snapshot, storages);
                 transaction.put(placements.joined(placements.located(table, snapshot.host())));
             }
         }
@@ -109,7 +109,7 @@ public record ReplicaBootstrap(Transactions transactions, Storages storages, Ins
     public static void copy(UUID id, Host model, Transaction transaction, Storages storages, Instant now) {
         Snapshot snapshot = transaction.snapshot();
         Snapshot theirs = snapshot.as(model.id());
-        Placements placements = new Placements(snapshot, storages);
+        KeeperPlacements placements = new KeeperPlacements(snapshot, storages);
         Catalog catalog = snapshot.catalog();
         Table table = theirs.table(id).orElse(null);
         if (table != null

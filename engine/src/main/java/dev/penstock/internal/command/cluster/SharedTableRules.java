@@ -1,6 +1,6 @@
 package dev.penstock.internal.command.cluster;
 
-import dev.penstock.internal.command.define.Placements;
+import dev.penstock.internal.command.define.KeeperPlacements;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.Alteration;
@@ -71,7 +71,7 @@ final class SharedTableRules {
 
     private static Optional<Table> replica(Create create, UUID id, QueryContext context) {
         TableName name = create.name().in(context.currentDatabase());
-        Placements placements = new Placements(context.snapshot(), context.storages());
+        KeeperPlacements placements = new KeeperPlacements(context.snapshot(), context.storages());
         if (create.definition() instanceof TableDefinition given
                 && given.engine().isReplicated()) {
             return placements.replicaAt(name, given.engine(), id);

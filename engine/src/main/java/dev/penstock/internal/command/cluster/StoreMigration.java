@@ -5,7 +5,7 @@ import static dev.penstock.spi.ErrorCode.KEEPER_EXCEPTION;
 
 import com.google.common.collect.Streams;
 import dev.penstock.PenstockException;
-import dev.penstock.internal.command.define.Placements;
+import dev.penstock.internal.command.define.KeeperPlacements;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.EntryCodec;
 import dev.penstock.internal.meta.catalog.KeeperPlacement;
@@ -94,7 +94,7 @@ public record StoreMigration(DataDirectory directory, MetaStore target, Storages
         Host lone = EntryCodec.decode(source.list(StoreKey.HOSTS.path()).get(0), Host.class);
         Host member = new Host(
                 lone.id(), profile, lone.process(), lone.lowestReceipt(), true, lone.timeZone(), lone.partsDirectory());
-        Placements placements = new Placements(Snapshot.empty(lone.id()), storages);
+        KeeperPlacements placements = new KeeperPlacements(Snapshot.empty(lone.id()), storages);
         for (StoreEntry entry : source.list(StoreKey.TABLES.path())) {
             Table table = EntryCodec.decode(entry, TableReplicas.class).any();
             KeeperPlacement before = placements.located(table, lone).placement();

@@ -69,7 +69,7 @@ public final class CreateCommand {
         Optional<UUID> statement =
                 context.transactions().ddlTask().map(task -> DdlTaskContext.idOfCreate(task.statement(), index));
         return built.stream()
-                .map(table -> new Placements(snapshot, context.storages())
+                .map(table -> new KeeperPlacements(snapshot, context.storages())
                         .place(table, statement, snapshot.catalog().find(name)))
                 .map(table -> requireRightsToShare(table, snapshot))
                 .map(table -> context.settings().get(QuerySettings.CREATE_STOPPED) ? stopped(table) : table)

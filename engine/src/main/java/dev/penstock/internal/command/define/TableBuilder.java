@@ -59,7 +59,7 @@ public record TableBuilder(QueryContext context) {
         Table table = redefine(
                 new Table(UUID.randomUUID(), name, given, context.now()),
                 given.withColumns(given.columns().isEmpty() ? storage.inferColumns(clause, context) : given.columns())
-                        .withEngine(clause.isReplicated() ? Placements.canonical(clause, name) : clause));
+                        .withEngine(clause.isReplicated() ? KeeperPlacements.canonical(clause, name) : clause));
         storage.checkNew(table, context);
         return storage.mergeTree(table)
                 .map(tree -> IcebergLayout.fieldIds(tree, Map.of(), context.snapshot()))

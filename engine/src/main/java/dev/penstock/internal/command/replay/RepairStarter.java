@@ -2,11 +2,11 @@ package dev.penstock.internal.command.replay;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.PartSourceOffsets;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.ReplayProgress;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
-import dev.penstock.internal.meta.catalog.StreamedRows;
 import dev.penstock.internal.meta.catalog.UnderReplicatedPart;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.table.query.QueryEnvironment;
@@ -57,7 +57,7 @@ public record RepairStarter(QueryEnvironment environment) {
                 }
             }
         }
-        Repair.giveUp(undecided, transaction);
+        LostPartRepair.giveUp(undecided, transaction);
     }
 
     private boolean isInDoubt(Part part) {
@@ -69,14 +69,14 @@ public record RepairStarter(QueryEnvironment environment) {
         List<List<Part>> runs = new ArrayList<>();
         for (int start = 0; start < parts.size(); ) {
             int end = start;
-            Optional<StreamedRows> rows = Optional.of(StreamedRows.NONE);
+            Optional<PartSourceOffsets> rows = Optional.of(PartSourceOffsets.NONE);
             for (int next = start;
                     next < parts.size()
                             && rows.isPresent()
                             && lost.contains(parts.get(next).file());
                     next++) {
                 rows = rows.get().followedBy(parts.get(next), latest);
-                end = rows.filter(StreamedRows::isWhole).isPresent() ? next + 1 : end;
+                end = rows.filter(PartSourceOffsets::isWhole).isPresent() ? next + 1 : end;
             }
             if (end > start) {
                 runs.add(parts.subList(start, end));

@@ -107,13 +107,13 @@ public record ReplayCommands(KafkaStreams streams, QueryContext context) {
         Snapshot latest = transaction.snapshot();
         Optional<Replay> entered = latest.get(replay.key());
         if (entered.isEmpty()) {
-            new ReplicaChecks(replay, plan, latest).requireSameTables();
+            new ReplayReplicaChecks(replay, plan, latest).requireSameTables();
             // A view of this name has been dropped while it was filled, and its replay has yet to notice.
             Replay.running(latest)
                     .filter(other -> other.kind() == Replay.Kind.POPULATE
                             && other.table().equals(replay.table())
                             && other.host().equals(replay.host()))
-                    .forEach(other -> new ReplayEnd(other, transaction, context)
+                    .forEach(other -> new ReplayEndCommits(other, transaction, context)
                             .discardKeepingViews(ErrorCode.ABORTED, "The view was dropped"));
             transaction.put(replay.key(), replay);
         } else if (!entered.get().isRunning()) {
@@ -233,7 +233,7 @@ public record ReplayCommands(KafkaStreams streams, QueryContext context) {
                         .snapshot()
                         .get(key)
                         .filter(Replay::isRunning)
-                        .ifPresent(replay -> new ReplayEnd(
+                        .ifPresent(replay -> new ReplayEndCommits(
                                         replay, transaction, environment.context(transaction.snapshot()))
                                 .discard(code, error)));
     }

@@ -1,6 +1,6 @@
 package dev.penstock.internal.command.replay;
 
-import dev.penstock.internal.ingest.replay.ReplayExtent;
+import dev.penstock.internal.ingest.replay.ReplayOffsetRanges;
 import dev.penstock.internal.ingest.replay.TopicReplay;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Replay;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 final class ReplayInputs implements AutoCloseable {
     /** Opens the topics of the Kafka table that a pipeline starts at. */
     interface Topics {
-        TopicReplay open(ViewPipeline pipeline, ReplayExtent extent, QueryContext context);
+        TopicReplay open(ViewPipeline pipeline, ReplayOffsetRanges extent, QueryContext context);
     }
 
     private final ReplayPlan plan;
@@ -38,9 +38,10 @@ final class ReplayInputs implements AutoCloseable {
                 || plan.targets().stream()
                         .anyMatch(table ->
                                 TableLineage.of(table.id(), context.snapshot()).populated());
-        ReplayExtent extent = replay.kind() == Replay.Kind.REPAIR
-                ? new ReplayExtent.Behind(Repair.of(replay, context.snapshot()).streamed())
-                : new ReplayExtent.UpToPositions(readsSkipped);
+        ReplayOffsetRanges extent = replay.kind() == Replay.Kind.REPAIR
+                ? new ReplayOffsetRanges.Behind(
+                        LostPartRepair.of(replay, context.snapshot()).streamed())
+                : new ReplayOffsetRanges.UpToPositions(readsSkipped);
         try {
             for (ViewPipeline input : plan.inputs()) {
                 if (plan.kafka(input).isPresent()) {
@@ -82,10 +83,10 @@ final class ReplayInputs implements AutoCloseable {
                         backlogs.stream().flatMap(backlog -> backlog.gaps().stream()))
                 .toList();
         if (replay.kind() == Replay.Kind.REPAIR) {
-            Repair.of(replay, latest).requireNoGap(gaps);
+            LostPartRepair.of(replay, latest).requireNoGap(gaps);
             return;
         }
-        new ReplicaChecks(replay, plan, latest).requireSameTables();
+        new ReplayReplicaChecks(replay, plan, latest).requireSameTables();
         if (replay.kind() == Replay.Kind.REBUILD && !replay.forced()) {
             Map<String, String> topicIds = new HashMap<>();
             topics.forEach(topic -> topic.metadata()
@@ -107,7 +108,7 @@ final class ReplayInputs implements AutoCloseable {
                     .ifPresent(topic -> {
                         String cause = "topic " + topic + " is compacted, and may have lost messages";
                         throw replay.kind() == Replay.Kind.REPAIR
-                                ? Repair.refusal(cause)
+                                ? LostPartRepair.refusal(cause)
                                 : RebuildChecks.refusal(replay, cause);
                     });
         }

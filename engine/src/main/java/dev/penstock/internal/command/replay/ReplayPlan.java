@@ -15,7 +15,7 @@ import dev.penstock.internal.sql.print.PrintStyle;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
-import dev.penstock.internal.table.write.Digests;
+import dev.penstock.internal.table.write.ContentDigests;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.internal.table.write.ViewPipeline.Branch;
 import dev.penstock.spi.ErrorCode;
@@ -41,7 +41,7 @@ record ReplayPlan(Table table, List<ViewPipeline> inputs, List<Table> targets, Q
         ReplayPlan plan = switch (replay.kind()) {
             case POPULATE -> populating(replay, context);
             case REBUILD -> rebuilding(replay, context);
-            case REPAIR -> repairing(Repair.of(replay, context.snapshot()), context);
+            case REPAIR -> repairing(LostPartRepair.of(replay, context.snapshot()), context);
         };
         plan.inputs().stream()
                 .flatMap(ViewPipeline::tables)
@@ -55,7 +55,7 @@ record ReplayPlan(Table table, List<ViewPipeline> inputs, List<Table> targets, Q
         return plan;
     }
 
-    private static ReplayPlan repairing(Repair repair, QueryContext context) {
+    private static ReplayPlan repairing(LostPartRepair repair, QueryContext context) {
         return new ReplayPlan(repair.table(), repair.inputs(context), List.of(repair.table()), context);
     }
 
@@ -215,7 +215,7 @@ record ReplayPlan(Table table, List<ViewPipeline> inputs, List<Table> targets, Q
 
     /** Differs if the replay would compute other rows, or write them in another form. */
     String definitions() {
-        return Digests.of(inputs.stream()
+        return ContentDigests.of(inputs.stream()
                 .flatMap(input -> Stream.concat(input.tables(), input.views()))
                 .map(each -> each.id() + " " + each.schemas().version()
                         + DefinitionPrinter.print(each.name(), each.definition(), PrintStyle.ONE_LINE))

@@ -13,7 +13,7 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Committer;
-import dev.penstock.internal.meta.commit.Lineage;
+import dev.penstock.internal.meta.commit.LineageRecorder;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.parts.replica.ReplicationPolicy;
@@ -141,7 +141,7 @@ public final class ReplayRun implements AutoCloseable {
             environment.transactions().commitOrFail(transaction -> {
                 Replay replay =
                         transaction.snapshot().get(key).filter(seen::equals).orElseThrow(Committer::changedMeanwhile);
-                last.heldTargets().forEach(new Lineage(transaction)::discardReplayed);
+                last.heldTargets().forEach(new LineageRecorder(transaction)::discardReplayed);
                 transaction.put(
                         key, replay.with(ReplayProgress.queued(last.number(), plan.inputIds(), plan.targetIds())));
             });
@@ -210,7 +210,7 @@ public final class ReplayRun implements AutoCloseable {
 
     private void requireReady(Replay replay, ReplayPlan plan, Snapshot latest) {
         latest.hosts().stream()
-                .filter(new ReplicaChecks(replay, plan, latest)::awaitsView)
+                .filter(new ReplayReplicaChecks(replay, plan, latest)::awaitsView)
                 .findFirst()
                 .ifPresent(host -> {
                     throw waiting("It waits for " + host.name() + " to create the view");
@@ -239,7 +239,7 @@ public final class ReplayRun implements AutoCloseable {
             environment.executor().requireNotCancelled();
             Committer.require(batch.commit(Stream.of(), Optional.empty(), 0, transaction -> {
                 requireComplete(seen, open, transaction.snapshot());
-                new ReplayEnd(seen, transaction, context).publish(plan);
+                new ReplayEndCommits(seen, transaction, context).publish(plan);
             }));
         }
     }
@@ -248,12 +248,12 @@ public final class ReplayRun implements AutoCloseable {
         try (Snapshots.Pin pin = environment.transactions().pin()) {
             requireComplete(seen, open, pin.snapshot());
             QueryContext context = environment.context(pin.snapshot());
-            NewPart merged = Repair.of(seen, pin.snapshot()).mergeReplayed(context);
+            NewPart merged = LostPartRepair.of(seen, pin.snapshot()).mergeReplayed(context);
             Committer.require(environment
                     .transactions()
                     .commit(List.of(merged), ReplicationPolicy.EVERYWHERE, transaction -> {
                         requireComplete(seen, open, transaction.snapshot());
-                        new ReplayEnd(seen, transaction, context).publishRepair(merged);
+                        new ReplayEndCommits(seen, transaction, context).publishRepair(merged);
                     }));
         }
     }

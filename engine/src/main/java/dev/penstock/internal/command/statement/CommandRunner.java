@@ -1,6 +1,6 @@
 package dev.penstock.internal.command.statement;
 
-import dev.penstock.internal.command.backup.RestoredStart;
+import dev.penstock.internal.command.backup.RestoredTableStartCheck;
 import dev.penstock.internal.command.refresh.RefreshCommands;
 import dev.penstock.internal.command.refresh.RefreshScheduler;
 import dev.penstock.internal.command.replay.ReplayCommands;
@@ -21,7 +21,8 @@ public record CommandRunner(
             context.find(change.table())
                     .filter(table -> table.dormant() && !table.isPopulating())
                     .map(table -> KafkaStorage.table(table, context))
-                    .ifPresent(table -> streams.withBroker(table, broker -> RestoredStart.check(table, broker)));
+                    .ifPresent(
+                            table -> streams.withBroker(table, broker -> RestoredTableStartCheck.check(table, broker)));
         }
         RefreshCommands views = new RefreshCommands(refreshes, context);
         ReplayCommands replays = new ReplayCommands(streams, context);

@@ -17,7 +17,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.print.DefinitionPrinter;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
-import dev.penstock.internal.sql.print.TypeLayouts;
+import dev.penstock.internal.sql.print.TypeNamePrinter;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -55,7 +55,7 @@ final class DescribeResult {
     private static List<Object> row(ColumnDeclaration column, Field field, boolean isSubcolumn, Settings settings) {
         Stream<Bytes> texts = Stream.of(
                         field.name(),
-                        TypeLayouts.shown(field.type(), settings),
+                        TypeNamePrinter.shown(field.type(), settings),
                         isSubcolumn ? "" : DefinitionPrinter.role(column),
                         isSubcolumn ? "" : DefinitionPrinter.expression(column),
                         column.comment(),

@@ -32,7 +32,7 @@ import dev.penstock.internal.sql.syntax.Query;
 import dev.penstock.internal.sql.syntax.Statement;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.StoredColumnsPlanner;
-import dev.penstock.internal.table.write.Digests;
+import dev.penstock.internal.table.write.ContentDigests;
 import dev.penstock.spi.RowsAndBytes;
 import dev.penstock.spi.SqlQuoting;
 import dev.penstock.spi.TimeZones;
@@ -149,7 +149,7 @@ final class InsertRows {
             more = decoder.decodeStream(data, blockRows, MAXIMUM_BLOCK_BYTES);
             Block block = decoder.takeBlock();
             if (block.rowCount() > 0) {
-                contents = contents.map(earlier -> Digests.of(earlier + Digests.of(block)));
+                contents = contents.map(earlier -> ContentDigests.of(earlier + ContentDigests.of(block)));
                 Plan rows = Plan.scanning(layout, block);
                 Map<String, Term> leftOut = new HashMap<>();
                 rows.outputs().stream().skip(columns.size()).forEach(flag -> leftOut.put(flag.name(), flag.variable()));
@@ -170,7 +170,7 @@ final class InsertRows {
                 zone,
                 () -> format.decoder(fields, context.settings(), new ValuesExpressions(reading), context.schemas()))) {
             addSelected(() -> Analyzer.overInput(
-                    input.query(), new InsertedData(decoder, data, zone).plan(input.fields()), reading));
+                    input.query(), new InputFunctionRows(decoder, data, zone).plan(input.fields()), reading));
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }

@@ -8,7 +8,7 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.internal.parts.replica.PartStore;
-import dev.penstock.internal.parts.s3.Disks;
+import dev.penstock.internal.parts.s3.S3Disks;
 import dev.penstock.internal.sql.print.DefinitionPrinter;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.print.PrintStyle;
@@ -146,7 +146,7 @@ final class CatalogTables {
                                 Stream.of(new Database(NO_ID, snapshot.hostId(), Database.SYSTEM, "", false))));
     }
 
-    private static SystemTable tables(SystemTables systemTables, Storages storages, PartSizes sizes, Disks disks) {
+    private static SystemTable tables(SystemTables systemTables, Storages storages, PartSizes sizes, S3Disks disks) {
         return new SystemTable.Builder<TableRow>()
                 .text("database", row -> databaseOf(row.table(), row.snapshot()))
                 .text("name", row -> row.table().name().table())

@@ -3,8 +3,8 @@ package dev.penstock.internal.command.system;
 import com.google.common.collect.Streams;
 import dev.penstock.internal.meta.catalog.DiskParameters;
 import dev.penstock.internal.meta.catalog.Snapshot;
-import dev.penstock.internal.parts.s3.Disks;
 import dev.penstock.internal.parts.s3.InlineDisks;
+import dev.penstock.internal.parts.s3.S3Disks;
 import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.query.Storages;
 import dev.penstock.internal.table.query.SystemTable;
@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** {@code system.disks}, {@code system.storage_policies} and {@code system.events}. */
-public record StorageTables(Disks disks, Storages storages, Path dataDirectory) {
+public record StorageTables(S3Disks disks, Storages storages, Path dataDirectory) {
     /** As a UInt64, the greatest number, which is ClickHouse's answer for the space in a bucket. */
     private static final long UNLIMITED = -1;
 

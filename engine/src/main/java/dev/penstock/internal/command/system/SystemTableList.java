@@ -27,7 +27,7 @@ public final class SystemTableList {
         tables.add(ProjectionsTable.table());
         tables.add(ProjectionPartsTable.of(environment));
         tables.add(MergesTable.of(merger, clock));
-        tables.addAll(DialectTables.all());
+        tables.addAll(SettingAndTypeTables.all());
         tables.add(FunctionsTable.table());
         tables.add(ReplaysTable.of(environment.clock()));
         tables.add(DictionariesTable.of(dictionaries));

@@ -9,7 +9,7 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.exec.job.DiskHeadroom;
-import dev.penstock.internal.parts.disk.Disk;
+import dev.penstock.internal.parts.disk.DurableFiles;
 import dev.penstock.internal.parts.parquet.ParquetReader;
 import dev.penstock.internal.parts.parquet.ParquetWriter;
 import dev.penstock.internal.sql.plan.BlockSource;
@@ -48,7 +48,7 @@ final class LogFiles {
 
     private final Path directory;
     private final List<Field> fields;
-    private final Disk disk;
+    private final DurableFiles disk;
     private final InstantSource clock;
 
     /** Those that no new query reads, and since when. */
@@ -60,7 +60,7 @@ final class LogFiles {
     private long lastFlush;
 
     /** It never fails: a log that cannot be read starts empty. */
-    LogFiles(Path directory, List<Field> fields, Disk disk, InstantSource clock) {
+    LogFiles(Path directory, List<Field> fields, DurableFiles disk, InstantSource clock) {
         this.directory = directory;
         this.fields = fields;
         this.disk = disk;

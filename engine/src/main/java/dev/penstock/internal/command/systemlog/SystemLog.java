@@ -4,7 +4,7 @@ import dev.penstock.internal.base.error.FailureLog;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Database;
-import dev.penstock.internal.parts.disk.Disk;
+import dev.penstock.internal.parts.disk.DurableFiles;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.SystemTable;
 import dev.penstock.spi.TimeZones;
@@ -29,7 +29,7 @@ final class SystemLog<T> {
     private static final long LARGEST_BYTES = 1L << 30;
 
     /** What all logs of a node share. The action asks for an early flush. */
-    record Environment(Path root, Disk disk, InstantSource clock, Runnable wake) {}
+    record Environment(Path root, DurableFiles disk, InstantSource clock, Runnable wake) {}
 
     private final String name;
     private final SystemTable.Builder<T> columns;

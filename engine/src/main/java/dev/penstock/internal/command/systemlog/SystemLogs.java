@@ -5,7 +5,7 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.exec.job.RunningQueries;
 import dev.penstock.internal.meta.commit.Snapshots;
-import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.SystemTable;
 import dev.penstock.internal.table.query.Transactions;
@@ -38,7 +38,8 @@ public final class SystemLogs implements AutoCloseable {
     private volatile @Nullable PeriodicWorker worker;
 
     public SystemLogs(Path directory, LogRetention retention, RunningQueries jobs, InstantSource clock) {
-        SystemLog.Environment environment = new SystemLog.Environment(directory, new LocalDisk(), clock, this::wake);
+        SystemLog.Environment environment =
+                new SystemLog.Environment(directory, new LocalDurableFiles(), clock, this::wake);
         this.clock = clock;
         this.jobs = jobs;
         this.queries = new SystemLog<>("query_log", QueryLogColumns.all(), retention.queryDays(), environment);

@@ -39,7 +39,7 @@ final class GroupStates<S> {
         }
         AggregateKernel.Rows<S> rows = kernel.read(values);
         for (int from = 0, to; from < taken.length; from = to) {
-            to = Runs.end(taken, from);
+            to = EqualNumberRuns.end(taken, from);
             if (taken[from] >= 0) {
                 rows.addTo(states.get(taken[from]), from, to);
             }

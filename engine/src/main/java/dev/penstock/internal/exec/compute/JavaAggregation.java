@@ -36,7 +36,7 @@ import java.util.stream.IntStream;
  * up their memory, further rows are left out of them, and the GROUP BY collects those rows' values in a list as well.
  */
 public final class JavaAggregation implements AutoCloseable {
-    private final StateMemory memory;
+    private final AggregateStateMemory memory;
     private final Variable outcome = Variable.fresh(INT64);
     /** What is computed once for each row, and then used both by the function and by the GROUP BY. */
     private final List<Assignment> arguments = new ArrayList<>();
@@ -49,7 +49,7 @@ public final class JavaAggregation implements AutoCloseable {
     private final Aggregate rewritten;
     private final boolean isAllInJava;
 
-    public JavaAggregation(Aggregate aggregate, StateMemory memory) {
+    public JavaAggregation(Aggregate aggregate, AggregateStateMemory memory) {
         this.memory = memory;
         List<Assignment> keys = new ArrayList<>();
         for (Assignment given : aggregate.keys()) {

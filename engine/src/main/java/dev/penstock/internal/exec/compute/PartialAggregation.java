@@ -19,7 +19,7 @@ final class PartialAggregation {
 
     private final int index;
     private final List<GroupStates<?>> aggregates;
-    private final StateMemory memory;
+    private final AggregateStateMemory memory;
     private final GroupNumbers numbers = new GroupNumbers();
     private final AtomicBoolean inUse = new AtomicBoolean(true);
     private volatile Thread lastUser = Thread.currentThread();
@@ -36,7 +36,7 @@ final class PartialAggregation {
     private long reportedBytes;
 
     /** It begins in use by the calling thread. */
-    PartialAggregation(int index, List<GroupStates<?>> aggregates, StateMemory memory) {
+    PartialAggregation(int index, List<GroupStates<?>> aggregates, AggregateStateMemory memory) {
         this.index = index;
         this.aggregates = aggregates;
         this.memory = memory;
@@ -95,7 +95,7 @@ final class PartialAggregation {
         batch++;
         Arrays.fill(outcomes, ADDED);
         for (int from = 0, to; from < groups.length; from = to) {
-            to = Runs.end(groups, from);
+            to = EqualNumberRuns.end(groups, from);
             int number = groups[from];
             if (number == GroupNumbers.UNKNOWN) {
                 Arrays.fill(outcomes, from, to, LEFT_OUT);

@@ -6,9 +6,9 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.exec.compute.AggregateStateMemory;
 import dev.penstock.internal.exec.compute.BatchSize;
 import dev.penstock.internal.exec.compute.GroupingKernel;
-import dev.penstock.internal.exec.compute.StateMemory;
 import dev.penstock.internal.sql.plan.KernelCalls;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
@@ -29,7 +29,7 @@ import org.duckdb.PenstockBindings.Vector;
 /**
  * Lets SQL call kernels. DuckDB knows one function for each type of result, whose first argument says which kernel is
  * meant, so a kernel can be any closure and lives only as long as its statement. A call's constants stay in Java, and are
- * not among the arguments. A kernel of one string is computed once for each of its {@link RepeatedStrings}.
+ * not among the arguments. A kernel of one string is computed once for each of its {@link StringVectorDictionary}.
  */
 final class KernelFunctions {
     /** @param operands for each argument that DuckDB passes, its index among the call's operands */
@@ -46,7 +46,7 @@ final class KernelFunctions {
     private record Signature(String resultType, boolean hasSideEffects) {}
 
     private final DuckDBConnection connection;
-    private final StateMemory stateMemory = new StateMemory(MemoryBudget.AGGREGATE_STATES.bytes());
+    private final AggregateStateMemory stateMemory = new AggregateStateMemory(MemoryBudget.AGGREGATE_STATES.bytes());
     /** The name of the function for each of DuckDB's types, with side effects and without. */
     private final Map<Signature, String> functions = new HashMap<>();
 
@@ -57,7 +57,7 @@ final class KernelFunctions {
         this.connection = connection;
     }
 
-    StateMemory stateMemory() {
+    AggregateStateMemory stateMemory() {
         return stateMemory;
     }
 
@@ -86,7 +86,7 @@ final class KernelFunctions {
                         name,
                         NativeLayout.logicalType(call.type()),
                         hasSideEffects,
-                        WorkerAttachment::addTo,
+                        DuckDbThreadAttachment::addTo,
                         this::apply);
             } catch (SQLException e) {
                 throw DuckDbErrors.translate(e);
@@ -114,9 +114,9 @@ final class KernelFunctions {
 
     private static void compute(Use use, Chunk chunk, int first, int end) {
         KernelCall call = use.call();
-        Optional<RepeatedStrings> repeated =
+        Optional<StringVectorDictionary> repeated =
                 use.argumentCount() == 1 && !call.kernel().hasSideEffects()
-                        ? RepeatedStrings.find(use.type(0), chunk.argument(1), first, end)
+                        ? StringVectorDictionary.find(use.type(0), chunk.argument(1), first, end)
                         : Optional.empty();
         List<Column> arguments = new ArrayList<>();
         Column result;
@@ -142,9 +142,9 @@ final class KernelFunctions {
         for (int i = 0; i < use.argumentCount(); i++) {
             int operand = use.operands().get(i);
             Vector vector = chunk.argument(i + 1);
-            Optional<RepeatedStrings> repeated =
+            Optional<StringVectorDictionary> repeated =
                     call.kernel() instanceof GroupingKernel grouping && grouping.isKey(operand)
-                            ? RepeatedStrings.find(use.type(i), vector, first, end)
+                            ? StringVectorDictionary.find(use.type(i), vector, first, end)
                             : Optional.empty();
             repeated.ifPresent(strings -> dictionaries.put(operand, strings.dictionary()));
             arguments.add(

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Lists;
 import dev.penstock.internal.base.layout.PartLayout;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.base.type.StoredNames;
+import dev.penstock.internal.base.type.ParquetFieldNames;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.plan.Relation.PartScan;
 import dev.penstock.internal.sql.plan.Relation.RowRange;
@@ -46,7 +46,7 @@ record PartScanWriter(PartScan scan, JavaInputs inputs) {
 
     private String select(int firstFile, int endFile) {
         List<String> names =
-                StoredNames.of(scan.fields().stream().map(Field::name).toList());
+                ParquetFieldNames.of(scan.fields().stream().map(Field::name).toList());
         StringJoiner columns = new StringJoiner(", ").setEmptyValue("0");
         boolean isIceberg = scan.files().get(firstFile).layout() == PartLayout.ICEBERG;
         scan.variables().forEach((index, variable) -> {

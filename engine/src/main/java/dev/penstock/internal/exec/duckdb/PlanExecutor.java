@@ -72,8 +72,8 @@ public final class PlanExecutor implements AutoCloseable {
 
     public ResultCursor open(Plan given) {
         Plan plan = KernelPrecomputation.apply(given);
-        return Projections.of(plan)
-                .filter(Projections::isOneKnownRow)
+        return BlockProjectionRunner.of(plan)
+                .filter(BlockProjectionRunner::isOneKnownRow)
                 .flatMap(projections -> projections.compute(this::run))
                 .map(PlanExecutor::once)
                 .orElseGet(() -> begin(plan));
@@ -82,7 +82,7 @@ public final class PlanExecutor implements AutoCloseable {
     /** All the rows of a plan, in memory. */
     public Block collect(Plan given) {
         Plan plan = KernelPrecomputation.apply(BlockFilters.apply(given, this::collect));
-        return Projections.of(plan)
+        return BlockProjectionRunner.of(plan)
                 .flatMap(projections -> projections.compute(this::run))
                 .orElseGet(() -> run(plan));
     }
@@ -94,7 +94,7 @@ public final class PlanExecutor implements AutoCloseable {
      */
     public ResultCursor openWithoutCopying(Plan given, long maximumBytes) {
         Plan plan = KernelPrecomputation.apply(BlockFilters.apply(given, this::collect));
-        return Projections.of(plan)
+        return BlockProjectionRunner.of(plan)
                 .flatMap(projections -> projections.compute(computed -> run(computed, maximumBytes)))
                 .map(PlanExecutor::once)
                 .orElseGet(() -> begin(plan));

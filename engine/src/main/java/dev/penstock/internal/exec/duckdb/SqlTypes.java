@@ -8,7 +8,7 @@ import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.MapType;
-import dev.penstock.internal.base.type.StoredNames;
+import dev.penstock.internal.base.type.ParquetFieldNames;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.ZonedType;
@@ -54,7 +54,7 @@ final class SqlTypes {
     }
 
     static List<String> elementNames(TupleType tuple) {
-        return StoredNames.of(tuple.elementNames());
+        return ParquetFieldNames.of(tuple.elementNames());
     }
 
     static String quote(String storedName) {

@@ -43,10 +43,10 @@ public final class PathPushdown {
     /** The inputs of the node, which gain two columns for each path. */
     private Relation node;
 
-    private final Map<Wanted, Optional<PathColumns>> columns = new HashMap<>();
+    private final Map<Wanted, Optional<ShreddedPathColumns>> columns = new HashMap<>();
 
     /** The columns behind each term that has replaced the reading of a path. */
-    private final IdentityHashMap<Term, PathColumns> replaced = new IdentityHashMap<>();
+    private final IdentityHashMap<Term, ShreddedPathColumns> replaced = new IdentityHashMap<>();
 
     private PathPushdown(Relation node) {
         this.node = node;
@@ -87,7 +87,7 @@ public final class PathPushdown {
                 && call.operands().get(0) instanceof Template bucket
                 && Terms.source(bucket.operands().get(0)) instanceof Variable document
                 && document.type() instanceof JsonType) {
-            Optional<PathColumns> found =
+            Optional<ShreddedPathColumns> found =
                     columns.computeIfAbsent(new Wanted(document.id(), path), wanted -> provide(wanted, call.type()));
             if (found.isPresent()) {
                 Term value = found.get().dynamic();
@@ -96,7 +96,7 @@ public final class PathPushdown {
             }
         }
         if (call.kernel() instanceof DynamicKernel kernel) {
-            PathColumns path = replaced.get(withoutCalls(call.operands().get(0)));
+            ShreddedPathColumns path = replaced.get(withoutCalls(call.operands().get(0)));
             return path == null ? term : path.applied(kernel, call.type());
         }
         return term;
@@ -108,7 +108,7 @@ public final class PathPushdown {
     }
 
     /** The columns' types depend on all the sources, so a first walk only collects those. */
-    private Optional<PathColumns> provide(Wanted wanted, Type dynamic) {
+    private Optional<ShreddedPathColumns> provide(Wanted wanted, Type dynamic) {
         List<Term> sources = new ArrayList<>();
         boolean isReached = new Route(List.of(), source -> {
                     sources.add(source);
@@ -116,7 +116,8 @@ public final class PathPushdown {
                 })
                 .throughInputs(node, wanted.document())
                 .isPresent();
-        Optional<PathColumns> found = isReached ? PathColumns.of(wanted.path(), dynamic, sources) : Optional.empty();
+        Optional<ShreddedPathColumns> found =
+                isReached ? ShreddedPathColumns.of(wanted.path(), dynamic, sources) : Optional.empty();
         found.ifPresent(path -> node = new Route(path.passedOn(), path::from)
                 .throughInputs(node, wanted.document())
                 .orElseThrow());

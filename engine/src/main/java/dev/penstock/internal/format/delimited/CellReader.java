@@ -30,7 +30,7 @@ final class CellReader {
     private static final Pattern QUOTED = Pattern.compile("\"[^\"]*+(?:\"\"[^\"]*+)*+\"");
 
     private final DelimitedDialect dialect;
-    private final InputConventions conventions;
+    private final DelimitedInputConventions conventions;
     private final ValueParser parser;
     private final @Nullable ScalarCellReader scalar;
     private final Consumer<Column> nullValue;
@@ -50,7 +50,7 @@ final class CellReader {
     /** A container in TSV is its literal as it stands, since that has escapes of its own. */
     private final boolean verbatim;
 
-    CellReader(Type type, DelimitedDialect dialect, Settings settings, InputConventions conventions) {
+    CellReader(Type type, DelimitedDialect dialect, Settings settings, DelimitedInputConventions conventions) {
         this.dialect = dialect;
         this.conventions = conventions;
         Type bare = type.bare();

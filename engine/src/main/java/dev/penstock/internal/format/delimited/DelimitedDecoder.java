@@ -17,7 +17,7 @@ import java.util.Optional;
 
 /**
  * CSV and TSV. The first line is read as the format declares it. Only if that fails, or the line may be a title, does a
- * {@link TableSearch} look for the table's real start and dialect. Blank lines are passed over at any stage.
+ * {@link DelimitedHeaderSearch} look for the table's real start and dialect. Blank lines are passed over at any stage.
  *
  * <pre>
  * START       to NAMES        the format has a header, or one was found
@@ -39,7 +39,7 @@ public final class DelimitedDecoder extends IncrementalDecoder {
     private final CandidateDialects dialects;
     private final HeaderRows header;
     private final FieldPositions layout;
-    private final InputConventions conventions;
+    private final DelimitedInputConventions conventions;
     private final Map<DelimitedDialect, RowReader> readers = new HashMap<>();
     private final RowReader declaredReader;
     private final int declaredCells;
@@ -74,7 +74,7 @@ public final class DelimitedDecoder extends IncrementalDecoder {
         this.dialects = dialects;
         this.header = header;
         layout = new FieldPositions(rows, settings);
-        conventions = new InputConventions(settings);
+        conventions = new DelimitedInputConventions(settings);
         declaredReader = reader(dialects.declared());
         declaredCells = declaredReader.width(layout.fields());
         reader = declaredReader;
@@ -241,20 +241,21 @@ public final class DelimitedDecoder extends IncrementalDecoder {
                 : cells.hasWidth(expectedCells);
     }
 
-    private TableSearch search(int from) {
-        return new TableSearch(input, from, reader.dialect(), dialects, this::reader, layout);
+    private DelimitedHeaderSearch search(int from) {
+        return new DelimitedHeaderSearch(input, from, reader.dialect(), dialects, this::reader, layout);
     }
 
-    private boolean findHeader(TableSearch search) {
+    private boolean findHeader(DelimitedHeaderSearch search) {
         boolean declared = header != HeaderRows.NONE;
-        Optional<TableSearch.Start> start = declared && !usesNames ? search.rows(reader) : search.header(declared);
+        Optional<DelimitedHeaderSearch.Start> start =
+                declared && !usesNames ? search.rows(reader) : search.header(declared);
         // The search tried lines as rows, and what they showed must not count.
         conventions.reset();
         start.ifPresent(found -> startAt(found, Stage.NAMES));
         return start.isPresent();
     }
 
-    private void startAt(TableSearch.Start start, Stage next) {
+    private void startAt(DelimitedHeaderSearch.Start start, Stage next) {
         use(start.reader());
         input.moveTo(start.position());
         stage = next;
@@ -268,14 +269,14 @@ public final class DelimitedDecoder extends IncrementalDecoder {
         if (stage != Stage.START) {
             return false;
         }
-        TableSearch search = search(from);
+        DelimitedHeaderSearch search = search(from);
         if (header != HeaderRows.NONE) {
             return findHeader(search);
         }
         if (detectsHeader && findHeader(search)) {
             return true;
         }
-        Optional<TableSearch.Start> start = search.rows(reader);
+        Optional<DelimitedHeaderSearch.Start> start = search.rows(reader);
         start.ifPresent(found -> startAt(found, Stage.DATA));
         return start.isPresent();
     }
@@ -368,7 +369,7 @@ public final class DelimitedDecoder extends IncrementalDecoder {
         if (!lineRead || stage == Stage.TYPES) {
             return error;
         }
-        LineAdvice advice = new LineAdvice(reader.dialect(), input.bytes(), cells, rows.fields());
+        BadLineAdvice advice = new BadLineAdvice(reader.dialect(), input.bytes(), cells, rows.fields());
         String sentence;
         if (stage == Stage.NAMES) {
             sentence = layout.isAsDeclared() ? advice.forHeader() : "";

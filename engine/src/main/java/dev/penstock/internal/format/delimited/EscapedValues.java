@@ -23,7 +23,7 @@ final class EscapedValues {
     private final EscapingRule rule;
     private final RowBuffer rows;
     private final DelimitedDialect dialect;
-    private final InputConventions conventions;
+    private final DelimitedInputConventions conventions;
     private final List<CellReader> cellReaders;
     private final List<ValueReader> literalReaders;
     private final @Nullable JsonCellReader json;
@@ -38,7 +38,7 @@ final class EscapedValues {
         dialect = rule == EscapingRule.CSV
                 ? new CsvDialect(settings, ',', false)
                 : new TsvDialect(rule == EscapingRule.RAW, false);
-        conventions = new InputConventions(settings);
+        conventions = new DelimitedInputConventions(settings);
         List<Type> types = rows.fields().stream().map(InputField::type).toList();
         cellReaders = types.stream()
                 .map(type -> new CellReader(type, dialect, settings, conventions))

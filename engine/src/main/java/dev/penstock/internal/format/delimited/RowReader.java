@@ -28,7 +28,7 @@ final class RowReader {
     private final CellReader[] readers;
     private final boolean defaultsBadValues;
 
-    RowReader(DelimitedDialect dialect, RowBuffer rows, Settings settings, InputConventions conventions) {
+    RowReader(DelimitedDialect dialect, RowBuffer rows, Settings settings, DelimitedInputConventions conventions) {
         this.dialect = dialect;
         this.rows = rows;
         readers = rows.fields().stream()

@@ -31,7 +31,7 @@ final class ScalarCellReader {
             CharMatcher.forPredicate(character -> Character.getType(character) == Character.OTHER_NUMBER);
 
     private final ValueParser parser;
-    private final InputConventions conventions;
+    private final DelimitedInputConventions conventions;
     private final @Nullable SpreadsheetNumbers numbers;
     private final boolean fractional;
     private final boolean takesNullWords;
@@ -43,7 +43,7 @@ final class ScalarCellReader {
     /** A column mostly keeps one spelling, and a refusal for each cell would be slow. */
     private boolean lastWasRespelled;
 
-    ScalarCellReader(Type type, ValueParser parser, DelimitedDialect dialect, InputConventions conventions) {
+    ScalarCellReader(Type type, ValueParser parser, DelimitedDialect dialect, DelimitedInputConventions conventions) {
         this.parser = parser;
         this.conventions = conventions;
         Type bare = type.bare();

@@ -28,11 +28,11 @@ final class SpreadsheetNumbers {
 
     private final boolean integer;
     private final boolean commaDelimited;
-    private final InputConventions conventions;
+    private final DelimitedInputConventions conventions;
     private String currency = "";
     private int currencyInput;
 
-    SpreadsheetNumbers(boolean integer, boolean commaDelimited, InputConventions conventions) {
+    SpreadsheetNumbers(boolean integer, boolean commaDelimited, DelimitedInputConventions conventions) {
         this.integer = integer;
         this.commaDelimited = commaDelimited;
         this.conventions = conventions;
@@ -101,7 +101,7 @@ final class SpreadsheetNumbers {
             if (conventions.assumePoint()) {
                 return false;
             }
-        } else if (known != InputConventions.UNKNOWN) {
+        } else if (known != DelimitedInputConventions.UNKNOWN) {
             return separator != known;
         } else if (separator == ',' && integer && commaDelimited) {
             return true;

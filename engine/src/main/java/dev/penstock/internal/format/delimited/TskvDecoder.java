@@ -18,7 +18,7 @@ public final class TskvDecoder extends IncrementalDecoder {
     private static final byte[] MARKER = "tskv".getBytes(US_ASCII);
 
     private final DelimitedDialect dialect;
-    private final InputConventions conventions;
+    private final DelimitedInputConventions conventions;
     private final NameIndex names;
     private final List<CellReader> readers;
     private final LineCells pairs = new LineCells();
@@ -27,7 +27,7 @@ public final class TskvDecoder extends IncrementalDecoder {
     public TskvDecoder(DecoderContext context) {
         super(context);
         dialect = new TsvDialect(false, false);
-        conventions = new InputConventions(settings);
+        conventions = new DelimitedInputConventions(settings);
         names = new NameIndex(rows.fields().stream().map(InputField::name).toList());
         readers = rows.fields().stream()
                 .map(field -> new CellReader(field.type(), dialect, settings, conventions))

@@ -24,7 +24,7 @@ public class JsonEachRowDecoder extends JsonRowsDecoder {
      */
     private static final class ObjectKeys {
         final JsonKeys keys;
-        final InexactKeys inexact;
+        final InexactJsonKeys inexact;
         final int[] fields;
         final List<ObjectKeys> inner;
 
@@ -36,7 +36,7 @@ public class JsonEachRowDecoder extends JsonRowsDecoder {
             this.fields = fields;
             this.inner = inner;
             this.nested = nested;
-            inexact = new InexactKeys(keys);
+            inexact = new InexactJsonKeys(keys);
         }
     }
 

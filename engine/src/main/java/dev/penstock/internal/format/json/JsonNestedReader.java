@@ -22,7 +22,7 @@ final class JsonNestedReader {
     private final RowBuffer rows;
     private final int[] fields;
     private final JsonKeys keys;
-    private final InexactKeys inexact;
+    private final InexactJsonKeys inexact;
     private final List<ValueReader> elements;
     private final @Nullable Object[] defaults;
     private final BitSet given = new BitSet();
@@ -37,7 +37,7 @@ final class JsonNestedReader {
                 !HeaderMatcher.areExact(settings),
                 syntax,
                 rows.unknownKeys().scope(List.of(structure), ""));
-        inexact = new InexactKeys(keys);
+        inexact = new InexactJsonKeys(keys);
         List<Type> types = Arrays.stream(fields)
                 .mapToObj(field -> ((ArrayType) rows.fields().get(field).type()).element())
                 .toList();

@@ -52,7 +52,7 @@ public final class PrettyEncoder implements Encoder {
     private final List<Field> fields;
     private final List<ValuePrinter> printers;
     private final Grid grid;
-    private final NumberNotes notes;
+    private final ReadableNumberNotes notes;
     private final boolean numbered;
     private final long firstRowLimit;
     private final long lastRowLimit;
@@ -71,7 +71,7 @@ public final class PrettyEncoder implements Encoder {
         this.context = context;
         fields = context.fields();
         this.grid = grid;
-        notes = NumberNotes.of(settings);
+        notes = ReadableNumberNotes.of(settings);
         sink = new TextBuffer(context.output());
         printers = context.mapTypes(type -> ValuePrinters.forPrettyFormats(type, settings));
         numbered = settings.get(FormatSettings.PRETTY_ROW_NUMBERS);

@@ -24,7 +24,7 @@ public final class VerticalEncoder implements Encoder {
     private final List<ValuePrinter> printers;
     private final long maximumRows;
     private final List<Field> fields;
-    private final NumberNotes notes;
+    private final ReadableNumberNotes notes;
     private long rowCount;
     private @Nullable Block totals;
     private @Nullable Block extremes;
@@ -42,7 +42,7 @@ public final class VerticalEncoder implements Encoder {
         printers = context.mapTypes(type -> printer(type, settings));
         maximumRows = settings.get(FormatSettings.PRETTY_MAXIMUM_ROWS);
         fields = context.fields();
-        notes = NumberNotes.of(settings);
+        notes = ReadableNumberNotes.of(settings);
     }
 
     @Override

@@ -46,7 +46,7 @@ final class MessageValueReaders {
     private final Type type;
     private final ValueParser parser;
     private final NumberAppender numbers;
-    private final SmallMessage fields = new SmallMessage();
+    private final SmallProtoMessage fields = new SmallProtoMessage();
 
     MessageValueReaders(RowSlots destination, ColumnSlot slot) {
         this.slot = slot;
@@ -176,7 +176,7 @@ final class MessageValueReaders {
 
     /** The fields are those of a date and of a time of day, and then utc_offset or time_zone, or neither. */
     private BinaryReader dateTime(ZonedType time) {
-        SmallMessage inner = new SmallMessage();
+        SmallProtoMessage inner = new SmallProtoMessage();
         return input -> {
             fields.read(input);
             ZoneId zone = time.zone();

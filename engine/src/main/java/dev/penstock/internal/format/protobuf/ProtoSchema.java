@@ -38,13 +38,13 @@ final class ProtoSchema {
 
     private record Declared(Message message, MessageDeclaration declaration, ProtoFile file) {}
 
-    private final ProtoFiles files;
+    private final ProtoFileWithImports files;
     private final boolean complete;
     private final Map<String, ProtoFieldType> types = new HashMap<>();
     private final List<Declared> declared = new ArrayList<>();
 
     /** @param complete whether to refuse a name that cannot be resolved, even if no column needs it */
-    ProtoSchema(ProtoFiles files, boolean complete) {
+    ProtoSchema(ProtoFileWithImports files, boolean complete) {
         this.files = files;
         this.complete = complete;
         for (ProtoFile file : files.files()) {
@@ -58,7 +58,7 @@ final class ProtoSchema {
         return REGISTERED.asMap().computeIfAbsent(schema, unused -> {
             Function<String, Optional<String>> imports =
                     name -> Optional.ofNullable(schema.imports().get(name));
-            return new ProtoSchema(ProtoFiles.parse("the registered text", schema.text(), imports), false);
+            return new ProtoSchema(ProtoFileWithImports.parse("the registered text", schema.text(), imports), false);
         });
     }
 
@@ -118,7 +118,7 @@ final class ProtoSchema {
 
     private void add(String name, ProtoFieldType type) {
         if (types.putIfAbsent(name, type) != null && complete) {
-            throw ProtoFiles.broken(name + " is defined twice");
+            throw ProtoFileWithImports.broken(name + " is defined twice");
         }
     }
 
@@ -128,11 +128,11 @@ final class ProtoSchema {
         Set<String> names = new HashSet<>();
         for (FieldDeclaration field : owner.declaration().fields()) {
             if (field.number() < 1 || field.number() > LARGEST_NUMBER || !numbers.add(field.number())) {
-                throw ProtoFiles.broken(
+                throw ProtoFileWithImports.broken(
                         "the number of %s.%s is out of range or taken".formatted(message.name(), field.name()));
             }
             if (!names.add(field.name())) {
-                throw ProtoFiles.broken("%s.%s is defined twice".formatted(message.name(), field.name()));
+                throw ProtoFileWithImports.broken("%s.%s is defined twice".formatted(message.name(), field.name()));
             }
             ProtoFieldType type = type(field.type(), message.name());
             message.fields()
@@ -196,7 +196,7 @@ final class ProtoSchema {
                 .or(() -> resolve(name, scope))
                 .orElseGet(() -> {
                     if (complete) {
-                        throw ProtoFiles.broken(scope + " uses the type " + name + ", which is not defined");
+                        throw ProtoFileWithImports.broken(scope + " uses the type " + name + ", which is not defined");
                     }
                     return new ProtoFieldType.Unusable(
                             "the type " + name + ", which the schema and its references do not define");

@@ -236,6 +236,6 @@ final class ProtoTokenizer {
     private PenstockException error(int at, String complaint) {
         int line = 1 + CharMatcher.is('\n').countIn(text.substring(0, at));
         int column = at - text.lastIndexOf('\n', at - 1);
-        return ProtoFiles.broken("%s, line %d, column %d: %s".formatted(fileName, line, column, complaint));
+        return ProtoFileWithImports.broken("%s, line %d, column %d: %s".formatted(fileName, line, column, complaint));
     }
 }

@@ -114,13 +114,13 @@ record ProtoValueReaders(RowSlots destination) {
 
     private static void requireShort(byte[] constant, String what) {
         if (constant.length > DecodedSizeLimit.LONGEST_CONSTANT_BYTES) {
-            throw ProtoFiles.broken(
+            throw ProtoFileWithImports.broken(
                     what + " is longer than the limit of " + DecodedSizeLimit.LONGEST_CONSTANT_BYTES + " bytes");
         }
     }
 
     private static PenstockException badDefault(ProtoField field) {
-        return ProtoFiles.broken("the field " + field.name() + " has no valid default");
+        return ProtoFileWithImports.broken("the field " + field.name() + " has no valid default");
     }
 
     private BinaryReader number(ProtoScalar scalar, ColumnSlot slot) {

@@ -72,7 +72,8 @@ final class SchemaFile {
     private Parsed parse() {
         Map<String, Optional<String>> texts = new HashMap<>();
         Function<String, Optional<String>> reader = name -> texts.computeIfAbsent(name, directory::read);
-        ProtoFiles files = ProtoFiles.parse(file, reader.apply(file).orElseThrow(() -> missing(file)), reader);
+        ProtoFileWithImports files =
+                ProtoFileWithImports.parse(file, reader.apply(file).orElseThrow(() -> missing(file)), reader);
         if (!files.missing().isEmpty()) {
             throw missing(files.missing().get(0));
         }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  * @param rank the highest wins
  * @param value empty for one that is not set
  */
-record ClientProperty(ClientKey key, Optional<ClientRole> role, Optional<String> topic, int rank, String value) {
+record ClientProperty(KafkaPropertyKey key, Optional<ClientRole> role, Optional<String> topic, int rank, String value) {
     static final String SETTING_PREFIX = "kafka_";
 
     private static final Pattern NESTED =
@@ -28,7 +28,7 @@ record ClientProperty(ClientKey key, Optional<ClientRole> role, Optional<String>
     static Optional<ClientProperty> parse(String name, String text) {
         Matcher nested = NESTED.matcher(name);
         if (nested.matches()) {
-            ClientKey key = ClientKey.named(nested.group(3).replace('.', '_'));
+            KafkaPropertyKey key = KafkaPropertyKey.named(nested.group(3).replace('.', '_'));
             Optional<ClientRole> role =
                     Optional.ofNullable(nested.group(1)).map(word -> ClientRole.valueOf(word.toUpperCase(Locale.ROOT)));
             Optional<String> topic = Optional.ofNullable(nested.group(2));
@@ -37,13 +37,13 @@ record ClientProperty(ClientKey key, Optional<ClientRole> role, Optional<String>
         }
         return Optional.of(name)
                 .filter(setting -> setting.startsWith(SETTING_PREFIX))
-                .flatMap(setting -> ClientKey.find(setting.substring(SETTING_PREFIX.length())))
-                .filter(ClientKey::isSetting)
+                .flatMap(setting -> KafkaPropertyKey.find(setting.substring(SETTING_PREFIX.length())))
+                .filter(KafkaPropertyKey::isSetting)
                 .map(key ->
                         new ClientProperty(key, Optional.empty(), Optional.empty(), SETTING_RANK, value(key, text)));
     }
 
-    private static String value(ClientKey key, String text) {
+    private static String value(KafkaPropertyKey key, String text) {
         return text.isEmpty() ? text : key.parse(text);
     }
 

@@ -1,11 +1,11 @@
 package dev.penstock.internal.ingest.config;
 
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_MECHANISM;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_OAUTHBEARER_CLIENT_ID;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_OAUTHBEARER_CLIENT_SECRET;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_PASSWORD;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_USERNAME;
-import static dev.penstock.internal.ingest.config.ClientKey.SECURITY_PROTOCOL;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_MECHANISM;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_OAUTHBEARER_CLIENT_ID;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_OAUTHBEARER_CLIENT_SECRET;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_PASSWORD;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_USERNAME;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SECURITY_PROTOCOL;
 
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** How one of a table's clients connects, from the config, a collection and the table itself. */
-public record ClientSettings(Map<ClientKey, String> values) {
+public record ClientSettings(Map<KafkaPropertyKey, String> values) {
     static final Set<String> SERVER_MECHANISMS = Set.of("GSSAPI", "AWS_MSK_IAM");
 
     public ClientSettings {
@@ -29,17 +29,17 @@ public record ClientSettings(Map<ClientKey, String> values) {
                 .collect(Collectors.toMap(ClientProperty::key, ClientProperty::value, (earlier, later) -> later)));
     }
 
-    public Optional<String> find(ClientKey key) {
+    public Optional<String> find(KafkaPropertyKey key) {
         return Optional.ofNullable(values.get(key));
     }
 
     /** Whether the value is given, or a file that holds it. */
-    public boolean has(ClientKey key) {
+    public boolean has(KafkaPropertyKey key) {
         return values.containsKey(key) || path(key).isPresent();
     }
 
     /** Of the file that holds a key's value. */
-    public Optional<String> path(ClientKey key) {
+    public Optional<String> path(KafkaPropertyKey key) {
         return key.location().flatMap(location -> find(location).filter(location::isPath));
     }
 
@@ -66,7 +66,7 @@ public record ClientSettings(Map<ClientKey, String> values) {
     }
 
     /** Whether the protocol and the mechanism have any use for a credential. */
-    boolean uses(ClientKey credential) {
+    boolean uses(KafkaPropertyKey credential) {
         return switch (credential) {
             case SASL_USERNAME, SASL_PASSWORD -> usesSasl() && !usesTokens() && !usesServerIdentity();
             case SASL_OAUTHBEARER_CLIENT_ID, SASL_OAUTHBEARER_CLIENT_SECRET -> usesTokens();

@@ -1,8 +1,8 @@
 package dev.penstock.internal.ingest.config;
 
-import static dev.penstock.internal.ingest.config.ClientKey.ALLOWED_BROKERS;
-import static dev.penstock.internal.ingest.config.ClientKey.ALLOWED_TOKEN_ENDPOINTS;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.ALLOWED_BROKERS;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.ALLOWED_TOKEN_ENDPOINTS;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL;
 import static dev.penstock.spi.ErrorCode.ACCESS_DENIED;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import static dev.penstock.spi.ErrorCode.NAMED_COLLECTION_DOESNT_EXIST;
@@ -94,9 +94,9 @@ public final class KafkaSettingSources {
     /** Refuses the client properties that SQL may not set. */
     public static void checkSql(Map<String, String> values) {
         ClientProperty.of(values)
-                .filter(entry -> entry.key().use() == ClientKey.Use.OPERATOR)
-                .filter(entry ->
-                        entry.key() != ClientKey.SSL_CA_LOCATION || entry.key().isPath(entry.value()))
+                .filter(entry -> entry.key().use() == KafkaPropertyKey.Use.OPERATOR)
+                .filter(entry -> entry.key() != KafkaPropertyKey.SSL_CA_LOCATION
+                        || entry.key().isPath(entry.value()))
                 .findFirst()
                 .ifPresent(entry -> {
                     throw denied("Only the server's config can set " + entry.key()
@@ -105,7 +105,7 @@ public final class KafkaSettingSources {
                                     : ""));
                 });
         ClientProperty.of(values)
-                .filter(entry -> entry.key() == ClientKey.SASL_MECHANISM
+                .filter(entry -> entry.key() == KafkaPropertyKey.SASL_MECHANISM
                         && ClientSettings.SERVER_MECHANISMS.contains(entry.value()))
                 .findFirst()
                 .ifPresent(entry -> {
@@ -141,12 +141,12 @@ public final class KafkaSettingSources {
         ClientSettings trusted = ClientSettings.of(List.of(configured), role, topics);
         ClientSettings given = ClientSettings.of(List.of(collected, own), role, topics);
         ClientSettings both = ClientSettings.of(List.of(configured, collected, own), role, topics);
-        Arrays.stream(ClientKey.values())
-                .filter(key -> key.use() == ClientKey.Use.CREDENTIAL && both.uses(key))
+        Arrays.stream(KafkaPropertyKey.values())
+                .filter(key -> key.use() == KafkaPropertyKey.Use.CREDENTIAL && both.uses(key))
                 .filter(key -> trusted.has(key) && !given.has(key))
-                .map(ClientKey::toString)
+                .map(KafkaPropertyKey::toString)
                 .findFirst()
-                .or(() -> both.find(ClientKey.SASL_MECHANISM)
+                .or(() -> both.find(KafkaPropertyKey.SASL_MECHANISM)
                         .filter(unused -> both.usesServerIdentity())
                         .map(mechanism -> "the " + mechanism + " login"))
                 .ifPresent(credential -> {
@@ -159,8 +159,8 @@ public final class KafkaSettingSources {
     }
 
     private static void requireSameChannel(String credential, ClientSettings trusted, ClientSettings both) {
-        for (ClientKey key : ClientKey.values()) {
-            if (key.use() == ClientKey.Use.CHANNEL
+        for (KafkaPropertyKey key : KafkaPropertyKey.values()) {
+            if (key.use() == KafkaPropertyKey.Use.CHANNEL
                     && !(both.find(key).equals(trusted.find(key))
                             && both.path(key).equals(trusted.path(key)))) {
                 throw denied(

@@ -7,7 +7,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.FormatSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Setting;
-import dev.penstock.internal.base.setting.SettingTable;
+import dev.penstock.internal.base.setting.SettingRegistry;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 
 /** The settings of a Kafka table, which include those of its format. */
 public final class KafkaSettings {
-    private static final SettingTable TABLE = new SettingTable(FormatSettings.TABLE);
+    private static final SettingRegistry TABLE = new SettingRegistry(FormatSettings.TABLE);
 
     static final Setting<String> BROKERS = TABLE.add(Setting.text("kafka_broker_list", ""));
     static final Setting<String> TOPICS = TABLE.add(Setting.text("kafka_topic_list", ""));
@@ -102,8 +102,8 @@ public final class KafkaSettings {
                 "kafka_consumers_pool_ttl_ms");
         // The client properties, which ClientProperty checks and reads.
         TABLE.addPrefixes("kafka.");
-        Arrays.stream(ClientKey.values())
-                .filter(ClientKey::isSetting)
+        Arrays.stream(KafkaPropertyKey.values())
+                .filter(KafkaPropertyKey::isSetting)
                 .forEach(key -> TABLE.add(Setting.text(ClientProperty.SETTING_PREFIX + key, "")));
         TABLE.addUnsupported("kafka_aws_region", "kafka_autodetect_client_rack");
     }

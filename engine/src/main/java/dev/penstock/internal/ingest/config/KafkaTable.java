@@ -187,7 +187,7 @@ public record KafkaTable(
 
     /** Consumers are made anew when this changes. They follow a change of columns by themselves. */
     public String fingerprint() {
-        Map<ClientKey, String> client =
+        Map<KafkaPropertyKey, String> client =
                 new TreeMap<>(client(ClientRole.CONSUMER).values());
         List<Object> all = List.of(table.name(), brokers, topics, group, new TreeMap<>(settings.texts()), client);
         return Hashing.sha256().hashString(all.toString(), UTF_8).toString();
@@ -204,14 +204,14 @@ public record KafkaTable(
     /** The table's own setting wins over the client property. */
     public String clientId(ClientRole role) {
         return client(role)
-                .find(ClientKey.CLIENT_ID)
+                .find(KafkaPropertyKey.CLIENT_ID)
                 .filter(unused -> !settings.isGiven(KafkaSettings.CLIENT_ID))
                 .orElse(clientId);
     }
 
     public boolean startsAtLatest() {
         String start = client(ClientRole.CONSUMER)
-                .find(ClientKey.AUTO_OFFSET_RESET)
+                .find(KafkaPropertyKey.AUTO_OFFSET_RESET)
                 .filter(unused -> !settings.isGiven(KafkaSettings.OFFSET_RESET))
                 .orElse(settings.get(KafkaSettings.OFFSET_RESET));
         return List.of("latest", "largest", "end").contains(start);

@@ -41,7 +41,7 @@ final class AssignedPartitions {
     private final InstantSource clock;
     private final KafkaTable table;
     private final KafkaCluster broker;
-    private final PositionKeeper positions;
+    private final PositionSynchronizer positions;
     private final ConsumerStatistics statistics;
     private final Countdown groupCommitPause;
     private final Countdown retryPause;
@@ -63,7 +63,7 @@ final class AssignedPartitions {
             QueryEnvironment environment,
             KafkaTable table,
             KafkaCluster broker,
-            PositionKeeper positions,
+            PositionSynchronizer positions,
             ConsumerStatistics statistics) {
         this.transactions = environment.transactions();
         this.clock = environment.clock();

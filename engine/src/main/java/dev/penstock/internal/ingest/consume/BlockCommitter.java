@@ -11,9 +11,9 @@ import dev.penstock.internal.ingest.config.ErrorMode;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.deadletter.DeadLetters;
 import dev.penstock.internal.meta.catalog.OffsetRange;
+import dev.penstock.internal.meta.catalog.PartSourceOffsets;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
-import dev.penstock.internal.meta.catalog.StreamedRows;
 import dev.penstock.internal.meta.catalog.TopicOffset;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.commit.Transaction;
@@ -193,9 +193,9 @@ record BlockCommitter(
                 .filter(leading -> !leading.isSharded())
                 .map(ViewPipeline::route)
                 .map(route -> topicIds.entrySet().stream()
-                        .map(read -> new StreamedRows.Messages(read.getKey(), read.getValue(), route))
+                        .map(read -> new PartSourceOffsets.Messages(read.getKey(), read.getValue(), route))
                         .toList())
-                .map(messages -> StreamedRows.of(part, transaction.addedParts(), messages)));
+                .map(messages -> PartSourceOffsets.of(part, transaction.addedParts(), messages)));
         if (hasMessages) {
             StartDelay.endWithCommit(block.pipeline().views(), transaction);
         }

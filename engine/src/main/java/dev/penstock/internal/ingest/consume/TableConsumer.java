@@ -99,7 +99,7 @@ public final class TableConsumer implements AutoCloseable {
             QueryEnvironment environment,
             KafkaTable table,
             KafkaCluster broker,
-            PositionKeeper positions,
+            PositionSynchronizer positions,
             BlockBudget budget,
             PollInterval polling,
             int index) {

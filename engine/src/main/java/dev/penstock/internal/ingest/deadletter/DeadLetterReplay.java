@@ -17,10 +17,10 @@ import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.PartSourceOffsets;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
-import dev.penstock.internal.meta.catalog.StreamedRows;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.catalog.TopicOffset;
 import dev.penstock.internal.meta.commit.Committer;
@@ -131,7 +131,7 @@ public record DeadLetterReplay(KafkaTable table, BlockBudget budget, QueryContex
     /** A letter's rows go to a new part, so the repair of the part that has its neighbours' rows would repeat them. */
     private static void forbidRepairs(List<OffsetRange> tried, Transaction transaction) {
         transaction.snapshot().below(StoreKey.UNDER_REPLICATED).forEach((key, entry) -> {
-            StreamedRows streamed = entry.streamed();
+            PartSourceOffsets streamed = entry.streamed();
             if (streamed != null && tried.stream().anyMatch(streamed::overlaps)) {
                 transaction.put(key, entry.beyondRepair());
             }

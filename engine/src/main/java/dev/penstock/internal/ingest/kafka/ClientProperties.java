@@ -5,9 +5,9 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.ingest.client.PollInterval;
-import dev.penstock.internal.ingest.config.ClientKey;
 import dev.penstock.internal.ingest.config.ClientRole;
 import dev.penstock.internal.ingest.config.ClientSettings;
+import dev.penstock.internal.ingest.config.KafkaPropertyKey;
 import dev.penstock.internal.ingest.config.KafkaSettings;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import java.time.Duration;
@@ -96,14 +96,14 @@ final class ClientProperties {
     /** A cooperative strategy in the list is passed over, since a consumer gives up all its partitions at a rebalance. */
     private static boolean prefersRange(KafkaTable table) {
         return table.client(ClientRole.CONSUMER)
-                .find(ClientKey.PARTITION_ASSIGNMENT_STRATEGY)
+                .find(KafkaPropertyKey.PARTITION_ASSIGNMENT_STRATEGY)
                 .filter(strategies -> strategies.matches("(cooperative-sticky,)*range.*"))
                 .isPresent();
     }
 
     static IsolationLevel isolation(KafkaTable table) {
         return table.client(ClientRole.CONSUMER)
-                .find(ClientKey.ISOLATION_LEVEL)
+                .find(KafkaPropertyKey.ISOLATION_LEVEL)
                 .map(level -> IsolationLevel.valueOf(level.toUpperCase(Locale.ROOT)))
                 .orElse(IsolationLevel.READ_COMMITTED);
     }
@@ -119,9 +119,10 @@ final class ClientProperties {
         if (!settings.usesTls()) {
             BrokerProbe.requirePlain(table.brokers());
         }
-        ClientKey.Use tuning = role == ClientRole.CONSUMER ? ClientKey.Use.CONSUMER : ClientKey.Use.PRODUCER;
+        KafkaPropertyKey.Use tuning =
+                role == ClientRole.CONSUMER ? KafkaPropertyKey.Use.CONSUMER : KafkaPropertyKey.Use.PRODUCER;
         settings.values().forEach((key, value) -> {
-            if (key.use() == tuning || key.use() == ClientKey.Use.ANY_CLIENT) {
+            if (key.use() == tuning || key.use() == KafkaPropertyKey.Use.ANY_CLIENT) {
                 properties.put(key.toString().replace('_', '.'), value);
             }
         });
@@ -134,9 +135,10 @@ final class ClientProperties {
     }
 
     private static Map<String, Object> security(ClientSettings settings) {
-        if (!settings.has(ClientKey.SECURITY_PROTOCOL)
-                && Arrays.stream(ClientKey.values())
-                        .filter(key -> key.use() == ClientKey.Use.CHANNEL || key.use() == ClientKey.Use.CREDENTIAL)
+        if (!settings.has(KafkaPropertyKey.SECURITY_PROTOCOL)
+                && Arrays.stream(KafkaPropertyKey.values())
+                        .filter(key -> key.use() == KafkaPropertyKey.Use.CHANNEL
+                                || key.use() == KafkaPropertyKey.Use.CREDENTIAL)
                         .anyMatch(settings::has)) {
             throw new PenstockException(
                     BAD_ARGUMENTS,

@@ -58,7 +58,7 @@ final class KafkaGroupConsumer implements GroupConsumer, ConsumerRebalanceListen
     /** A static member that returns after a crash is given its old partitions, whatever topics have appeared since. */
     private boolean needsRebalance;
 
-    private final SeenEpochs seenEpochs = new SeenEpochs();
+    private final SeenLeaderEpochs seenEpochs = new SeenLeaderEpochs();
 
     KafkaGroupConsumer(
             KafkaTable table,

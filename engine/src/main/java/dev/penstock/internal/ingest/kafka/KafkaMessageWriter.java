@@ -64,7 +64,7 @@ final class KafkaMessageWriter implements MessageWriter {
     private volatile @Nullable KafkaProducer<byte[], byte[]> producer;
 
     /** Null where the topic must be asked. */
-    private volatile @Nullable TopicRules rules;
+    private volatile @Nullable TopicMessageLimits rules;
 
     private volatile boolean spent;
 
@@ -136,7 +136,7 @@ final class KafkaMessageWriter implements MessageWriter {
             forgetRules();
         }
         requireWithinSizeLimit(messages, largestBytes);
-        TopicRules known = rules();
+        TopicMessageLimits known = rules();
         MessageSizeLimit presumed = new MessageSizeLimit(
                 properties.presumedTopicBytes(), known.size().codecs());
         long nowMillis = System.currentTimeMillis();
@@ -168,8 +168,8 @@ final class KafkaMessageWriter implements MessageWriter {
         return rules().size();
     }
 
-    private TopicRules rules() {
-        TopicRules known = rules;
+    private TopicMessageLimits rules() {
+        TopicMessageLimits known = rules;
         if (known == null) {
             known = askRules();
             rules = known;
@@ -178,7 +178,7 @@ final class KafkaMessageWriter implements MessageWriter {
     }
 
     /** Where Kafka does not tell the topic's limit, the broker's answer to each message decides. */
-    private TopicRules askRules() {
+    private TopicMessageLimits askRules() {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         Admin admin;
         try {
@@ -206,7 +206,7 @@ final class KafkaMessageWriter implements MessageWriter {
         }
     }
 
-    private TopicRules rulesOf(Config config) {
+    private TopicMessageLimits rulesOf(Config config) {
         List<Compression> codecs = new ArrayList<>(List.of(properties.compression()));
         String stored = value(config, TopicConfig.COMPRESSION_TYPE_CONFIG).orElse("producer");
         if (!stored.equals("producer") && !stored.equals(properties.codec())) {
@@ -214,7 +214,7 @@ final class KafkaMessageWriter implements MessageWriter {
                     .build());
         }
         Optional<String> bytes = value(config, TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
-        return new TopicRules(
+        return new TopicMessageLimits(
                 new MessageSizeLimit(bytes.map(Integer::parseInt).orElse(UNKNOWN_BYTES), codecs),
                 value(config, TopicConfig.CLEANUP_POLICY_CONFIG)
                         .orElse("")

@@ -1,7 +1,7 @@
 package dev.penstock.internal.ingest.kafka;
 
-import dev.penstock.internal.ingest.config.ClientKey;
 import dev.penstock.internal.ingest.config.ClientRole;
+import dev.penstock.internal.ingest.config.KafkaPropertyKey;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import java.time.Duration;
 import java.util.List;
@@ -25,12 +25,12 @@ record ProducerProperties(KafkaTable table) {
     private static final int BATCH_BYTES = 64 << 10;
 
     int maximumMessageBytes() {
-        return number(ClientKey.MAX_REQUEST_SIZE, MAXIMUM_MESSAGE_BYTES);
+        return number(KafkaPropertyKey.MAX_REQUEST_SIZE, MAXIMUM_MESSAGE_BYTES);
     }
 
     /** The limit of a topic that does not tell its own. */
     int presumedTopicBytes() {
-        return number(ClientKey.MAX_REQUEST_SIZE, DEFAULT_TOPIC_BYTES);
+        return number(KafkaPropertyKey.MAX_REQUEST_SIZE, DEFAULT_TOPIC_BYTES);
     }
 
     /** Whether another definition of the table would make the same producer. */
@@ -41,10 +41,10 @@ record ProducerProperties(KafkaTable table) {
     /** The room is the size of the largest message that the topic takes. */
     Map<String, Object> all(int roomBytes) {
         Map<String, Object> properties = ClientProperties.admin(table, ClientRole.PRODUCER);
-        int lingerMillis = number(ClientKey.LINGER_MS, LINGER_MILLIS);
-        int requestMillis = number(ClientKey.REQUEST_TIMEOUT_MS, (int) ClientProperties.DEADLINE.toMillis());
+        int lingerMillis = number(KafkaPropertyKey.LINGER_MS, LINGER_MILLIS);
+        int requestMillis = number(KafkaPropertyKey.REQUEST_TIMEOUT_MS, (int) ClientProperties.DEADLINE.toMillis());
         int deliveryMillis = number(
-                ClientKey.DELIVERY_TIMEOUT_MS,
+                KafkaPropertyKey.DELIVERY_TIMEOUT_MS,
                 Math.max((int) DELIVERY_DEADLINE.toMillis(), requestMillis) + lingerMillis);
         properties.put(ProducerConfig.LINGER_MS_CONFIG, lingerMillis);
         properties.put(ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, deliveryMillis);
@@ -56,10 +56,12 @@ record ProducerProperties(KafkaTable table) {
         properties.put(ProducerConfig.MAX_REQUEST_SIZE_CONFIG, maximumMessageBytes());
         properties.put(
                 ProducerConfig.BUFFER_MEMORY_CONFIG, (long) Math.max(maximumMessageBytes(), MAXIMUM_MESSAGE_BYTES));
-        int batchBytes = number(ClientKey.BATCH_SIZE, BATCH_BYTES);
+        int batchBytes = number(KafkaPropertyKey.BATCH_SIZE, BATCH_BYTES);
         properties.put(ProducerConfig.BATCH_SIZE_CONFIG, Math.min(batchBytes, roomBytes));
         properties.put(ProducerConfig.PARTITIONER_IGNORE_KEYS_CONFIG, true);
-        if (table.client(ClientRole.PRODUCER).find(ClientKey.ENABLE_IDEMPOTENCE).equals(Optional.of("false"))) {
+        if (table.client(ClientRole.PRODUCER)
+                .find(KafkaPropertyKey.ENABLE_IDEMPOTENCE)
+                .equals(Optional.of("false"))) {
             // Without idempotence, only this keeps a retry from overtaking the next batch.
             properties.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         }
@@ -72,14 +74,14 @@ record ProducerProperties(KafkaTable table) {
 
     Partitioner partitioner() {
         return table.client(ClientRole.PRODUCER)
-                .find(ClientKey.PARTITIONER)
+                .find(KafkaPropertyKey.PARTITIONER)
                 .map(name -> Partitioner.valueOf(name.toUpperCase(Locale.ROOT)))
                 .orElse(Partitioner.CONSISTENT_RANDOM);
     }
 
     String codec() {
         return table.compressionCodec()
-                .or(() -> table.client(ClientRole.PRODUCER).find(ClientKey.COMPRESSION_TYPE))
+                .or(() -> table.client(ClientRole.PRODUCER).find(KafkaPropertyKey.COMPRESSION_TYPE))
                 .orElse("none");
     }
 
@@ -95,7 +97,9 @@ record ProducerProperties(KafkaTable table) {
 
     /** The codec's own default unless it is positive. */
     private int level() {
-        int level = table.compressionLevel() >= 0 ? table.compressionLevel() : number(ClientKey.COMPRESSION_LEVEL, 0);
+        int level = table.compressionLevel() >= 0
+                ? table.compressionLevel()
+                : number(KafkaPropertyKey.COMPRESSION_LEVEL, 0);
         return switch (codec()) {
             case "gzip" -> Math.min(level, Deflater.BEST_COMPRESSION);
             case "lz4", "zstd" -> level;
@@ -114,7 +118,7 @@ record ProducerProperties(KafkaTable table) {
                 table.compressionLevel());
     }
 
-    private int number(ClientKey key, int otherwise) {
+    private int number(KafkaPropertyKey key, int otherwise) {
         return table.client(ClientRole.PRODUCER)
                 .find(key)
                 .map(Integer::parseInt)

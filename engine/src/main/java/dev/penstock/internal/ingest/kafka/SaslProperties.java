@@ -1,20 +1,20 @@
 package dev.penstock.internal.ingest.kafka;
 
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_AWS_PROFILE;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_AWS_ROLE_ARN;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_AWS_ROLE_EXTERNAL_ID;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_AWS_STS_REGION;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_KERBEROS_KEYTAB;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_KERBEROS_PRINCIPAL;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_KERBEROS_SERVICE_NAME;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_MECHANISM;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_PASSWORD;
-import static dev.penstock.internal.ingest.config.ClientKey.SASL_USERNAME;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_AWS_PROFILE;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_AWS_ROLE_ARN;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_AWS_ROLE_EXTERNAL_ID;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_AWS_STS_REGION;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_KERBEROS_KEYTAB;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_KERBEROS_PRINCIPAL;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_KERBEROS_SERVICE_NAME;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_MECHANISM;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_PASSWORD;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SASL_USERNAME;
 import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.ingest.config.ClientKey;
 import dev.penstock.internal.ingest.config.ClientSettings;
+import dev.penstock.internal.ingest.config.KafkaPropertyKey;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -33,7 +33,7 @@ final class SaslProperties {
     private SaslProperties() {}
 
     static Map<String, Object> of(ClientSettings settings) {
-        String mechanism = KafkaCredentials.require(settings, SASL_MECHANISM);
+        String mechanism = KafkaCredentialReader.require(settings, SASL_MECHANISM);
         Map<String, Object> properties = new HashMap<>();
         properties.put(SaslConfigs.SASL_MECHANISM, mechanism);
         String jaas = switch (mechanism) {
@@ -50,13 +50,13 @@ final class SaslProperties {
     private static String password(Class<?> module, ClientSettings settings) {
         return jaas(
                 module.getName(),
-                option("username", KafkaCredentials.require(settings, SASL_USERNAME))
-                        + option("password", KafkaCredentials.require(settings, SASL_PASSWORD)));
+                option("username", KafkaCredentialReader.require(settings, SASL_USERNAME))
+                        + option("password", KafkaCredentialReader.require(settings, SASL_PASSWORD)));
     }
 
     private static String oauth(ClientSettings settings, Map<String, Object> properties) {
-        properties.put(SaslConfigs.SASL_LOGIN_CALLBACK_HANDLER_CLASS, TokenLogin.class);
-        properties.put(TokenLogin.SOURCE, new TokenSource(settings));
+        properties.put(SaslConfigs.SASL_LOGIN_CALLBACK_HANDLER_CLASS, OAuthLoginHandler.class);
+        properties.put(OAuthLoginHandler.SOURCE, new OAuthTokenSource(settings));
         // Clients whose JAAS texts are equal share one login, and so one token.
         return jaas(
                 OAuthBearerLoginModule.class.getName(),
@@ -65,7 +65,7 @@ final class SaslProperties {
 
     /** Kafka's client renews the ticket from the keytab, so it runs no kinit. */
     private static String kerberos(ClientSettings settings, Map<String, Object> properties) {
-        String keytab = KafkaCredentials.require(settings, SASL_KERBEROS_KEYTAB);
+        String keytab = KafkaCredentialReader.require(settings, SASL_KERBEROS_KEYTAB);
         // The JDK would only say that it has no password.
         if (!Files.isReadable(Path.of(keytab))) {
             throw new PenstockException(INVALID_CONFIG_PARAMETER, "Cannot read sasl_kerberos_keytab: " + keytab);
@@ -75,7 +75,7 @@ final class SaslProperties {
                 "com.sun.security.auth.module.Krb5LoginModule",
                 " useKeyTab=true storeKey=true doNotPrompt=true"
                         + option("keyTab", keytab)
-                        + option("principal", KafkaCredentials.require(settings, SASL_KERBEROS_PRINCIPAL)));
+                        + option("principal", KafkaCredentialReader.require(settings, SASL_KERBEROS_PRINCIPAL)));
     }
 
     private static String serviceName(ClientSettings settings) {
@@ -122,7 +122,7 @@ final class SaslProperties {
     }
 
     /** Empty if the key is not set. */
-    private static String option(String name, ClientSettings settings, ClientKey key) {
+    private static String option(String name, ClientSettings settings, KafkaPropertyKey key) {
         return settings.find(key).map(value -> option(name, value)).orElse("");
     }
 

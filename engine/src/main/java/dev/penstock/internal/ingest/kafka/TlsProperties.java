@@ -1,15 +1,15 @@
 package dev.penstock.internal.ingest.kafka;
 
-import static dev.penstock.internal.ingest.config.ClientKey.SSL_CA_PEM;
-import static dev.penstock.internal.ingest.config.ClientKey.SSL_CERTIFICATE_PEM;
-import static dev.penstock.internal.ingest.config.ClientKey.SSL_ENDPOINT_IDENTIFICATION_ALGORITHM;
-import static dev.penstock.internal.ingest.config.ClientKey.SSL_KEY_PASSWORD;
-import static dev.penstock.internal.ingest.config.ClientKey.SSL_KEY_PEM;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SSL_CA_PEM;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SSL_CERTIFICATE_PEM;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SSL_ENDPOINT_IDENTIFICATION_ALGORITHM;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SSL_KEY_PASSWORD;
+import static dev.penstock.internal.ingest.config.KafkaPropertyKey.SSL_KEY_PEM;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.ingest.config.ClientKey;
 import dev.penstock.internal.ingest.config.ClientSettings;
+import dev.penstock.internal.ingest.config.KafkaPropertyKey;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.util.Base64;
@@ -48,8 +48,8 @@ final class TlsProperties {
         return properties;
     }
 
-    private static String certificates(ClientSettings settings, ClientKey key) {
-        String text = KafkaCredentials.require(settings, key);
+    private static String certificates(ClientSettings settings, KafkaPropertyKey key) {
+        String text = KafkaCredentialReader.require(settings, key);
         if (!text.contains("-----BEGIN CERTIFICATE-----")) {
             throw new PenstockException(BAD_ARGUMENTS, key + ", or its file, holds no certificate in PEM form");
         }
@@ -57,7 +57,7 @@ final class TlsProperties {
     }
 
     private static String privateKey(ClientSettings settings) {
-        Matcher key = KEY.matcher(KafkaCredentials.require(settings, SSL_KEY_PEM));
+        Matcher key = KEY.matcher(KafkaCredentialReader.require(settings, SSL_KEY_PEM));
         if (!key.find()) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
@@ -65,7 +65,7 @@ final class TlsProperties {
         }
         String body = key.group(1) == null
                 ? key.group(2).strip()
-                : decrypted(key.group(2), KafkaCredentials.require(settings, SSL_KEY_PASSWORD));
+                : decrypted(key.group(2), KafkaCredentialReader.require(settings, SSL_KEY_PASSWORD));
         return "-----BEGIN PRIVATE KEY-----\n" + body + "\n-----END PRIVATE KEY-----";
     }
 

@@ -33,7 +33,7 @@ public final class LostPartReporter {
         if (lost.isEmpty()) {
             return;
         }
-        PositionChange.commitGaps(
+        PositionCommit.commitGaps(
                 rows(lost, environment.clock().instant()),
                 environment.context(snapshot),
                 lost.stream().map(entry -> StoreKey.underReplicated(entry.file())),

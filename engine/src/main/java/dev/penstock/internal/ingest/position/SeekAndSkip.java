@@ -61,7 +61,7 @@ public record SeekAndSkip(KafkaTable table, KafkaCluster broker, QueryContext co
         TopicMetadata metadata = KafkaCluster.await(broker.metadata());
         Map<PartitionId, Long> targets = targets(seek, metadata);
         for (int attempt = 0; attempt < MAXIMUM_ATTEMPTS; attempt++) {
-            PositionChange change = new PositionChange(context.environment(), table, metadata);
+            PositionCommit change = new PositionCommit(context.environment(), table, metadata);
             if (seek.target() == SeekKafka.Target.LATEST || seek.target() == SeekKafka.Target.TIMESTAMP) {
                 targets.entrySet()
                         .removeIf(target -> target.getValue()
@@ -198,7 +198,7 @@ public record SeekAndSkip(KafkaTable table, KafkaCluster broker, QueryContext co
             }
         };
         while (true) {
-            PositionChange change = new PositionChange(context.environment(), table, metadata);
+            PositionCommit change = new PositionCommit(context.environment(), table, metadata);
             Optional<PartitionPosition> blocked = change.position(partition)
                     .filter(position -> position.isBlockedBy(PartitionPosition.Cause.CORRUPT_BATCH));
             if (blocked.isEmpty()) {

@@ -11,7 +11,7 @@ import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;
 import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.ingest.deadletter.LetteredOffsets;
+import dev.penstock.internal.ingest.deadletter.DeadLetterOffsets;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.ReplayProgress;
@@ -49,12 +49,12 @@ final class RangeReplayer implements AutoCloseable {
     private final KafkaTable table;
     private final OpenBlock block;
     private final TopicReader reader;
-    private final LetteredOffsets letters;
+    private final DeadLetterOffsets letters;
 
     private final List<Move> moves = new ArrayList<>();
     private long undecoded;
 
-    RangeReplayer(KafkaTable table, OpenBlock block, TopicReader reader, LetteredOffsets letters) {
+    RangeReplayer(KafkaTable table, OpenBlock block, TopicReader reader, DeadLetterOffsets letters) {
         this.table = table;
         this.block = block;
         this.reader = reader;

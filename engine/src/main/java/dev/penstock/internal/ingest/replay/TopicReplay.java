@@ -10,8 +10,8 @@ import dev.penstock.internal.ingest.client.KafkaCluster;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.TopicMetadata;
 import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.ingest.deadletter.LetteredOffsets;
-import dev.penstock.internal.ingest.position.PositionChange;
+import dev.penstock.internal.ingest.deadletter.DeadLetterOffsets;
+import dev.penstock.internal.ingest.position.PositionCommit;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Replay;
@@ -43,20 +43,24 @@ public final class TopicReplay implements ReplayInput {
     private final KafkaTable table;
     private final KafkaCluster broker;
     private final QueryEnvironment environment;
-    private final ReplayExtent extent;
-    private final LetteredOffsets letters;
+    private final ReplayOffsetRanges extent;
+    private final DeadLetterOffsets letters;
     private final List<RangeReplayer> threads;
 
     private @Nullable TopicMetadata metadata;
 
     /** It closes the broker. */
     public TopicReplay(
-            ViewPipeline views, KafkaCluster broker, BlockBudget budget, ReplayExtent extent, QueryContext context) {
+            ViewPipeline views,
+            KafkaCluster broker,
+            BlockBudget budget,
+            ReplayOffsetRanges extent,
+            QueryContext context) {
         this.table = KafkaStorage.table(views.table(), context);
         this.broker = broker;
         this.environment = context.environment();
         this.extent = extent;
-        this.letters = new LetteredOffsets(views.table());
+        this.letters = new DeadLetterOffsets(views.table());
         VersionedPipeline pipeline = VersionedPipeline.of(views, context);
         this.threads = Stream.generate(() -> new RangeReplayer(
                         table, new OpenBlock(table, pipeline, budget, context), broker.reader(), letters))
@@ -83,7 +87,7 @@ public final class TopicReplay implements ReplayInput {
             metadata = KafkaCluster.await(broker.metadata()).requireComplete();
             letters.update(environment.context(pin.snapshot()));
             List<RangeReplayer.Unread> unread = new ArrayList<>();
-            for (Map.Entry<PartitionId, ReplayExtent.Wanted> each :
+            for (Map.Entry<PartitionId, ReplayOffsetRanges.Wanted> each :
                     extent.in(table, metadata, pin.snapshot()).entrySet()) {
                 TopicOffset end = each.getValue().end();
                 TopicOffset from = replay.progress().offsetOf(RangeReplayer.progressKey(table, each.getKey()));
@@ -101,7 +105,7 @@ public final class TopicReplay implements ReplayInput {
     /** A table that has read nothing yet may still start in mid-topic, where its group's offsets are. */
     private void storeMissingPositions() {
         TopicMetadata topics = KafkaCluster.await(broker.metadata()).requireComplete();
-        PositionChange change = new PositionChange(environment, table, topics);
+        PositionCommit change = new PositionCommit(environment, table, topics);
         Set<PartitionId> missing = topics.partitions().stream()
                 .filter(partition -> change.position(partition).isEmpty())
                 .collect(Collectors.toSet());
@@ -111,7 +115,7 @@ public final class TopicReplay implements ReplayInput {
         }
     }
 
-    private RangeReplayer.Unread unread(PartitionId partition, long from, ReplayExtent.Wanted wanted) {
+    private RangeReplayer.Unread unread(PartitionId partition, long from, ReplayOffsetRanges.Wanted wanted) {
         long to = wanted.end().offset();
         // All of a deleted topic is gone.
         TopicMetadata.Range held = metadata().ranges().getOrDefault(partition, new TopicMetadata.Range(to, to));

@@ -11,7 +11,7 @@ import dev.penstock.internal.ingest.client.TopicMetadata;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.config.TopicPattern;
 import dev.penstock.internal.ingest.consume.ConsumerStatus;
-import dev.penstock.internal.ingest.consume.PositionKeeper;
+import dev.penstock.internal.ingest.consume.PositionSynchronizer;
 import dev.penstock.internal.ingest.consume.TableConsumer;
 import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -51,7 +51,7 @@ public final class KafkaStream {
     private final PollInterval polling;
     private final InstantSource clock;
     private final FailureLog problems;
-    private final PositionKeeper positions;
+    private final PositionSynchronizer positions;
     private final List<TableConsumer> consumers;
     private final CountDownLatch stopping = new CountDownLatch(1);
     private final CompletableFuture<Void> ended = new CompletableFuture<>();
@@ -74,7 +74,7 @@ public final class KafkaStream {
             PollInterval polling,
             CompletableFuture<Void> predecessor) {
         this.polling = polling;
-        this.positions = new PositionKeeper(environment, table);
+        this.positions = new PositionSynchronizer(environment, table);
         this.table = table;
         this.broker = broker;
         this.clock = environment.clock();

@@ -8,7 +8,7 @@ import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.consume.ConsumerStatus;
 import dev.penstock.internal.ingest.deadletter.DeadLetterReplay;
 import dev.penstock.internal.ingest.position.SeekAndSkip;
-import dev.penstock.internal.ingest.replay.ReplayExtent;
+import dev.penstock.internal.ingest.replay.ReplayOffsetRanges;
 import dev.penstock.internal.ingest.replay.TopicReplay;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
 import dev.penstock.internal.meta.catalog.Catalog;
@@ -142,7 +142,7 @@ public final class KafkaStreams implements AutoCloseable {
     }
 
     /** For a pipeline that starts at a Kafka table. */
-    public TopicReplay topicReplay(ViewPipeline pipeline, ReplayExtent extent, QueryContext context) {
+    public TopicReplay topicReplay(ViewPipeline pipeline, ReplayOffsetRanges extent, QueryContext context) {
         return new TopicReplay(
                 pipeline, brokers.apply(KafkaStorage.table(pipeline.table(), context)), budget, extent, context);
     }

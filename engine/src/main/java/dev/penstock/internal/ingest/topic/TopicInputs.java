@@ -63,7 +63,7 @@ record TopicInputs(KafkaConfig config, QueryContext context) {
         MessageFormat decoding =
                 new MessageFormat(format, combined, 0, fields, new ValuesExpressions(context), schemas);
         return isSample
-                ? SampleRows.of(sample.get(), decoding)
+                ? KafkaSampleRows.of(sample.get(), decoding)
                 : new TopicInput(
                         table.apply(fields),
                         decoding,

@@ -5,7 +5,7 @@ import dev.penstock.internal.base.access.AccessEntity;
 import dev.penstock.internal.base.access.EntityKind;
 import dev.penstock.internal.base.access.EntityName;
 import dev.penstock.internal.base.access.Grant;
-import dev.penstock.internal.base.access.Granted;
+import dev.penstock.internal.base.access.GrantedRights;
 import dev.penstock.internal.base.access.Grants;
 import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.access.RoleSet;
@@ -35,10 +35,10 @@ import org.jspecify.annotations.Nullable;
  * All nodes share the former.
  */
 public record AccessCatalog(Snapshot snapshot, List<Account> configured) {
-    private static final Granted EVERYTHING = new Granted(Grants.ALL, Grants.ALL, Map.of());
+    private static final GrantedRights EVERYTHING = new GrantedRights(Grants.ALL, Grants.ALL, Map.of());
 
     /** A read-only user reads everything but the logged queries of others. */
-    private static final Granted READING = Granted.NOTHING
+    private static final GrantedRights READING = GrantedRights.NOTHING
             .granting(
                     Grants.of(
                             Grant.of(Privilege.SHOW),

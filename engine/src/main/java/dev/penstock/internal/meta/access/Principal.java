@@ -5,7 +5,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.access.AccessEntity;
 import dev.penstock.internal.base.access.EntityKind;
 import dev.penstock.internal.base.access.Grant;
-import dev.penstock.internal.base.access.Granted;
+import dev.penstock.internal.base.access.GrantedRights;
 import dev.penstock.internal.base.access.Grants;
 import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.base.access.RoleSet;
@@ -59,8 +59,8 @@ public final class Principal {
         this.user = user;
         this.chosenRoles = chosenRoles;
         currentRoles().forEach(this::enable);
-        this.privileges = union(Granted::privileges, ungranted);
-        this.grantable = union(Granted::grantable, Grants.NONE);
+        this.privileges = union(GrantedRights::privileges, ungranted);
+        this.grantable = union(GrantedRights::grantable, Grants.NONE);
         Set<UUID> ids = Sets.union(Set.of(user.id()), enabledRoles.keySet());
         this.policies = catalog.stored(EntityKind.ROW_POLICY)
                 .filter(policy -> policy.appliesTo().matches(ids)
@@ -82,7 +82,7 @@ public final class Principal {
         return Stream.concat(enabledRoles.values().stream(), Stream.of(user));
     }
 
-    private Grants union(Function<Granted, Grants> part, Grants more) {
+    private Grants union(Function<GrantedRights, Grants> part, Grants more) {
         Grants union =
                 rolesAndUser().map(entity -> part.apply(entity.granted())).reduce(more, Grants::plus);
         return union.equals(Grants.ALL) ? union : union.map(ImpliedPrivileges::addTo);

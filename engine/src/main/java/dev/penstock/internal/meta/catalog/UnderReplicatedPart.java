@@ -17,7 +17,7 @@ public record UnderReplicatedPart(
         PartId file,
         List<UUID> holders,
         List<OffsetRange> offsets,
-        @Nullable StreamedRows streamed) {
+        @Nullable PartSourceOffsets streamed) {
     public UnderReplicatedPart withHolders(List<UUID> hosts) {
         return new UnderReplicatedPart(file, hosts, offsets, streamed);
     }

@@ -8,10 +8,10 @@ import dev.penstock.internal.meta.catalog.EntryCodec;
 import dev.penstock.internal.meta.catalog.ObsoleteObject;
 import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.PartSourceOffsets;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreHead;
 import dev.penstock.internal.meta.catalog.StoreKey;
-import dev.penstock.internal.meta.catalog.StreamedRows;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.spi.PartId;
@@ -45,7 +45,7 @@ public final class Transaction {
     private final List<OffsetRange> offsets = new ArrayList<>();
     private final long headVersion;
     private Snapshot snapshot;
-    private Function<Part, Optional<StreamedRows>> streamed = part -> Optional.empty();
+    private Function<Part, Optional<PartSourceOffsets>> streamed = part -> Optional.empty();
     private boolean postponed;
     private boolean stale;
 
@@ -173,11 +173,11 @@ public final class Transaction {
     }
 
     /** Says how the new parts could be computed again. It is asked only about those that get too few copies. */
-    public void recordStreamed(Function<Part, Optional<StreamedRows>> ofNewPart) {
+    public void recordStreamed(Function<Part, Optional<PartSourceOffsets>> ofNewPart) {
         streamed = ofNewPart;
     }
 
-    public Optional<StreamedRows> streamed(Part added) {
+    public Optional<PartSourceOffsets> streamed(Part added) {
         return streamed.apply(added);
     }
 
@@ -212,7 +212,7 @@ public final class Transaction {
         removedParts.add(part);
     }
 
-    /** The parts that come or go in a way that {@link Lineage} has been told of. */
+    /** The parts that come or go in a way that {@link LineageRecorder} has been told of. */
     Set<UUID> partsOfKnownLineage() {
         return partsOfKnownLineage;
     }

@@ -68,11 +68,11 @@ public final class SealedStore implements MetaStore {
     }
 
     private StoreEntry open(StoreEntry entry) {
-        if (!Seal.isSealed(entry.value())) {
+        if (!EntryCipher.isSealed(entry.value())) {
             return entry;
         }
         return keys.stream()
-                .flatMap(key -> Seal.open(key, entry.path(), entry.value()).stream())
+                .flatMap(key -> EntryCipher.open(key, entry.path(), entry.value()).stream())
                 .findFirst()
                 .map(value -> new StoreEntry(entry.path(), value, entry.version()))
                 .orElseThrow(
@@ -107,7 +107,9 @@ public final class SealedStore implements MetaStore {
         return operations.stream()
                 .map(operation -> operation instanceof StoreOperation.Put put && !keys.isEmpty() && covers(put.path())
                         ? new StoreOperation.Put(
-                                put.path(), put.expectedVersion(), Seal.seal(keys.get(0), put.path(), put.value()))
+                                put.path(),
+                                put.expectedVersion(),
+                                EntryCipher.seal(keys.get(0), put.path(), put.value()))
                         : operation)
                 .toList();
     }

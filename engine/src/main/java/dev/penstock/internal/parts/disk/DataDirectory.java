@@ -46,7 +46,7 @@ public final class DataDirectory implements AutoCloseable {
     private static final Set<Path> LOCKED_HERE = ConcurrentHashMap.newKeySet();
 
     private final Path root;
-    private final Disk disk;
+    private final DurableFiles disk;
     private final Path realRoot;
     private @Nullable FileChannel lock;
     private final DiskReserve reserve;
@@ -54,7 +54,7 @@ public final class DataDirectory implements AutoCloseable {
     private final Properties identity = new Properties();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    public DataDirectory(Path path, Disk disk) {
+    public DataDirectory(Path path, DurableFiles disk) {
         this.root = path.toAbsolutePath().normalize();
         this.disk = disk;
 

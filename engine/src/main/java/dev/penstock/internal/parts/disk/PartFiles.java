@@ -34,11 +34,11 @@ public final class PartFiles {
 
     private final Path root;
     private final Path incoming;
-    private final Disk disk;
+    private final DurableFiles disk;
     private final DiskReserve reserve;
     private final Set<Path> durableDirectories = ConcurrentHashMap.newKeySet();
 
-    PartFiles(Path root, Path incoming, Disk disk, DiskReserve reserve) {
+    PartFiles(Path root, Path incoming, DurableFiles disk, DiskReserve reserve) {
         this.reserve = reserve;
         this.root = root;
         this.incoming = incoming;

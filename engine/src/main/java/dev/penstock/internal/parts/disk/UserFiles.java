@@ -44,7 +44,7 @@ public final class UserFiles {
     private static final String UNFINISHED = ".penstock-";
 
     private final Path directory;
-    private final Disk disk = new LocalDisk();
+    private final DurableFiles disk = new LocalDurableFiles();
     private final Striped<Lock> writers = Striped.lock(64);
 
     public UserFiles(Path directory) {

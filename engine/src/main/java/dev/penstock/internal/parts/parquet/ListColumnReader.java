@@ -15,7 +15,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.PartScan;
-import dev.penstock.internal.sql.plan.StoredLists;
+import dev.penstock.internal.sql.plan.StoredListAccess;
 import dev.penstock.spi.FailureKind;
 import java.io.IOException;
 import java.io.RandomAccessFile;
@@ -33,7 +33,7 @@ import java.util.function.Supplier;
  * Reads given rows of one array or map in the files of a scan. It decodes only the pages that hold them, and keeps the last
  * few, since the next rows are mostly in the same. It holds no file open.
  */
-public final class ListColumnReader implements StoredLists.Reader {
+public final class ListColumnReader implements StoredListAccess.Reader {
     /** Room for the page that each of DuckDB's threads is at. The garbage collector may take it back. */
     private static final long CACHE_BYTES =
             2L * ParquetWriter.PAGE_BYTES * Runtime.getRuntime().availableProcessors();
@@ -75,7 +75,7 @@ public final class ListColumnReader implements StoredLists.Reader {
     }
 
     /** The footers are those of the scanned files, and maybe of others. */
-    public static StoredLists over(Supplier<Map<Path, PartFooter>> footers) {
+    public static StoredListAccess over(Supplier<Map<Path, PartFooter>> footers) {
         return (scan, field) -> {
             Map<Path, PartFooter> byPath = footers.get();
             List<Source> sources = new ArrayList<>();

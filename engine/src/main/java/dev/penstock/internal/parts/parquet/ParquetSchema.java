@@ -7,7 +7,7 @@ import dev.penstock.internal.base.layout.IcebergTypes;
 import dev.penstock.internal.base.layout.PartLayout;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.MapType;
-import dev.penstock.internal.base.type.StoredNames;
+import dev.penstock.internal.base.type.ParquetFieldNames;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
@@ -119,7 +119,7 @@ final class ParquetSchema {
     }
 
     private static List<String> storedNames(List<Field> fields) {
-        return StoredNames.of(fields.stream().map(Field::name).toList());
+        return ParquetFieldNames.of(fields.stream().map(Field::name).toList());
     }
 
     private static SchemaElement group(String name, FieldRepetitionType repetition, int children) {

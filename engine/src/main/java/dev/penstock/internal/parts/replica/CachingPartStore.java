@@ -13,8 +13,8 @@ import dev.penstock.internal.parts.disk.DamagedCopyException;
 import dev.penstock.internal.parts.parquet.FooterMetrics;
 import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.internal.parts.parquet.ProjectionFile;
-import dev.penstock.internal.parts.s3.Disks;
 import dev.penstock.internal.parts.s3.ObjectStorage;
+import dev.penstock.internal.parts.s3.S3Disks;
 import dev.penstock.internal.sql.plan.Relation.RowRange;
 import dev.penstock.internal.sql.plan.Relation.ScannedFile;
 import dev.penstock.internal.sql.plan.RemoteFile;
@@ -184,7 +184,7 @@ public final class CachingPartStore implements PartStore {
     }
 
     @Override
-    public Disks disks() {
+    public S3Disks disks() {
         return objects.disks();
     }
 

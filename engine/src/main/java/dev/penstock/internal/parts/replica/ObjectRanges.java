@@ -8,7 +8,7 @@ import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.parts.cache.RangeSource;
-import dev.penstock.internal.parts.s3.Disks;
+import dev.penstock.internal.parts.s3.S3Disks;
 import dev.penstock.spi.ByteRange;
 import dev.penstock.spi.PartId;
 import dev.penstock.spi.SqlQuoting;
@@ -33,14 +33,14 @@ public final class ObjectRanges implements RangeSource {
     private record TableDisk(UUID table, String name) {}
 
     private final Committer committer;
-    private final Disks disks;
+    private final S3Disks disks;
     private final InstantSource clock;
     private final Map<TableDisk, Instant> failures = new ConcurrentHashMap<>();
 
     /** The parts whose objects were not there at the last try. Merges go around them. */
     private final Set<PartId> missing = ConcurrentHashMap.newKeySet();
 
-    public ObjectRanges(Committer committer, Disks disks, InstantSource clock) {
+    public ObjectRanges(Committer committer, S3Disks disks, InstantSource clock) {
         this.clock = clock;
         this.committer = committer;
         this.disks = disks;

@@ -6,7 +6,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.parts.parquet.PartFooter;
 import dev.penstock.internal.parts.parquet.ProjectionFile;
-import dev.penstock.internal.parts.s3.Disks;
+import dev.penstock.internal.parts.s3.S3Disks;
 import dev.penstock.internal.sql.plan.Relation.RowRange;
 import dev.penstock.internal.sql.plan.Relation.ScannedFile;
 import dev.penstock.spi.ByteRange;
@@ -70,7 +70,7 @@ public interface PartStore {
     /** A projection that the part's footer lists, mostly without a read. It fails as {@link #open} does. */
     ProjectionFile projection(Part part, ProjectionFile.Location location, List<Field> fields);
 
-    Disks disks();
+    S3Disks disks();
 
     /** Where the part lies once it is here, for people to look at. */
     Path location(PartId id);

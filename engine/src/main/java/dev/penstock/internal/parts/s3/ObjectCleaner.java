@@ -35,17 +35,18 @@ public final class ObjectCleaner {
     private final Committer committer;
     private final NodeLiveness presence;
     private final InstantSource clock;
-    private final FailingDisks disks;
+    private final DiskFailureBackoff disks;
     private final OrphanCleaner orphans;
 
     /** When this process first saw each. That is never before the real time, whatever the nodes' clocks say. */
     private final Map<ObsoleteObject, Instant> obsoleteSince = new HashMap<>();
 
-    ObjectCleaner(Committer committer, Disks disks, PartUploader uploader, NodeLiveness presence, InstantSource clock) {
+    ObjectCleaner(
+            Committer committer, S3Disks disks, PartUploader uploader, NodeLiveness presence, InstantSource clock) {
         this.committer = committer;
         this.presence = presence;
         this.clock = clock;
-        this.disks = new FailingDisks(disks, clock);
+        this.disks = new DiskFailureBackoff(disks, clock);
         this.orphans = new OrphanCleaner(committer, uploader, this.disks, clock);
     }
 

@@ -9,7 +9,7 @@ import dev.penstock.spi.s3.StorageOptions;
 import java.time.InstantSource;
 
 /** The components of a node that deal with parts in object storage. */
-public record ObjectStorage(Disks disks, PartUploader uploader, ObjectCleaner cleaner) {
+public record ObjectStorage(S3Disks disks, PartUploader uploader, ObjectCleaner cleaner) {
     /** The workers upload the parts of one commit side by side. */
     public static ObjectStorage of(
             StorageOptions options,
@@ -19,7 +19,7 @@ public record ObjectStorage(Disks disks, PartUploader uploader, ObjectCleaner cl
             Workers workers,
             NodeLiveness presence,
             InstantSource clock) {
-        Disks disks = new Disks(options, committer);
+        S3Disks disks = new S3Disks(options, committer);
         PartUploader uploader = new PartUploader(committer, disks, files, cache, workers);
         return new ObjectStorage(disks, uploader, new ObjectCleaner(committer, disks, uploader, presence, clock));
     }

@@ -36,11 +36,11 @@ final class OrphanCleaner {
 
     private final Committer committer;
     private final PartUploader uploader;
-    private final FailingDisks disks;
+    private final DiskFailureBackoff disks;
     private final InstantSource clock;
     private final Map<UploadSession, Doubt> doubts = new HashMap<>();
 
-    OrphanCleaner(Committer committer, PartUploader uploader, FailingDisks disks, InstantSource clock) {
+    OrphanCleaner(Committer committer, PartUploader uploader, DiskFailureBackoff disks, InstantSource clock) {
         this.committer = committer;
         this.uploader = uploader;
         this.disks = disks;

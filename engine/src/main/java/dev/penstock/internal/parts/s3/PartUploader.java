@@ -46,7 +46,7 @@ public final class PartUploader {
     }
 
     private final Committer committer;
-    private final Disks disks;
+    private final S3Disks disks;
     private final PartFiles files;
     private final FilesystemCache cache;
     private final Workers workers;
@@ -59,7 +59,7 @@ public final class PartUploader {
     /** The sessions that are certainly in the store. It is also the lock under which they are opened and closed. */
     private final Set<UploadSession> open = new HashSet<>();
 
-    PartUploader(Committer committer, Disks disks, PartFiles files, FilesystemCache cache, Workers workers) {
+    PartUploader(Committer committer, S3Disks disks, PartFiles files, FilesystemCache cache, Workers workers) {
         this.committer = committer;
         this.disks = disks;
         this.files = files;

@@ -35,7 +35,7 @@ public record AggregateCall(String name, List<Object> parameters, List<Type> typ
     }
 
     public Aggregator bind() {
-        return AggregateTable.bind(this);
+        return AggregateRegistry.bind(this);
     }
 
     /** The call that made a state. */

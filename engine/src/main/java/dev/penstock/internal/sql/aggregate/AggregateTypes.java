@@ -66,7 +66,7 @@ public final class AggregateTypes {
 
     /** The one argument of the call has the type of the values. */
     public static SimpleAggregateType simple(AggregateCall call) {
-        String name = AggregateTable.parse(call.name()).canonical();
+        String name = AggregateRegistry.parse(call.name()).canonical();
         if (!SIMPLE.contains(name) || call.types().size() != 1) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
@@ -86,7 +86,7 @@ public final class AggregateTypes {
 
     /** Aggregates see no LowCardinality, at any depth. A function that has always had one layout is never legacy. */
     static AggregateCall canonical(AggregateCall call) {
-        AggregateTable.Name name = AggregateTable.parse(call.name());
+        AggregateRegistry.Name name = AggregateRegistry.parse(call.name());
         return new AggregateCall(
                 name.canonical(),
                 call.parameters(),
@@ -103,7 +103,7 @@ public final class AggregateTypes {
         if (call.name().equals("count")) {
             return call.name();
         }
-        AggregateTable.Name name = AggregateTable.parse(call.name());
+        AggregateRegistry.Name name = AggregateRegistry.parse(call.name());
         boolean late = name.row().has(AggregateDefinition.Trait.LATE_PARAMETERS)
                 && !name.combinators().contains(Combinator.RESAMPLE);
         return call.name().replaceFirst("^quantiles", "quantile")

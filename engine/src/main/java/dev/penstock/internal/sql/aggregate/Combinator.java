@@ -102,7 +102,7 @@ enum Combinator {
         Type result = unconditional.typeOf(aggregator.result());
         if (result.isNullable()
                 && result.bare().isContainer()
-                && AggregateTable.parse(inner.name()).combinators().isEmpty()) {
+                && AggregateRegistry.parse(inner.name()).combinators().isEmpty()) {
             // Under -If, ClickHouse gives a tuple of defaults for no rows, even if an argument is Nullable.
             aggregator = aggregator.andThen(tuple -> StateTerms.orDefault(Terms.retyped(tuple, result.bare())));
         }
@@ -176,7 +176,7 @@ enum Combinator {
                                             .get(1))));
         }
         String overArrays = inner.name() + "MappedArrays";
-        if (AggregateTable.has(overArrays)) {
+        if (AggregateRegistry.has(overArrays)) {
             return call.named(overArrays).bind();
         }
         throw call.takesOnly(ILLEGAL_TYPE_OF_ARGUMENT, "one Map");

@@ -10,7 +10,7 @@ import static dev.penstock.spi.ErrorCode.PARAMETER_OUT_OF_BOUND;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.TupleType;
-import dev.penstock.internal.sql.aggregate.sketch.distribution.NumberKernels;
+import dev.penstock.internal.sql.aggregate.sketch.distribution.StatisticSketchKernels;
 import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
 import dev.penstock.internal.sql.aggregate.term.Aggregator;
 import dev.penstock.internal.sql.aggregate.term.ListTerms;
@@ -49,7 +49,7 @@ final class DistributionAggregates {
         call.requirePlainNumbers();
         return SketchTerms.aggregator(
                 new ArrayType(new TupleType(List.of(FLOAT64, FLOAT64, FLOAT64))),
-                NumberKernels.histogram(call.type(0), binCount));
+                StatisticSketchKernels.histogram(call.type(0), binCount));
     }
 
     static int binCount(AggregateCall call) {

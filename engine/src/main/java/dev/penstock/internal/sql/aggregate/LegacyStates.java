@@ -37,7 +37,7 @@ public final class LegacyStates {
     }
 
     private static AggregateCall withoutCombinators(AggregateCall call) {
-        List<Combinator> combinators = AggregateTable.parse(call.name()).combinators();
+        List<Combinator> combinators = AggregateRegistry.parse(call.name()).combinators();
         return combinators.isEmpty()
                 ? call
                 : withoutCombinators(combinators.get(combinators.size() - 1).innerCall(call));

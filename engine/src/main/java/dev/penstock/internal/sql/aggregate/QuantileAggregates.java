@@ -22,7 +22,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.aggregate.AggregateDefinition.Operand;
 import dev.penstock.internal.sql.aggregate.quantile.ExactQuantileKernel;
-import dev.penstock.internal.sql.aggregate.quantile.OrderedKeys;
+import dev.penstock.internal.sql.aggregate.quantile.OrderPreservingKeys;
 import dev.penstock.internal.sql.aggregate.quantile.QuantileMethods;
 import dev.penstock.internal.sql.aggregate.quantile.WeightedQuantileKernel;
 import dev.penstock.internal.sql.aggregate.quantile.WeightedQuantiles;
@@ -169,14 +169,15 @@ final class QuantileAggregates {
                 call,
                 picking(SORTED, takesLowMedian ? QuantileMethods::low : QuantileMethods::high),
                 new ExactQuantileKernel(
-                        new OrderedKeys(call.valueType()), call.levels(), call.givesArray(), takesLowMedian));
+                        new OrderPreservingKeys(call.valueType()), call.levels(), call.givesArray(), takesLowMedian));
     }
 
     private static Aggregator exactByWeight(QuantileCall call) {
         return withKernel(
                 call,
                 picking(WEIGHTED, QuantileMethods::weighted),
-                new WeightedQuantileKernel(new OrderedKeys(call.valueType()), call.levels(), call.givesArray()));
+                new WeightedQuantileKernel(
+                        new OrderPreservingKeys(call.valueType()), call.levels(), call.givesArray()));
     }
 
     /** A result that needs no state comes from a kernel, which sorts much faster than DuckDB sorts an array. */

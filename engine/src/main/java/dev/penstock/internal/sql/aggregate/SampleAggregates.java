@@ -3,7 +3,7 @@ package dev.penstock.internal.sql.aggregate;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
 import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
 
-import dev.penstock.internal.sql.aggregate.sketch.distribution.RandomSample;
+import dev.penstock.internal.sql.aggregate.sketch.distribution.GroupArraySampleKernels;
 import dev.penstock.internal.sql.aggregate.term.Aggregator;
 import dev.penstock.internal.sql.aggregate.term.ListTerms;
 import dev.penstock.internal.sql.aggregate.term.StateTerms;
@@ -20,7 +20,9 @@ final class SampleAggregates {
 
     static final List<AggregateDefinition> ROWS = List.of(
             aggregate("groupArrayLast").parameters(1).by(call -> last(size(call))),
-            aggregate("groupArraySample").parameters(2).by(call -> sample(new RandomSample(size(call), seed(call)))));
+            aggregate("groupArraySample")
+                    .parameters(2)
+                    .by(call -> sample(new GroupArraySampleKernels(size(call), seed(call)))));
 
     private SampleAggregates() {}
 
@@ -67,7 +69,7 @@ final class SampleAggregates {
                 oldest);
     }
 
-    private static Aggregator sample(RandomSample sample) {
+    private static Aggregator sample(GroupArraySampleKernels sample) {
         return Aggregator.of(
                 (rows, arguments) -> {
                     Term values = rows.collect(arguments.get(0));

@@ -18,8 +18,8 @@ import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
-import dev.penstock.internal.sql.aggregate.sequence.CounterIncrease;
-import dev.penstock.internal.sql.aggregate.sketch.distribution.NumberKernels;
+import dev.penstock.internal.sql.aggregate.sequence.DeltaSumKernel;
+import dev.penstock.internal.sql.aggregate.sketch.distribution.StatisticSketchKernels;
 import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
 import dev.penstock.internal.sql.aggregate.term.Aggregator;
 import dev.penstock.internal.sql.aggregate.term.ListTerms;
@@ -46,7 +46,7 @@ final class SeriesAggregates {
             aggregate("deltaSum").takes(NUMBER).with(NEVER_NULL).by(call -> {
                 call.requirePlainNumbers();
                 return increase(
-                        new CounterIncrease(call.type(0), null),
+                        new DeltaSumKernel(call.type(0), null),
                         row -> StateTerms.record(
                                 "sum first last seen",
                                 Constant.defaultOf(call.type(0)),
@@ -60,7 +60,7 @@ final class SeriesAggregates {
                     .by(call -> {
                         call.withTypes(List.of(call.type(0))).requirePlainNumbers();
                         return increase(
-                                new CounterIncrease(call.type(0), call.type(1)),
+                                new DeltaSumKernel(call.type(0), call.type(1)),
                                 row -> StateTerms.record(
                                         "sum first first_time last last_time seen",
                                         Constant.defaultOf(call.type(0)),
@@ -73,7 +73,7 @@ final class SeriesAggregates {
             aggregate("exponentialMovingAverage")
                     .takes(NUMBER, NUMBER)
                     .parameters(1)
-                    .by(call -> SketchTerms.aggregator(FLOAT64, NumberKernels.movingAverage(decay(call)))
+                    .by(call -> SketchTerms.aggregator(FLOAT64, StatisticSketchKernels.movingAverage(decay(call)))
                             .mapArguments(SeriesAggregates::toFloats)),
             decayed(
                     "exponentialTimeDecayedSum",
@@ -102,7 +102,7 @@ final class SeriesAggregates {
     private SeriesAggregates() {}
 
     /** Each row is a state by itself, so rows and states are folded alike. */
-    private static Aggregator increase(CounterIncrease kernel, Function<List<Term>, Term> stateOfRow) {
+    private static Aggregator increase(DeltaSumKernel kernel, Function<List<Term>, Term> stateOfRow) {
         BiFunction<AggregatedRows, Term, Term> merge =
                 (rows, state) -> Terms.kernel(state.type(), kernel, rows.collect(state));
         return Aggregator.of(

@@ -17,15 +17,15 @@ import dev.penstock.internal.sql.aggregate.sketch.ValueBytes;
 import dev.penstock.internal.sql.aggregate.sketch.distinct.Bitmap;
 import dev.penstock.internal.sql.aggregate.sketch.distinct.BitmapBytes;
 import dev.penstock.internal.sql.aggregate.sketch.distinct.DistinctKernels;
-import dev.penstock.internal.sql.aggregate.sketch.distinct.HashSample;
 import dev.penstock.internal.sql.aggregate.sketch.distinct.HyperLogLog;
 import dev.penstock.internal.sql.aggregate.sketch.distinct.HyperLogLogBytes;
+import dev.penstock.internal.sql.aggregate.sketch.distinct.UniqSketch;
 import dev.penstock.internal.sql.aggregate.sketch.distribution.DDSketch;
 import dev.penstock.internal.sql.aggregate.sketch.distribution.DecayingSum;
-import dev.penstock.internal.sql.aggregate.sketch.distribution.Reservoir;
+import dev.penstock.internal.sql.aggregate.sketch.distribution.ReservoirSketch;
 import dev.penstock.internal.sql.aggregate.sketch.distribution.StreamingHistogram;
 import dev.penstock.internal.sql.aggregate.sketch.distribution.TDigest;
-import dev.penstock.internal.sql.aggregate.sketch.distribution.Timings;
+import dev.penstock.internal.sql.aggregate.sketch.distribution.TimingSketch;
 import dev.penstock.internal.sql.aggregate.sketch.frequent.SpaceSaving;
 import dev.penstock.internal.sql.aggregate.sketch.frequent.TopKernels;
 import java.math.BigInteger;
@@ -37,7 +37,7 @@ public final class SketchCodecs {
     private SketchCodecs() {}
 
     public static ValueCodec uniq() {
-        return of(HashSample::new, HashSample::readBinary, HashSample::writeBinary);
+        return of(UniqSketch::new, UniqSketch::readBinary, UniqSketch::writeBinary);
     }
 
     public static ValueCodec uniqHll12(Type type) {
@@ -69,7 +69,7 @@ public final class SketchCodecs {
                             return type instanceof DecimalType ? BigInteger.valueOf((Long) value) : value;
                         });
         return of(
-                Reservoir::new,
+                ReservoirSketch::new,
                 (sketch, input) -> sketch.readBinary(input, bits),
                 (sketch, output) -> sketch.writeBinary(output, bits));
     }
@@ -79,7 +79,7 @@ public final class SketchCodecs {
     }
 
     public static ValueCodec timings() {
-        return of(Timings::new, Timings::readBinary, Timings::writeBinary);
+        return of(TimingSketch::new, TimingSketch::readBinary, TimingSketch::writeBinary);
     }
 
     public static ValueCodec logarithmicBins(double accuracy) {

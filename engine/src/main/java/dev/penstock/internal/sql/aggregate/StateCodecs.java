@@ -21,7 +21,7 @@ import java.util.stream.LongStream;
 
 /**
  * Translates between ClickHouse's bytes of a state and the state's layout. This class has the rules of the combinators and
- * of Nullable arguments, and {@link FunctionCodecs} has the functions' own states.
+ * of Nullable arguments, and {@link FunctionStateCodecs} has the functions' own states.
  */
 enum StateCodecs implements BinaryStateFormat {
     FORMAT;
@@ -33,14 +33,14 @@ enum StateCodecs implements BinaryStateFormat {
     public ValueCodec codec(AggregateFunctionType type, boolean isNative) {
         return Optional.of(AggregateTypes.canonical(AggregateCall.of(type)))
                 .filter(call -> !call.isLegacy())
-                .flatMap(call -> of(call, new FunctionCodecs(isNative)))
+                .flatMap(call -> of(call, new FunctionStateCodecs(isNative)))
                 .orElseThrow(() -> new PenstockException(
                         ErrorCode.NOT_IMPLEMENTED,
                         "A value of %s in %s is not supported. Move the source rows, or the result of finalizeAggregation"
                                 .formatted(type, isNative ? "Native" : "RowBinary")));
     }
 
-    private static Optional<ValueCodec> of(AggregateCall call, FunctionCodecs functions) {
+    private static Optional<ValueCodec> of(AggregateCall call, FunctionStateCodecs functions) {
         AggregateCall bare =
                 call.withTypes(call.types().stream().map(Type::bare).toList());
         if (call.types().contains(NullableType.NULL)) {
@@ -52,8 +52,8 @@ enum StateCodecs implements BinaryStateFormat {
                 : codec;
     }
 
-    private static Optional<ValueCodec> withoutNulls(AggregateCall call, FunctionCodecs functions) {
-        List<Combinator> combinators = AggregateTable.parse(call.name()).combinators();
+    private static Optional<ValueCodec> withoutNulls(AggregateCall call, FunctionStateCodecs functions) {
+        List<Combinator> combinators = AggregateRegistry.parse(call.name()).combinators();
         if (combinators.isEmpty()) {
             return functions.of(call, layout(call));
         }
@@ -77,7 +77,7 @@ enum StateCodecs implements BinaryStateFormat {
 
     /** ClickHouse puts a flag before most states of Nullable arguments, which says whether the state follows. */
     private static Optional<ValueCodec> withNulls(AggregateCall call, AggregateCall bare, ValueCodec inner) {
-        AggregateTable.Name name = AggregateTable.parse(call.name());
+        AggregateRegistry.Name name = AggregateRegistry.parse(call.name());
         String function = name.row().names().get(0);
         boolean isConditional = call.name().endsWith(Combinator.IF.suffix());
         boolean givesDefault = GIVES_DEFAULT.matcher(function).matches();
@@ -106,7 +106,7 @@ enum StateCodecs implements BinaryStateFormat {
         ValueCodec keys = key instanceof FixedStringType
                 ? ValueCodecs.sized(ValueCodecs.rowBinary(key))
                 : ValueCodecs.rowBinary(key);
-        return FunctionCodecs.entries(key, keys, state);
+        return FunctionStateCodecs.entries(key, keys, state);
     }
 
     /** The layout has entries of a position and a state. */

@@ -8,7 +8,7 @@ import static dev.penstock.internal.sql.aggregate.AggregateDefinition.aggregate;
 
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.aggregate.sketch.distribution.CentralMoments;
-import dev.penstock.internal.sql.aggregate.sketch.distribution.NumberKernels;
+import dev.penstock.internal.sql.aggregate.sketch.distribution.StatisticSketchKernels;
 import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
 import dev.penstock.internal.sql.aggregate.term.Aggregator;
 import dev.penstock.internal.sql.aggregate.term.StateTerms;
@@ -75,7 +75,7 @@ final class StatisticAggregates {
             String name, ToDoubleFunction<CentralMoments> statistic, AggregateDefinition.Operand... operands) {
         return aggregate(name)
                 .takes(operands)
-                .by(call -> SketchTerms.aggregator(FLOAT64, NumberKernels.moments(statistic))
+                .by(call -> SketchTerms.aggregator(FLOAT64, StatisticSketchKernels.moments(statistic))
                         .mapArguments(arguments -> List.of(
                                 StateTerms.toFloat64(arguments.get(0)),
                                 StateTerms.toFloat64(arguments.get(operands.length - 1)))));

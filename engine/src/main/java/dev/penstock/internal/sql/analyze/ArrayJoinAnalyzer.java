@@ -10,7 +10,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.sql.analyze.step.RowExpansions;
+import dev.penstock.internal.sql.analyze.step.RowExpandingCalls;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.plan.Relation;
@@ -115,7 +115,7 @@ final class ArrayJoinAnalyzer {
     }
 
     private Term element(Term container, SourcePosition place) {
-        Assignment array = Assignment.of(RowExpansions.asArray(container)
+        Assignment array = Assignment.of(RowExpandingCalls.asArray(container)
                 .orElseThrow(() ->
                         place.error(TYPE_MISMATCH, "ARRAY JOIN needs an Array or a Map, not " + container.type())));
         Type type = ((ArrayType) array.term().type()).element();

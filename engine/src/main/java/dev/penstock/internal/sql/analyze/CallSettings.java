@@ -7,7 +7,7 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
-import dev.penstock.internal.sql.aggregate.AggregateTable;
+import dev.penstock.internal.sql.aggregate.AggregateRegistry;
 import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.operator.MembershipFunctions;
@@ -41,7 +41,7 @@ record CallSettings(Settings settings) {
         String chosen = name.equalsIgnoreCase("countDistinct") && settings.isGiven(QuerySettings.COUNT_DISTINCT)
                 ? settings.get(QuerySettings.COUNT_DISTINCT)
                 : name;
-        return settings.get(QuerySettings.AGGREGATES_NULL_FOR_EMPTY) ? AggregateTable.nullForEmpty(chosen) : chosen;
+        return settings.get(QuerySettings.AGGREGATES_NULL_FOR_EMPTY) ? AggregateRegistry.nullForEmpty(chosen) : chosen;
     }
 
     /** Whether IN takes a NULL in its first argument for a value. */

@@ -11,7 +11,7 @@ import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.sql.analyze.step.Constants;
 import dev.penstock.internal.sql.analyze.step.GroupByCollector;
 import dev.penstock.internal.sql.analyze.step.ResolvedExpression;
-import dev.penstock.internal.sql.analyze.step.RowExpansions;
+import dev.penstock.internal.sql.analyze.step.RowExpandingCalls;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.analyze.step.WindowCalls;
 import dev.penstock.internal.sql.function.LambdaArgument;
@@ -136,7 +136,7 @@ final class ExpressionResolver {
     private ResolvedExpression invocation(FunctionCall invocation, ExpressionScope scope) {
         String name = invocation.name();
         if (name.equals("arrayJoin")) {
-            RowExpansions expansions = scope.stage().expansions();
+            RowExpandingCalls expansions = scope.stage().expansions();
             if (expansions == null) {
                 throw new PenstockException(
                         BAD_ARGUMENTS, "Function arrayJoin cannot stand here, where a row must give one value");
@@ -265,7 +265,7 @@ final class ExpressionResolver {
         if (name.equals("randConstant")) {
             return randomConstants.computeIfAbsent(resolved.identity(), unused -> resolved);
         }
-        RowExpansions expansions = scope.stage().expansions();
+        RowExpandingCalls expansions = scope.stage().expansions();
         return expansions != null && isRandomValue(name, result, terms, scope)
                 ? expansions.addRandomValue(resolved)
                 : resolved;

@@ -11,10 +11,10 @@ import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import com.google.common.math.LongMath;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.Types;
-import dev.penstock.internal.sql.analyze.step.BlockOrder;
 import dev.penstock.internal.sql.analyze.step.Constants;
 import dev.penstock.internal.sql.analyze.step.FillPlanner;
 import dev.penstock.internal.sql.analyze.step.FillRange;
+import dev.penstock.internal.sql.analyze.step.RowOrderPreserver;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Plan;
@@ -108,7 +108,7 @@ final class OrderAndLimitAnalyzer {
             if (shown.size() < columns.size()) {
                 rows = new FirstOfGroup(rows, shown, order);
             } else {
-                rows = order.isEmpty() ? BlockOrder.distinct(rows, columns) : new Distinct(rows);
+                rows = order.isEmpty() ? RowOrderPreserver.distinct(rows, columns) : new Distinct(rows);
             }
         }
         List<SortKey> keys = order;

@@ -9,10 +9,10 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.sql.analyze.step.Assignments;
-import dev.penstock.internal.sql.analyze.step.BlockOrder;
 import dev.penstock.internal.sql.analyze.step.GroupByCollector;
 import dev.penstock.internal.sql.analyze.step.ResolvedExpression;
-import dev.penstock.internal.sql.analyze.step.RowExpansions;
+import dev.penstock.internal.sql.analyze.step.RowExpandingCalls;
+import dev.penstock.internal.sql.analyze.step.RowOrderPreserver;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.analyze.step.WindowCalls;
 import dev.penstock.internal.sql.optimize.RowLimits;
@@ -53,7 +53,7 @@ final class SelectAnalyzer {
     private final Aliases aliases;
     private final AnalyzedFrom from;
     private final ExpressionResolver resolver;
-    private final RowExpansions expansions = new RowExpansions();
+    private final RowExpandingCalls expansions = new RowExpandingCalls();
     private final GroupByCollector grouping;
     private final WindowCalls windows;
     private final SelectStage stage;
@@ -174,7 +174,7 @@ final class SelectAnalyzer {
         }
         Relation rows = expansions.apply(input, List.of(condition));
         return condition.traits().hasSubquery()
-                ? BlockOrder.keepingOrder(rows, ordered -> new Filter(ordered, condition))
+                ? RowOrderPreserver.keepingOrder(rows, ordered -> new Filter(ordered, condition))
                 : new Filter(rows, condition);
     }
 
@@ -189,7 +189,7 @@ final class SelectAnalyzer {
             return new Project(expanded, results.list());
         }
         return new Project(
-                BlockOrder.keepingOrder(expanded, ordered -> new Extend(ordered, results.list())),
+                RowOrderPreserver.keepingOrder(expanded, ordered -> new Extend(ordered, results.list())),
                 results.variables().stream()
                         .map(result -> new Assignment(result, result))
                         .toList());
@@ -257,7 +257,7 @@ final class SelectAnalyzer {
      */
     private SelectStage trialStage() {
         return new SelectStage(
-                new RowExpansions(),
+                new RowExpandingCalls(),
                 new GroupByCollector(Subtotals.NONE, false),
                 new WindowCalls(select.windows(), surroundings.functions()));
     }

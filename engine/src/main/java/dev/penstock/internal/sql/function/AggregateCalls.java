@@ -8,7 +8,7 @@ import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.aggregate.AggregateCall;
-import dev.penstock.internal.sql.aggregate.AggregateTable;
+import dev.penstock.internal.sql.aggregate.AggregateRegistry;
 import dev.penstock.internal.sql.aggregate.term.AggregatedRelation;
 import dev.penstock.internal.sql.aggregate.term.AggregatedRows;
 import dev.penstock.internal.sql.plan.Term;
@@ -22,16 +22,16 @@ import java.util.stream.Stream;
 /** Resolves the aggregate function calls of one statement into typed plan terms. */
 public final class AggregateCalls {
     private final FunctionContext environment;
-    private final FunctionTable table;
+    private final FunctionRegistry table;
 
-    AggregateCalls(FunctionContext environment, FunctionTable table) {
+    AggregateCalls(FunctionContext environment, FunctionRegistry table) {
         this.environment = environment;
         this.table = table;
     }
 
     public boolean isAggregate(String name) {
         return table.find(name).stream().allMatch(row -> row.has(FunctionDefinition.Option.AGGREGATE))
-                && AggregateTable.has(name);
+                && AggregateRegistry.has(name);
     }
 
     /** Whether an expression calls an aggregate function outside its subqueries and windows. */

@@ -27,17 +27,17 @@ import org.jspecify.annotations.Nullable;
  * Nullable and LowCardinality arguments.
  */
 public final class ScalarCalls {
-    private final FunctionTable table;
+    private final FunctionRegistry table;
     private final FunctionContext environment;
 
     /** The number of calls on a Dynamic or a Variant in whose branches these calls are bound. */
     private final int branchDepth;
 
-    public ScalarCalls(FunctionTable table, FunctionContext environment) {
+    public ScalarCalls(FunctionRegistry table, FunctionContext environment) {
         this(table, environment, 0);
     }
 
-    private ScalarCalls(FunctionTable table, FunctionContext environment, int branchDepth) {
+    private ScalarCalls(FunctionRegistry table, FunctionContext environment, int branchDepth) {
         this.table = table;
         this.environment = environment;
         this.branchDepth = branchDepth;

@@ -22,7 +22,7 @@ import dev.penstock.internal.sql.plan.Relation.Project;
 import dev.penstock.internal.sql.plan.Relation.TableRead;
 import dev.penstock.internal.sql.plan.Relation.Unnest;
 import dev.penstock.internal.sql.plan.Relations;
-import dev.penstock.internal.sql.plan.StoredLists.Reader;
+import dev.penstock.internal.sql.plan.StoredListAccess.Reader;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Call;
 import dev.penstock.internal.sql.plan.Term.Constant;

@@ -8,8 +8,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.DefaultValues;
-import dev.penstock.internal.base.column.Tokens;
 import dev.penstock.internal.base.column.ValueRange;
+import dev.penstock.internal.base.column.WordTokens;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.MapType;
@@ -126,7 +126,7 @@ final class SearchConditions {
     private static Stream<ScanCondition> tokens(RowExpression haystack, Constant needles) {
         RowExpression text = haystack.type() instanceof ArrayType ? new Element(haystack) : haystack;
         return needles.value() instanceof Bytes words
-                ? Tokens.of(words).stream().map(token -> contains(text, END_OF_TOKEN, token, END_OF_TOKEN))
+                ? WordTokens.of(words).stream().map(token -> contains(text, END_OF_TOKEN, token, END_OF_TOKEN))
                 : elements(needles).stream().map(token -> contains(text, END_OF_TOKEN, token, END_OF_TOKEN));
     }
 

@@ -56,7 +56,7 @@ public final class KernelCalls {
         if (result.size() != input.rowCount()) {
             throw new IllegalStateException("A kernel gave " + result.size() + " rows for " + input.rowCount());
         }
-        return ResultRanges.fitted(
+        return KernelResultFitter.fitted(
                 call.type(),
                 result instanceof NullableColumn nullable && nullable.nulls().isEmpty() ? nullable.values() : result);
     }

@@ -124,7 +124,7 @@ public sealed interface Relation {
             return new ScannedFile(path, fileRows, rows, layout, Shredding.NONE, remote);
         }
 
-        /** For a scan of which {@link StoredLists} reads these fields. */
+        /** For a scan of which {@link StoredListAccess} reads these fields. */
         public ScannedFile withLists(Set<Integer> fields) {
             return remote == null
                     ? this
@@ -181,7 +181,7 @@ public sealed interface Relation {
     }
 
     /** Passes on the rows of its input, and says which parts of which table they come from. */
-    record TableRead(Relation input, ReadReport report, StoredLists lists) implements Unary {
+    record TableRead(Relation input, ReadReport report, StoredListAccess lists) implements Unary {
         public TableRead(Relation input, ReadReport report) {
             this(input, report, (scan, field) -> Optional.empty());
         }

@@ -10,6 +10,6 @@ public interface RemoteFile {
     /** Starts to fetch the footer, and the chunks of these fields in the row groups that hold these rows. */
     PinnedFile pin(Set<Integer> fields, List<RowRange> rows);
 
-    /** The same file, of which a pin also fetches what {@link StoredLists} needs to read these fields. */
+    /** The same file, of which a pin also fetches what {@link StoredListAccess} needs to read these fields. */
     RemoteFile withLists(Set<Integer> fields);
 }

@@ -185,7 +185,7 @@ public final class DefinitionPrinter {
     private static String column(ColumnDeclaration column, PrintStyle layout) {
         List<String> words = new ArrayList<>(List.of(
                 SqlQuoting.backquoted(column.name()),
-                TypeLayouts.declared(column.field().type(), layout)));
+                TypeNamePrinter.declared(column.field().type(), layout)));
         if (column.computed() != null) {
             words.add(role(column) + (column.computed().isImplied() ? "" : " " + expression(column)));
         }

@@ -6,10 +6,10 @@ import static dev.penstock.spi.ErrorCode.SUPPORT_IS_DISABLED;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.ClickHouseSetting;
 import dev.penstock.internal.base.setting.Setting;
-import dev.penstock.internal.base.setting.SettingTable;
+import dev.penstock.internal.base.setting.SettingRegistry;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.parts.s3.Disks;
+import dev.penstock.internal.parts.s3.S3Disks;
 import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
@@ -30,7 +30,7 @@ import java.util.function.Function;
  */
 public record MergeTree(
         Table table, EngineClause clause, Settings settings, Optional<Function<EngineArguments, CollapseRule>> rule) {
-    public static final SettingTable SETTINGS = new SettingTable();
+    public static final SettingRegistry SETTINGS = new SettingRegistry();
     public static final Setting<Long> INDEX_GRANULARITY =
             SETTINGS.add(Setting.number("index_granularity", 8192, 1, Long.MAX_VALUE));
     public static final Setting<Boolean> ALLOW_NULLABLE_KEY = SETTINGS.add(Setting.flag("allow_nullable_key", false));
@@ -62,7 +62,7 @@ public record MergeTree(
     private static final String PROJECTION_MODE = "deduplicate_merge_projection_mode";
 
     static {
-        SETTINGS.add(Setting.text(Disks.POLICY_SETTING, StoragePolicy.DEFAULT_NAME));
+        SETTINGS.add(Setting.text(S3Disks.POLICY_SETTING, StoragePolicy.DEFAULT_NAME));
         SETTINGS.add(Setting.text(InlineDisk.SETTING, ""));
         SETTINGS.addUnsupported("clean_deleted_rows");
         SETTINGS.addKnown(ClickHouseSetting.OF_MERGE_TREES);

@@ -34,7 +34,8 @@ public record PartSchema(List<Field> fields, Map<String, Integer> positions) {
             Type type = Parser.type(column.type());
             String name = column.currentName();
             if (name != null
-                    && StoredTypes.readsAs(type, table.column(name).field().type())) {
+                    && TypeChangeCompatibility.readsAs(
+                            type, table.column(name).field().type())) {
                 type = table.column(name).field().type();
                 positions.put(name, fields.size());
             }

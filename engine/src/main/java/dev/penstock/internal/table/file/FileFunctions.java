@@ -62,7 +62,7 @@ public final class FileFunctions {
     public TableInput read(FileFunctionCall call, QueryContext context) {
         FileArguments arguments = arguments(call, Privilege.READ, context);
         FileSet files = new FileSet(store(call, arguments, context), arguments, formats, context);
-        PathColumns paths = new PathColumns(files.files(), context.settings());
+        FilePathColumns paths = new FilePathColumns(files.files(), context.settings());
         Table structure = arguments
                 .structure()
                 .map(columns -> structure(call, context.currentDatabase(), columns))
@@ -78,7 +78,7 @@ public final class FileFunctions {
                 : new DefaultedInput(rows, structure, context);
     }
 
-    private static List<ColumnDeclaration> inferred(FileSet files, PathColumns paths) {
+    private static List<ColumnDeclaration> inferred(FileSet files, FilePathColumns paths) {
         List<Field> stored = files.inferColumns();
         Stream<Field> keys = paths.keys().stream()
                 .filter(key -> stored.stream().noneMatch(field -> field.name().equals(key.name())));

@@ -25,7 +25,7 @@ final class FileInput implements TableInput {
     static final Field TIME = new Field("_time", DateTimeType.DATE_TIME.nullable());
 
     private final FileSet files;
-    private final PathColumns paths;
+    private final FilePathColumns paths;
     private final List<ColumnDeclaration> columns;
     private final QueryContext context;
 
@@ -35,7 +35,7 @@ final class FileInput implements TableInput {
     private final Map<String, Variable> variables = new LinkedHashMap<>();
     private final Map<String, Variable> omissions = new LinkedHashMap<>();
 
-    FileInput(FileSet files, PathColumns paths, List<ColumnDeclaration> columns, QueryContext context) {
+    FileInput(FileSet files, FilePathColumns paths, List<ColumnDeclaration> columns, QueryContext context) {
         this.files = files;
         this.paths = paths;
         this.columns = columns;

@@ -31,7 +31,7 @@ final class FileRows implements Closeable {
 
     private final FileSet files;
     private final FileStore.Entry file;
-    private final PathColumns paths;
+    private final FilePathColumns paths;
     private final List<Field> wanted;
     private final QueryContext context;
 
@@ -50,7 +50,7 @@ final class FileRows implements Closeable {
     FileRows(
             FileSet files,
             FileStore.Entry file,
-            PathColumns paths,
+            FilePathColumns paths,
             List<InputField> stored,
             List<Field> wanted,
             QueryContext context) {

@@ -9,7 +9,7 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.parts.disk.PartFiles;
 import dev.penstock.internal.parts.parquet.FooterMetrics;
 import dev.penstock.internal.parts.replica.PartStore;
-import dev.penstock.internal.parts.s3.Disks;
+import dev.penstock.internal.parts.s3.S3Disks;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.IcebergSnapshot.PartFile;
@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Where readers outside Penstock find the file of a part. */
-public record PartLocations(PartStore parts, Disks disks) {
+public record PartLocations(PartStore parts, S3Disks disks) {
     /** A part on this node's disk is fetched first, if the node lacks it. */
     PartFile describe(Part part, TableName table, Snapshot snapshot) {
         Optional<S3Url> object = disks.url(part);

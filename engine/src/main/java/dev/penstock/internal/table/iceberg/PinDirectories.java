@@ -3,13 +3,13 @@ package dev.penstock.internal.table.iceberg;
 import dev.penstock.internal.meta.catalog.SnapshotPin;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.parts.disk.DataDirectory;
-import dev.penstock.internal.parts.s3.Disks;
+import dev.penstock.internal.parts.s3.S3Disks;
 import dev.penstock.spi.s3.S3Disk;
 import dev.penstock.spi.s3.StoragePolicy;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a table's manifests where its new parts go, since its readers can reach those. */
-public record PinDirectories(Disks disks, DataDirectory local) {
+public record PinDirectories(S3Disks disks, DataDirectory local) {
     /** Null for the data directory. */
     SnapshotPin.@Nullable ManifestDisk diskFor(Table table) {
         String disk = disks.policy(table).volumes().get(0).disks().get(0);

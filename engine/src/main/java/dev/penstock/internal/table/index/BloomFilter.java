@@ -10,7 +10,7 @@ import java.io.IOException;
  */
 record BloomFilter(double rate) {
     private static final int BLOCK_BYTES = 64;
-    private static final int BLOCK_BITS = (BLOCK_BYTES - IndexPiece.CHECKSUM_BYTES) * Byte.SIZE;
+    private static final int BLOCK_BITS = (BLOCK_BYTES - IndexByteRange.CHECKSUM_BYTES) * Byte.SIZE;
     private static final long GOLDEN_RATIO = 0x9E3779B97F4A7C15L;
 
     /** How many bits each hash sets. */
@@ -34,12 +34,12 @@ record BloomFilter(double rate) {
             }
         });
         for (int block = 0; block < filter.length; block += BLOCK_BYTES) {
-            IndexPiece.seal(filter, block, block + BLOCK_BYTES);
+            IndexByteRange.seal(filter, block, block + BLOCK_BYTES);
         }
         return filter;
     }
 
-    static boolean mayContain(IndexPiece filter, int probes, long hash) throws IOException {
+    static boolean mayContain(IndexByteRange filter, int probes, long hash) throws IOException {
         int start = scaled(hash, filter.length() / BLOCK_BYTES) * BLOCK_BYTES;
         byte[] block = filter.read(start, start + BLOCK_BYTES);
         long state = hash;

@@ -97,7 +97,7 @@ record BloomIndex(String contents, @Nullable Tokenizer tokenizer, BloomFilter fi
         return hashes.build().toArray();
     }
 
-    private static boolean mayContainAll(List<IndexPiece> filters, int probes, long[] hashes) throws IOException {
+    private static boolean mayContainAll(List<IndexByteRange> filters, int probes, long[] hashes) throws IOException {
         for (long hash : hashes) {
             boolean isFound = false;
             for (int i = 0; i < filters.size() && !isFound; i++) {

@@ -56,8 +56,8 @@ public final class IndexSearch {
 
     /** Says which tests a row of the row group may pass. The file is asked for only if it has the index. */
     public Predicate<Test> in(PartSchema schema, PartFooter footer, int rowGroup, Supplier<RandomAccessFile> file) {
-        List<IndexPiece> pieces = extents(schema, footer, rowGroup)
-                .map(extent -> new IndexPiece(file.get(), extent))
+        List<IndexByteRange> pieces = extents(schema, footer, rowGroup)
+                .map(extent -> new IndexByteRange(file.get(), extent))
                 .toList();
         return test -> {
             IndexType.Probe probe = probes.get(test);

@@ -43,7 +43,7 @@ sealed interface IndexType permits MinMaxIndex, SetIndex, BloomIndex {
 
     interface Probe {
         /** False if no row of the row group passes the test. A damaged piece rules nothing out. */
-        boolean mayPass(List<IndexPiece> pieces) throws IOException;
+        boolean mayPass(List<IndexByteRange> pieces) throws IOException;
     }
 
     /**

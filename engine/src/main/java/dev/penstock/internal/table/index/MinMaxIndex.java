@@ -36,7 +36,7 @@ record MinMaxIndex() implements IndexType {
 
     @Override
     public Probe probe(Type type, Test test, UnaryOperator<ValueRange> bounds) {
-        return pieces -> ValueList.read(pieces.get(0), type)
+        return pieces -> StoredValueList.read(pieces.get(0), type)
                 .map(both -> both.values().isEmpty()
                         ? ValueRange.ONLY_NULLS
                         : ValueRange.between(both.values().get(0), both.values().get(1))
@@ -90,7 +90,7 @@ record MinMaxIndex() implements IndexType {
             List<Object> both = candidates.isEmpty()
                     ? List.of()
                     : List.of(Collections.min(candidates, order), Collections.max(candidates, order));
-            byte[] piece = new ValueList(both, hasNulls).toBytes();
+            byte[] piece = new StoredValueList(both, hasNulls).toBytes();
             boolean isBounded = !hasNan && piece.length <= MOST_BYTES;
             candidates.clear();
             hasNulls = false;

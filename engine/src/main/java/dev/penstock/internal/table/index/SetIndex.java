@@ -43,7 +43,7 @@ record SetIndex(int mostValues) implements IndexType {
 
     @Override
     public Probe probe(Type type, Test test, UnaryOperator<ValueRange> bounds) {
-        return pieces -> ValueList.read(pieces.get(0), type)
+        return pieces -> StoredValueList.read(pieces.get(0), type)
                 .map(set -> (set.hasNulls() && test.mayPassIn(ValueRange.ONLY_NULLS))
                         || set.values().stream().anyMatch(value -> test.mayPassIn(bounds.apply(ValueRange.of(value)))))
                 .orElse(true);
@@ -79,7 +79,7 @@ record SetIndex(int mostValues) implements IndexType {
 
         @Override
         public List<byte[]> finish() {
-            List<byte[]> pieces = fits() ? List.of(new ValueList(distinct, hasNulls).toBytes()) : List.of();
+            List<byte[]> pieces = fits() ? List.of(new StoredValueList(distinct, hasNulls).toBytes()) : List.of();
             seen.clear();
             distinct.clear();
             sizeBytes = 0;

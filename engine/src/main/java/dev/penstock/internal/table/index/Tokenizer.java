@@ -1,6 +1,6 @@
 package dev.penstock.internal.table.index;
 
-import dev.penstock.internal.base.column.Tokens;
+import dev.penstock.internal.base.column.WordTokens;
 import java.util.function.LongConsumer;
 
 /** Splits strings into what a Bloom filter holds of them. */
@@ -15,12 +15,12 @@ interface Tokenizer {
 
     static Tokenizer words() {
         return (text, from, to, startsToken, endsToken, hashes) -> {
-            for (int start = Tokens.start(text, from, to); start < to; ) {
-                int end = Tokens.end(text, start, to);
+            for (int start = WordTokens.start(text, from, to); start < to; ) {
+                int end = WordTokens.end(text, start, to);
                 if ((startsToken || start > from) && (endsToken || end < to)) {
                     hashes.accept(ValueHasher.STORED.of(text, start, end));
                 }
-                start = Tokens.start(text, end, to);
+                start = WordTokens.start(text, end, to);
             }
         };
     }

@@ -25,7 +25,7 @@ public final class BackgroundMerges implements AutoCloseable {
         Executor threads = Executors.newCachedThreadPool(task -> Threads.daemon("penstock-merges", task));
         int slots = (int) Math.max(2, Math.min(cores / 2, MemoryBudget.MERGES.bytes() / BYTES_PER_SLOT));
         MergeScheduler merges = new MergeScheduler(
-                environment, merger, new FailedTables(environment, timers::isShutdown), threads, slots);
+                environment, merger, new TableFailureBackoff(environment, timers::isShutdown), threads, slots);
         Threads.repeat(timers, PAUSE, merges::startDue);
 
         MoveScheduler moves = new MoveScheduler(environment, merger, timers::isShutdown);
@@ -36,8 +36,8 @@ public final class BackgroundMerges implements AutoCloseable {
             }
         });
 
-        FailedTables failures = new FailedTables(environment, timers::isShutdown);
-        PartRepairs repairs = new PartRepairs(environment, merger);
+        TableFailureBackoff failures = new TableFailureBackoff(environment, timers::isShutdown);
+        LegacyPartRepairs repairs = new LegacyPartRepairs(environment, merger);
         TtlScheduler expiry = new TtlScheduler(environment, merger, failures);
         Threads.repeat(timers, PAUSE.multipliedBy(2), () -> {
             boolean worked = true;

@@ -26,7 +26,7 @@ final class MergeScheduler {
 
     private final QueryEnvironment environment;
     private final Merger merger;
-    private final FailedTables failures;
+    private final TableFailureBackoff failures;
     private final Executor threads;
     private final int slots;
     private final PartitionSchedule schedule = new PartitionSchedule();
@@ -34,7 +34,8 @@ final class MergeScheduler {
     private int runningLarge;
 
     /** @param slots at least two */
-    MergeScheduler(QueryEnvironment environment, Merger merger, FailedTables failures, Executor threads, int slots) {
+    MergeScheduler(
+            QueryEnvironment environment, Merger merger, TableFailureBackoff failures, Executor threads, int slots) {
         this.environment = environment;
         this.merger = merger;
         this.failures = failures;

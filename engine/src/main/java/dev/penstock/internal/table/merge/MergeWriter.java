@@ -8,7 +8,7 @@ import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.exec.duckdb.ResultCursor;
 import dev.penstock.internal.exec.sort.SortedRunReader;
 import dev.penstock.internal.meta.catalog.Part;
-import dev.penstock.internal.parts.parquet.PageRepair;
+import dev.penstock.internal.parts.parquet.LegacyPageRepair;
 import dev.penstock.internal.parts.parquet.ParquetReader;
 import dev.penstock.internal.parts.parquet.ParquetWriter;
 import dev.penstock.internal.parts.replica.NewPart;
@@ -24,7 +24,7 @@ import dev.penstock.internal.table.query.PlanCache;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.scan.CollapsedInput;
 import dev.penstock.internal.table.scan.PartsInput;
-import dev.penstock.internal.table.write.PartOrder;
+import dev.penstock.internal.table.write.PartSortPlanner;
 import dev.penstock.internal.table.write.PartWriter;
 import dev.penstock.spi.PartId;
 import java.nio.file.Path;
@@ -52,7 +52,7 @@ public final class MergeWriter {
 
     private final MergeTree tree;
     private final QueryContext context;
-    private final PartOrder order;
+    private final PartSortPlanner order;
     private final PartWriter writer;
     private final boolean expires;
 
@@ -60,7 +60,7 @@ public final class MergeWriter {
         this.tree = tree;
         this.context = context;
         this.expires = expires;
-        this.order = new PartOrder(tree, new PlanCache(), context);
+        this.order = new PartSortPlanner(tree, new PlanCache(), context);
         this.writer = new PartWriter(tree, context);
     }
 
@@ -83,13 +83,13 @@ public final class MergeWriter {
     /** The part, or a repaired copy of it that is never committed. */
     private Part readable(Part part, List<PartId> copies) {
         Path path = pinnedPath(part);
-        if (!PageRepair.isNeeded(path)) {
+        if (!LegacyPageRepair.isNeeded(path)) {
             return part;
         }
         PartStore files = context.parts();
         PartId id = new PartId(part.table(), UUID.randomUUID());
         copies.add(id);
-        PageRepair.copy(path, files.create(id));
+        LegacyPageRepair.copy(path, files.create(id));
         return NewPart.copyOf(part, id, files.measure(id))
                 .asPart(part.firstBlock(), part.lastBlock(), part.level(), context.now());
     }

@@ -5,12 +5,12 @@ import static dev.penstock.spi.ErrorCode.ABORTED;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.meta.catalog.Part;
+import dev.penstock.internal.meta.catalog.PartSourceOffsets;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
-import dev.penstock.internal.meta.catalog.StreamedRows;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.meta.commit.Lineage;
+import dev.penstock.internal.meta.commit.LineageRecorder;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.meta.store.StoreOperation;
@@ -208,10 +208,10 @@ public final class Merger {
                                 merge.lastBlock(),
                                 merge.level(),
                                 environment.clock().instant());
-                        new Lineage(transaction)
+                        new LineageRecorder(transaction)
                                 .merge(inputs, Optional.of(result).filter(part -> part.rowCount() > 0));
                         if (!options.removesRows()) {
-                            transaction.recordStreamed(part -> StreamedRows.of(inputs, transaction.snapshot()));
+                            transaction.recordStreamed(part -> PartSourceOffsets.of(inputs, transaction.snapshot()));
                         }
                     })
                     .isPresent();

@@ -40,14 +40,14 @@ public final class MoveScheduler {
 
     private final QueryEnvironment environment;
     private final Merger merger;
-    private final FailedTables failures;
+    private final TableFailureBackoff failures;
     private final PartitionSchedule schedule = new PartitionSchedule();
     private final Map<TablePartition, Map<TimedPart, List<Stage>>> stagesByPartition = new HashMap<>();
 
     public MoveScheduler(QueryEnvironment environment, Merger merger, BooleanSupplier isStopping) {
         this.environment = environment;
         this.merger = merger;
-        this.failures = new FailedTables(environment, isStopping);
+        this.failures = new TableFailureBackoff(environment, isStopping);
     }
 
     /** Moves one part of each partition in which one is due. Returns whether it tried any. */

@@ -9,13 +9,13 @@ import dev.penstock.internal.base.file.PinnedFile;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.meta.commit.Lineage;
+import dev.penstock.internal.meta.commit.LineageRecorder;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.parts.disk.DamagedCopyException;
-import dev.penstock.internal.parts.parquet.PageRepair;
+import dev.penstock.internal.parts.parquet.LegacyPageRepair;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.parts.replica.PartStore;
-import dev.penstock.internal.parts.s3.Disks;
+import dev.penstock.internal.parts.s3.S3Disks;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.PartId;
 import java.io.IOException;
@@ -34,7 +34,7 @@ public record PartMove(Part part, NewPart copy) {
         PartId id = new PartId(part.table(), UUID.randomUUID());
         try {
             return new PartMove(
-                    part, NewPart.copyOf(part, id, copy(part, id, files)).withTarget(Disks.anyOf(table, disks)));
+                    part, NewPart.copyOf(part, id, copy(part, id, files)).withTarget(S3Disks.anyOf(table, disks)));
         } catch (RuntimeException | Error e) {
             files.delete(id);
             throw e;
@@ -45,8 +45,8 @@ public record PartMove(Part part, NewPart copy) {
     private static FileChecksum copy(Part part, PartId id, PartStore files) {
         if (files.isLocal(part)) {
             try (PinnedFile file = files.open(part)) {
-                if (PageRepair.isNeeded(file.path())) {
-                    PageRepair.copy(file.path(), files.create(id));
+                if (LegacyPageRepair.isNeeded(file.path())) {
+                    LegacyPageRepair.copy(file.path(), files.create(id));
                     return files.measure(id);
                 }
             }
@@ -71,6 +71,6 @@ public record PartMove(Part part, NewPart copy) {
         }
         Part moved = copy.asPart(
                 part.firstBlock(), part.lastBlock(), part.level(), Instant.ofEpochMilli(part.createdMillis()));
-        new Lineage(transaction).merge(List.of(part), Optional.of(moved));
+        new LineageRecorder(transaction).merge(List.of(part), Optional.of(moved));
     }
 }

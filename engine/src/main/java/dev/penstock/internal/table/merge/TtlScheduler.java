@@ -4,7 +4,7 @@ import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.meta.commit.Lineage;
+import dev.penstock.internal.meta.commit.LineageRecorder;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.merge.PartitionSchedule.TablePartition;
@@ -34,12 +34,12 @@ final class TtlScheduler {
 
     private final QueryEnvironment environment;
     private final Merger merger;
-    private final FailedTables failures;
+    private final TableFailureBackoff failures;
     private final PartitionSchedule schedule = new PartitionSchedule();
     private final Map<TablePartition, Known> partitions = new HashMap<>();
     private Instant nextCleaning = Instant.EPOCH;
 
-    TtlScheduler(QueryEnvironment environment, Merger merger, FailedTables failures) {
+    TtlScheduler(QueryEnvironment environment, Merger merger, TableFailureBackoff failures) {
         this.environment = environment;
         this.merger = merger;
         this.failures = failures;
@@ -139,7 +139,7 @@ final class TtlScheduler {
         try {
             environment.transactions().commit(transaction -> {
                 merger.fence(part.table(), snapshot, transaction);
-                new Lineage(transaction).merge(List.of(part), Optional.empty());
+                new LineageRecorder(transaction).merge(List.of(part), Optional.empty());
             });
         } finally {
             environment.transactions().locks().release(List.of(part));

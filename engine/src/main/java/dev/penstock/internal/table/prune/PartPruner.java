@@ -45,7 +45,7 @@ public final class PartPruner {
     private final Table table;
     private final ScanCondition condition;
     private final QueryContext context;
-    private final RangeTests ranges = new RangeTests();
+    private final RangeConditionEvaluator ranges = new RangeConditionEvaluator();
     private final List<Step> steps = new ArrayList<>();
     private final List<IndexSearch> searches = new ArrayList<>();
     private final Supplier<PartRanges> entries;
@@ -91,7 +91,7 @@ public final class PartPruner {
         return kept;
     }
 
-    static IndexSearch search(TableIndex index, ScanCondition condition, RangeTests ranges) {
+    static IndexSearch search(TableIndex index, ScanCondition condition, RangeConditionEvaluator ranges) {
         IndexSearch search = new IndexSearch(index);
         condition
                 .tests()

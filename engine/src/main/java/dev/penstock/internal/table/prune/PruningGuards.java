@@ -70,7 +70,7 @@ public record PruningGuards(Table table, ScanCondition condition, QueryContext c
                         .filter(index -> index.declaration()
                                 .filter(declared -> declared.name().equals(name))
                                 .isPresent())
-                        .anyMatch(index -> PartPruner.search(index, condition, new RangeTests())
+                        .anyMatch(index -> PartPruner.search(index, condition, new RangeConditionEvaluator())
                                 .isUseful());
         if (!isUsed) {
             throw unused("Index " + SqlQuoting.name(name), LimitSettings.FORCE_SKIP_INDEXES);

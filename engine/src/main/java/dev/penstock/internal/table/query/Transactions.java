@@ -7,7 +7,7 @@ import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.commit.Committer;
-import dev.penstock.internal.meta.commit.Lineage;
+import dev.penstock.internal.meta.commit.LineageRecorder;
 import dev.penstock.internal.meta.commit.PendingFiles;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.commit.Transaction;
@@ -154,7 +154,7 @@ public final class Transactions {
         AtomicReference<Transaction> lastAttempt = new AtomicReference<>();
         Consumer<Transaction> all = holders.andThen(lastAttempt::set)
                 .andThen(changes)
-                .andThen(transaction -> new Lineage(transaction).account())
+                .andThen(transaction -> new LineageRecorder(transaction).account())
                 .andThen(transaction -> copies.underReplication().account(transaction, acceptsOneCopy))
                 .andThen(ddlTask.map(DdlTaskContext::conclusion).orElse(transaction -> {}));
         Optional<Snapshot> outcome = newFiles.isEmpty() || ddlTask.isPresent()

@@ -14,7 +14,7 @@ import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.index.TableExpressions;
-import dev.penstock.internal.table.prune.RangeTests;
+import dev.penstock.internal.table.prune.RangeConditionEvaluator;
 import dev.penstock.internal.table.prune.RowGroups;
 import dev.penstock.internal.table.query.QueryContext;
 import java.util.HashSet;
@@ -46,7 +46,7 @@ record GranuleCounter(Table table, List<RowGroups> chosen, ScanCondition conditi
         PartsInput input = new PartsInput(table, List.of(), context);
         List<Variable> variables = Stream.concat(columns.stream().map(input::variable), Stream.of(input.sequence()))
                 .toList();
-        RangeTests ranges = new RangeTests();
+        RangeConditionEvaluator ranges = new RangeConditionEvaluator();
         Set<Long> counted = new HashSet<>();
         long rows = 0;
         try (ResultCursor cursor = context.executor().open(Plan.of(input.rows(chosen), variables))) {
@@ -85,7 +85,7 @@ record GranuleCounter(Table table, List<RowGroups> chosen, ScanCondition conditi
                 .toList();
     }
 
-    private boolean passes(Block block, int row, List<String> columns, RangeTests ranges) {
+    private boolean passes(Block block, int row, List<String> columns, RangeConditionEvaluator ranges) {
         return condition.mayHold(test -> ranges.mayPass(
                 test,
                 expression -> expression instanceof RowExpression.Input input && columns.contains(input.column())

@@ -17,7 +17,7 @@ import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.table.projection.ProjectionBuilder;
 import dev.penstock.internal.table.projection.TableProjection;
-import dev.penstock.internal.table.prune.RangeTests;
+import dev.penstock.internal.table.prune.RangeConditionEvaluator;
 import dev.penstock.internal.table.prune.RowGroups;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.SqlQuoting;
@@ -53,7 +53,7 @@ final class ProjectionRead {
     ProjectionRead(TableProjection projection, List<RowGroups> kept, ScanCondition condition, QueryContext context) {
         this.projection = projection;
         this.context = context;
-        RangeTests ranges = new RangeTests();
+        RangeConditionEvaluator ranges = new RangeConditionEvaluator();
         for (RowGroups groups : kept) {
             Optional.of(groups)
                     .filter(unused -> groups.part().rowCount() >= ProjectionBuilder.LEAST_ROWS)
@@ -68,7 +68,7 @@ final class ProjectionRead {
         }
     }
 
-    private Piece prune(Part part, ProjectionFile file, ScanCondition condition, RangeTests ranges) {
+    private Piece prune(Part part, ProjectionFile file, ScanCondition condition, RangeConditionEvaluator ranges) {
         BitSet kept = new BitSet();
         IntStream.range(0, file.footer().rowGroupCount())
                 .filter(rowGroup -> condition.mayHold(test -> ranges.mayPass(test, expression -> {

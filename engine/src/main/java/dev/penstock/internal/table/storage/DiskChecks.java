@@ -9,8 +9,8 @@ import dev.penstock.internal.base.access.Privilege;
 import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.DiskParameters;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.parts.s3.Disks;
 import dev.penstock.internal.parts.s3.InlineDisks;
+import dev.penstock.internal.parts.s3.S3Disks;
 import dev.penstock.internal.parts.s3.UploadTarget;
 import dev.penstock.internal.sql.print.SecretMasking;
 import dev.penstock.internal.sql.syntax.EngineClause;
@@ -31,7 +31,7 @@ record DiskChecks(Table table, QueryContext context) {
                 .settings()
                 .values()
                 .keySet()
-                .containsAll(List.of(InlineDisk.SETTING, Disks.POLICY_SETTING))) {
+                .containsAll(List.of(InlineDisk.SETTING, S3Disks.POLICY_SETTING))) {
             throw new PenstockException(
                     BAD_ARGUMENTS,
                     "A table takes either disk or storage_policy. In an ALTER, RESET the one and MODIFY the other");
@@ -107,7 +107,7 @@ record DiskChecks(Table table, QueryContext context) {
                 disks().open(disk).list(disks().prefix(disk) + table.id()).findFirst();
     }
 
-    private Disks disks() {
+    private S3Disks disks() {
         return context.parts().disks();
     }
 }

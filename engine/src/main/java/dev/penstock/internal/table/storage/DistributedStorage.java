@@ -7,7 +7,7 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Setting;
-import dev.penstock.internal.base.setting.SettingTable;
+import dev.penstock.internal.base.setting.SettingRegistry;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.meta.catalog.Macros;
 import dev.penstock.internal.meta.catalog.Shard;
@@ -34,7 +34,7 @@ import java.util.Set;
 
 /** {@code Distributed(cluster, database, table[, sharding_key[, policy]])}, which stands for a table on each shard. */
 public final class DistributedStorage implements Storage {
-    private static final SettingTable SETTINGS = new SettingTable();
+    private static final SettingRegistry SETTINGS = new SettingRegistry();
     private static final Setting<Boolean> SKIPS_SHARDS =
             SETTINGS.add(Setting.flag(QuerySettings.SKIP_UNAVAILABLE_SHARDS.name(), false));
 

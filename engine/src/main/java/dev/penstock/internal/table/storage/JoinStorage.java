@@ -3,7 +3,7 @@ package dev.penstock.internal.table.storage;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.setting.Setting;
-import dev.penstock.internal.base.setting.SettingTable;
+import dev.penstock.internal.base.setting.SettingRegistry;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Table;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 
 /** {@code Join(strictness, kind, key...)}: the right side of a JOIN, or a table that joinGet looks rows up in. */
 public final class JoinStorage implements Storage {
-    private static final SettingTable SETTINGS = new SettingTable();
+    private static final SettingRegistry SETTINGS = new SettingRegistry();
     private static final Setting<Boolean> TAKES_LAST_ROW = SETTINGS.add(Setting.flag("join_any_take_last_row", false));
     private static final Setting<Boolean> USES_NULLS = SETTINGS.add(Setting.flag("join_use_nulls", false));
 
@@ -92,12 +92,12 @@ public final class JoinStorage implements Storage {
     @Override
     public Optional<MergeTree> mergeTree(Table table) {
         JoinClause join = JoinClause.of(table);
-        return Optional.of(KeyedParts.of(table, join.key(), join.rule()));
+        return Optional.of(JoinAndSetParts.of(table, join.key(), join.rule()));
     }
 
     @Override
     public TableInput read(Table table, boolean isFinal, QueryContext context) {
-        return KeyedParts.read(mergeTree(table).orElseThrow(), isFinal, context);
+        return JoinAndSetParts.read(mergeTree(table).orElseThrow(), isFinal, context);
     }
 
     @Override

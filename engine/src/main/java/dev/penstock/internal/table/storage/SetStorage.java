@@ -2,7 +2,7 @@ package dev.penstock.internal.table.storage;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
-import dev.penstock.internal.base.setting.SettingTable;
+import dev.penstock.internal.base.setting.SettingRegistry;
 import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.meta.catalog.Table;
@@ -19,7 +19,7 @@ import java.util.Set;
 
 /** {@code Set}, which keeps each distinct row once, for the right side of IN. */
 public final class SetStorage implements Storage {
-    private static final SettingTable SETTINGS = new SettingTable();
+    private static final SettingRegistry SETTINGS = new SettingRegistry();
 
     static {
         SETTINGS.addIgnored("persistent");
@@ -33,13 +33,13 @@ public final class SetStorage implements Storage {
 
     @Override
     public Optional<MergeTree> mergeTree(Table table) {
-        return Optional.of(KeyedParts.of(
+        return Optional.of(JoinAndSetParts.of(
                 table, table.storedFields().stream().map(Field::name).toList(), Optional.of(new FirstRowRule())));
     }
 
     @Override
     public TableInput read(Table table, boolean isFinal, QueryContext context) {
-        return KeyedParts.read(mergeTree(table).orElseThrow(), isFinal, context);
+        return JoinAndSetParts.read(mergeTree(table).orElseThrow(), isFinal, context);
     }
 
     @Override

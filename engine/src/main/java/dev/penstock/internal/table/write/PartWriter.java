@@ -44,7 +44,7 @@ public final class PartWriter {
 
     private final MergeTree tree;
     private final QueryContext context;
-    private final PartOrder order;
+    private final PartSortPlanner order;
     private final Supplier<Workers> workers;
     private final boolean buildsProjections;
     private final LongAdder rowsWritten = new LongAdder();
@@ -76,7 +76,7 @@ public final class PartWriter {
         this.workers = workers;
         this.tree = tree;
         this.context = context;
-        this.order = new PartOrder(tree, plans, context);
+        this.order = new PartSortPlanner(tree, plans, context);
     }
 
     /** In all files so far. Any thread may ask. */
@@ -95,7 +95,7 @@ public final class PartWriter {
     public Block rowsIn(String partitionId, Block block) {
         Plan key = order.key(tree.clause().partitionKey(), block);
         return block.take(
-                PartitionSplitter.split(context.executor().collect(key), PartOrder.types(key)).entrySet().stream()
+                PartitionSplitter.split(context.executor().collect(key), PartSortPlanner.types(key)).entrySet().stream()
                         .filter(partition -> partition.getKey().id().equals(partitionId))
                         .map(Map.Entry::getValue)
                         .findAny()
@@ -114,7 +114,7 @@ public final class PartWriter {
         check(block);
         Plan partitionKey = order.key(tree.clause().partitionKey(), block);
         boolean collapses = context.settings().get(QuerySettings.OPTIMIZE_ON_INSERT);
-        PartitionSplitter.split(context.executor().collect(partitionKey), PartOrder.types(partitionKey))
+        PartitionSplitter.split(context.executor().collect(partitionKey), PartSortPlanner.types(partitionKey))
                 .forEach((partition, rows) -> files.accept(write(
                         partition,
                         output -> output.sortAndAdd(
@@ -204,7 +204,7 @@ public final class PartWriter {
             this.file = file;
         }
 
-        /** The plan is one of {@link PartOrder}. */
+        /** The plan is one of {@link PartSortPlanner}. */
         public void add(Plan sorted) {
             try (ResultCursor cursor = context.executor().open(sorted)) {
                 for (Optional<Block> piece = next(cursor); piece.isPresent(); piece = next(cursor)) {

@@ -90,7 +90,7 @@ public final class PartitionSplitter {
     /** Integers and dates are spelled out, as in ClickHouse. Any other key is hashed. */
     private static String id(Block row, List<Type> types) {
         if (!row.columns().stream().allMatch(LongColumn.class::isInstance)) {
-            return Digests.of(row);
+            return ContentDigests.of(row);
         }
         StringJoiner id = new StringJoiner("-");
         for (int i = 0; i < types.size(); i++) {

@@ -7,14 +7,14 @@ import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.scan.PartsInput;
-import dev.penstock.internal.table.write.StagedRows.Way;
+import dev.penstock.internal.table.write.StagedTableRows.Way;
 import java.util.List;
 import java.util.Optional;
 
 /** A part that has been written and not yet committed, with the way that its rows came. */
 record StagedPart(MergeTree tree, NewPart file, Way way) {
-    StagedRows arrival() {
-        return new StagedRows(
+    StagedTableRows arrival() {
+        return new StagedTableRows(
                 tree.table(),
                 way,
                 file.id(),
@@ -25,7 +25,7 @@ record StagedPart(MergeTree tree, NewPart file, Way way) {
     Optional<String> deduplicationToken(Optional<String> identity, QueryContext context) {
         return identity.filter(
                         unused -> way.views().isEmpty() || context.settings().get(QuerySettings.DEDUPLICATE_IN_VIEWS))
-                .map(source -> Digests.of(source + way.views()));
+                .map(source -> ContentDigests.of(source + way.views()));
     }
 
     /** Takes the table's next block number. */

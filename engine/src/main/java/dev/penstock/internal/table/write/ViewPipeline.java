@@ -192,7 +192,7 @@ public record ViewPipeline(
                 ? QueryPrinter.print(definition.query(), PrintStyle.ONE_LINE)
                 : view.name().toString());
         Stream<String> columns = table.storedFields().stream().map(field -> field.name() + " " + field.type());
-        return Digests.of(Stream.concat(columns, queries.sorted()).collect(Collectors.joining("\n")));
+        return ContentDigests.of(Stream.concat(columns, queries.sorted()).collect(Collectors.joining("\n")));
     }
 
     /**

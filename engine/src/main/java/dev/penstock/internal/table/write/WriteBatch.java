@@ -10,7 +10,7 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.catalog.TableLease;
 import dev.penstock.internal.meta.catalog.TopicOffset;
 import dev.penstock.internal.meta.commit.CommitWithdrawnException;
-import dev.penstock.internal.meta.commit.Lineage;
+import dev.penstock.internal.meta.commit.LineageRecorder;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.parts.replica.NewPart;
@@ -23,8 +23,8 @@ import dev.penstock.internal.table.input.SequencedInput;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
 import dev.penstock.internal.table.query.Storage;
-import dev.penstock.internal.table.write.StagedRows.LateView;
-import dev.penstock.internal.table.write.StagedRows.Way;
+import dev.penstock.internal.table.write.StagedTableRows.LateView;
+import dev.penstock.internal.table.write.StagedTableRows.Way;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
 import java.util.ArrayList;
@@ -53,7 +53,7 @@ import java.util.stream.Stream;
  * it came from.
  */
 public final class WriteBatch implements AutoCloseable {
-    private record KeyedRows(StagedRows arrival, Consumer<Transaction> insertion) {}
+    private record KeyedRows(StagedTableRows arrival, Consumer<Transaction> insertion) {}
 
     private final WritePurpose purpose;
     private final ViewPipeline pipeline;
@@ -194,7 +194,7 @@ public final class WriteBatch implements AutoCloseable {
         Block block = purpose.rowsFor(into.table(), given);
         if (block.rowCount() > 0) {
             QueryContext theirs = into.seenIn(way.contextAtEnd(context));
-            Constraints.require(into.table(), block, into.plans(), theirs);
+            ConstraintChecks.require(into.table(), block, into.plans(), theirs);
             if (purpose.stores(into.table())) {
                 Sink sink = new Sink(into, block, way);
                 context.storages().of(into.table().engine()).write(into.table(), block, sink, theirs);
@@ -250,7 +250,7 @@ public final class WriteBatch implements AutoCloseable {
         public void addEntries(Consumer<Transaction> insertion) {
             isUsed = true;
             keyedRows.add(new KeyedRows(
-                    new StagedRows(into.table(), way, null, (later, unused) -> BlockInput.of(later, block)),
+                    new StagedTableRows(into.table(), way, null, (later, unused) -> BlockInput.of(later, block)),
                     insertion));
         }
 
@@ -439,9 +439,9 @@ public final class WriteBatch implements AutoCloseable {
                 PartitionLineage.Origin origin =
                         new PartitionLineage.Origin(part.way().passed(), Map.copyOf(firstOffsets));
                 if (isReplay()) {
-                    new Lineage(transaction).addReplayed(stored, origin);
+                    new LineageRecorder(transaction).addReplayed(stored, origin);
                 } else {
-                    new Lineage(transaction).add(stored, origin);
+                    new LineageRecorder(transaction).add(stored, origin);
                 }
             }
         }

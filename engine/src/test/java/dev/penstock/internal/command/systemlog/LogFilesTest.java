@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.IntegerType;
-import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.parts.parquet.ParquetReader;
 import dev.penstock.internal.sql.plan.BlockSource;
 import java.io.IOException;
@@ -101,7 +101,7 @@ class LogFilesTest {
     }
 
     private LogFiles open() {
-        return new LogFiles(directory, FIELDS, new LocalDisk(), () -> now);
+        return new LogFiles(directory, FIELDS, new LocalDurableFiles(), () -> now);
     }
 
     private void append(LogFiles files) {

@@ -6,7 +6,7 @@ import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.meta.access.Principal;
 import dev.penstock.internal.meta.catalog.Snapshot;
-import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.table.query.SystemTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -58,7 +58,7 @@ class SystemLogTest {
                 new SystemTable.Builder<Integer>().column("n", "Int32", n -> n),
                 30,
                 new SystemLog.Environment(
-                        directory, new LocalDisk(), InstantSource.system(), wakings::incrementAndGet));
+                        directory, new LocalDurableFiles(), InstantSource.system(), wakings::incrementAndGet));
     }
 
     private static long rowCount(SystemLog<Integer> log) {

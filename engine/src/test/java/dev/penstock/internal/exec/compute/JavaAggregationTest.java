@@ -58,7 +58,7 @@ class JavaAggregationTest {
             List<Type> types = round == 3
                     ? List.of(SimpleType.STRING, SimpleType.STRING)
                     : List.of(values.type(round), values.type(0));
-            StateMemory memory = new StateMemory(memoryBytes);
+            AggregateStateMemory memory = new AggregateStateMemory(memoryBytes);
 
             Block result = run(grouped(types, values, random), memory);
 
@@ -116,7 +116,7 @@ class JavaAggregationTest {
                 .apply(AggregatedRelation.unordered(), terms));
     }
 
-    private static Block run(Aggregate aggregate, StateMemory memory) {
+    private static Block run(Aggregate aggregate, AggregateStateMemory memory) {
         try (JavaAggregation inJava = new JavaAggregation(aggregate, memory)) {
             Relation input = aggregate.input();
             for (List<Assignment> step : inJava.inputSteps()) {

@@ -174,7 +174,7 @@ class BlockCommitterTest {
         table = node.kafkaTable("queue");
         statistics = new ConsumerStatistics("queue", environment.clock());
         assignment = new AssignedPartitions(
-                environment, table, node.broker(), new PositionKeeper(environment, table), statistics);
+                environment, table, node.broker(), new PositionSynchronizer(environment, table), statistics);
         assignment.assign(List.of(FIRST, SECOND));
         // The member is never polled, so it needs no listener.
         assignment.initializeAssigned(node.broker().join(0, PollInterval.RESPONSIVE, null));

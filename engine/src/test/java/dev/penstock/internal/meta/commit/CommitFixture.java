@@ -10,7 +10,7 @@ import dev.penstock.internal.meta.store.MetaStore;
 import dev.penstock.internal.meta.store.SqliteMetaStore;
 import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.internal.parts.disk.DataDirectory;
-import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.parts.replica.ObsoletePartCleaner;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Statement.Create;
@@ -58,7 +58,7 @@ public final class CommitFixture implements AutoCloseable {
     }
 
     public TestNode startNode() {
-        DataDirectory directory = new DataDirectory(root.resolve("node" + directories.size()), new LocalDisk());
+        DataDirectory directory = new DataDirectory(root.resolve("node" + directories.size()), new LocalDurableFiles());
         directories.add(directory);
         return new TestNode(UUID.randomUUID(), directory);
     }

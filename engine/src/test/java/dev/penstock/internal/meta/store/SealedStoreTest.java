@@ -65,7 +65,7 @@ class SealedStoreTest extends MetaStoreContract {
         new Random(1).nextBytes(noise);
         String value = Base64.getEncoder().encodeToString(noise);
 
-        assertThat(Seal.seal(KEY, "/log/1", value).length()).isLessThan(value.length() * 102 / 100);
+        assertThat(EntryCipher.seal(KEY, "/log/1", value).length()).isLessThan(value.length() * 102 / 100);
     }
 
     private static void assertRefused(MetaStore store, String path) {

@@ -9,7 +9,7 @@ import dev.penstock.internal.base.concurrent.Threads;
 import dev.penstock.internal.base.file.PinnedFile;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.parts.disk.DataDirectory;
-import dev.penstock.internal.parts.disk.LocalDisk;
+import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.parts.replica.NewPart;
 import dev.penstock.spi.ByteRange;
 import dev.penstock.spi.ErrorCode;
@@ -194,7 +194,7 @@ class FilesystemCacheTest {
     @Test
     void aStartEmptiesTheDirectory() {
         for (int start = 0; start < 2; start++) {
-            try (DataDirectory data = new DataDirectory(directory, new LocalDisk())) {
+            try (DataDirectory data = new DataDirectory(directory, new LocalDurableFiles())) {
                 assertThat(data.cacheDirectory()).isEmptyDirectory();
                 read(FilesystemCache.in(data.cacheDirectory(), OptionalLong.empty(), () -> now), first, kib(0, 100));
                 assertThat(data.cacheDirectory()).isNotEmptyDirectory();

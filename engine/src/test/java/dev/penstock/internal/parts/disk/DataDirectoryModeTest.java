@@ -21,7 +21,7 @@ class DataDirectoryModeTest {
                 Files.createDirectory(parent.resolve("old")), PosixFilePermissions.fromString("rwxrwxr-x"));
         for (Path path :
                 List.of(parent.resolve("new/data"), Files.createSymbolicLink(parent.resolve("link"), existing))) {
-            new DataDirectory(path, new LocalDisk()).close();
+            new DataDirectory(path, new LocalDurableFiles()).close();
 
             assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(path)))
                     .isEqualTo("rwx------");
@@ -33,7 +33,8 @@ class DataDirectoryModeTest {
         int shared = Integer.parseInt("1777", 8);
         Files.setAttribute(parent, "unix:mode", shared);
 
-        assertThatThrownBy(() -> new DataDirectory(parent, new LocalDisk())).hasMessageContaining("sticky bit");
+        assertThatThrownBy(() -> new DataDirectory(parent, new LocalDurableFiles()))
+                .hasMessageContaining("sticky bit");
         assertThat((int) Files.getAttribute(parent, "unix:mode") & shared).isEqualTo(shared);
         assertThat(parent).isEmptyDirectory();
     }

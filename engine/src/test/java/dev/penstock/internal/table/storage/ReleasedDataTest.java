@@ -3,7 +3,7 @@ package dev.penstock.internal.table.storage;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.internal.base.concurrent.Threads;
-import dev.penstock.internal.parts.parquet.PageRepair;
+import dev.penstock.internal.parts.parquet.LegacyPageRepair;
 import dev.penstock.internal.testing.TestEngine;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -50,14 +50,15 @@ class ReleasedDataTest {
     @Timeout(120)
     void aPartThatDuckDbWouldMisreadIsRewritten(@TempDir Path directory) throws IOException {
         unpack("/misread-pages.zip", directory);
-        assertThat(partFiles(directory)).singleElement().matches(PageRepair::isNeeded);
+        assertThat(partFiles(directory)).singleElement().matches(LegacyPageRepair::isNeeded);
         try (TestEngine engine = new TestEngine(directory)) {
             while (engine.run("SELECT level FROM system.parts WHERE table = 't'")
                     .equals("0")) {
                 Threads.sleep(Duration.ofMillis(50));
             }
 
-            assertThat(PageRepair.isNeeded(Path.of(engine.run("SELECT path FROM system.parts WHERE table = 't'"))))
+            assertThat(LegacyPageRepair.isNeeded(
+                            Path.of(engine.run("SELECT path FROM system.parts WHERE table = 't'"))))
                     .isFalse();
             assertThat(engine.run("""
         SELECT count(), countIf(n IS DISTINCT FROM if(k[1] < 65536, -k[1], nullIf(k[1] % 5, 0))), \

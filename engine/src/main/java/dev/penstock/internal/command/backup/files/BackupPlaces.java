@@ -1,6 +1,6 @@
 package dev.penstock.internal.command.backup.files;
 
-import dev.penstock.internal.parts.disk.Disk;
+import dev.penstock.internal.parts.disk.DurableFiles;
 import dev.penstock.spi.s3.ObjectStores;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -11,4 +11,4 @@ import java.util.Optional;
  * @param directory the config's {@code backup_dir}
  * @param scratch a directory for files on their way to S3
  */
-public record BackupPlaces(Optional<Path> directory, Disk disk, ObjectStores objectStores, Path scratch) {}
+public record BackupPlaces(Optional<Path> directory, DurableFiles disk, ObjectStores objectStores, Path scratch) {}

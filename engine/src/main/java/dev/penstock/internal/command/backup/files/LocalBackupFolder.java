@@ -6,7 +6,7 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.penstock.PenstockException;
-import dev.penstock.internal.parts.disk.Disk;
+import dev.penstock.internal.parts.disk.DurableFiles;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;
@@ -27,10 +27,10 @@ final class LocalBackupFolder implements BackupFolder {
 
     private final Path root;
     private final Path directory;
-    private final Disk disk;
+    private final DurableFiles disk;
     private @Nullable Path lastFile;
 
-    LocalBackupFolder(Path root, String name, Disk disk) {
+    LocalBackupFolder(Path root, String name, DurableFiles disk) {
         if (!NAME.matcher(name).matches()) {
             throw new PenstockException(
                     BAD_ARGUMENTS,

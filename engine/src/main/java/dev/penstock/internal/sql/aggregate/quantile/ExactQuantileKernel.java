@@ -13,7 +13,8 @@ import java.util.List;
  * @param levels each gives one value of an array, or else the one result
  * @param takesLowMedian whether the median of an even number of values is the lower of the two in the middle
  */
-public record ExactQuantileKernel(OrderedKeys order, List<Double> levels, boolean givesArray, boolean takesLowMedian)
+public record ExactQuantileKernel(
+        OrderPreservingKeys order, List<Double> levels, boolean givesArray, boolean takesLowMedian)
         implements AggregateKernel<LongColumn> {
     @Override
     public LongColumn newState() {

@@ -14,7 +14,7 @@ import java.util.List;
  *
  * @param levels each gives one value of an array, or else the one result
  */
-public record WeightedQuantileKernel(OrderedKeys order, List<Double> levels, boolean givesArray)
+public record WeightedQuantileKernel(OrderPreservingKeys order, List<Double> levels, boolean givesArray)
         implements AggregateKernel<WeightedQuantileKernel.WeightedKeys> {
     /** The values of a group, as numbers that sort as they do. */
     record WeightedKeys(LongColumn keys, LongColumn weights) {}

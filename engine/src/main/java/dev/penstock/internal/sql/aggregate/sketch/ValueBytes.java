@@ -107,7 +107,7 @@ public final class ValueBytes {
 
     /** The bits that a number of the type has, without those of an extended sign. All bits for any other type. */
     public static long mask(Type type) {
-        return DistinctKeys.of(type) == DistinctKeys.NUMBER && type != SimpleType.NOTHING
+        return DistinctValueHashes.of(type) == DistinctValueHashes.NUMBER && type != SimpleType.NOTHING
                 ? -1L >>> (Long.SIZE - Byte.SIZE * FixedWidthValues.width(type))
                 : -1;
     }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * not allowed.
  */
 public record SelectStage(
-        @Nullable RowExpansions expansions,
+        @Nullable RowExpandingCalls expansions,
         @Nullable GroupByCollector grouping,
         @Nullable WindowCalls windows) {
     /** Allows no arrayJoin, aggregate or window function. */

@@ -17,7 +17,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.aggregate.AggregateCall;
 import dev.penstock.internal.sql.aggregate.AggregateDefinition;
 import dev.penstock.internal.sql.aggregate.AggregateDefinition.Trait;
-import dev.penstock.internal.sql.aggregate.AggregateTable;
+import dev.penstock.internal.sql.aggregate.AggregateRegistry;
 import dev.penstock.internal.sql.aggregate.term.AggregatedArray;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
@@ -38,7 +38,7 @@ public final class AggregateFunctions {
             new ParameterType("AggregateFunction", AggregateFunctionType.class::isInstance);
 
     public static final List<FunctionDefinition> ROWS = Stream.concat(
-                    AggregateTable.ROWS.stream().map(AggregateFunctions::listed),
+                    AggregateRegistry.ROWS.stream().map(AggregateFunctions::listed),
                     Stream.of(
                             scalar("finalizeAggregation").takes(STATE).by(AggregateFunctions::finish),
                             scalar("arrayReduce")

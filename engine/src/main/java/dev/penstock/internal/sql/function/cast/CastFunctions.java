@@ -29,7 +29,7 @@ import java.util.List;
 /** CAST and its variants, which take the name of a type. */
 public final class CastFunctions {
     public static final List<FunctionDefinition> ROWS = List.of(
-            cast("CAST", "_CAST").with(ANY_CASE).by(CastFunctions::cast).monotonic(NumberBounds::ofCast),
+            cast("CAST", "_CAST").with(ANY_CASE).by(CastFunctions::cast).monotonic(NumberMonotonicity::ofCast),
             cast("accurateCast").by(CastFunctions::accurate),
             cast("accurateCastOrNull")
                     .by(arguments ->

@@ -85,7 +85,7 @@ public final class ConversionFunctions {
                                     .takes(ANY)
                                     .with(ANY_CASE, SEES_NULLS)
                                     .by(arguments -> arguments.call("toDate", arguments.all()))
-                                    .monotonic(NumberBounds::ofCast),
+                                    .monotonic(NumberMonotonicity::ofCast),
                             scalar("toNullable").takes(ANY).with(SEES_NULLS).by(ConversionFunctions::toNullable),
                             scalar("toLowCardinality")
                                     .takes(ANY)
@@ -134,7 +134,7 @@ public final class ConversionFunctions {
                 target.row("", ANY)
                         .with(SEES_NULLS)
                         .by(arguments -> convert(type.apply(arguments), arguments))
-                        .monotonic(NumberBounds::ofCast),
+                        .monotonic(NumberMonotonicity::ofCast),
                 target.row("OrNull", TEXT)
                         .with(PROPAGATES_NULLS)
                         .by(arguments -> AccurateCasts.accurateCastOrNull(

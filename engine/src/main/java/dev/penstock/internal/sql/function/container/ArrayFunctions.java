@@ -48,8 +48,8 @@ public final class ArrayFunctions {
             scalar("arrayFlatten", "flatten")
                     .takes(ARRAY)
                     .with(ANY_CASE)
-                    .by(arguments -> flatten(Containers.withoutLowCardinality(arguments.get(0)))),
-            scalar("arrayZip").takes(ARRAY).repeated(ARRAY).by(arguments -> Containers.zip(arguments.all())),
+                    .by(arguments -> flatten(ContainerTerms.withoutLowCardinality(arguments.get(0)))),
+            scalar("arrayZip").takes(ARRAY).repeated(ARRAY).by(arguments -> ContainerTerms.zip(arguments.all())),
             scalar("arrayZipUnaligned").takes(ARRAY).repeated(ARRAY).by(ArrayFunctions::zipUnaligned),
             scalar("arrayEnumerate").takes(ARRAY).sql(new ArrayType(UINT32), "range(1, len({0}) + 1)"),
             rotate("arrayRotateLeft", ""),
@@ -57,38 +57,39 @@ public final class ArrayFunctions {
             shift("arrayShiftLeft", "+"),
             shift("arrayShiftRight", "-"),
             scalar("emptyArrayToSingle").takes(ARRAY).by(arguments -> {
-                Term array = Containers.withoutLowCardinality(arguments.get(0));
+                Term array = ContainerTerms.withoutLowCardinality(arguments.get(0));
                 return Terms.sql(
                         array.type(),
                         "CASE WHEN len({0}) = 0 THEN [{1}] ELSE {0} END",
                         array,
-                        Constant.defaultOf(Containers.element(array)));
+                        Constant.defaultOf(ContainerTerms.element(array)));
             }));
 
     private ArrayFunctions() {}
 
     /** Of arrays or of maps. */
     static Term concat(List<Term> containers) {
-        List<Term> unified = Containers.unified(containers);
+        List<Term> unified = ContainerTerms.unified(containers);
         return Terms.sql(unified.get(0).type(), Terms.holes(unified.size(), "{%d}", " || "), unified);
     }
 
     private static FunctionDefinition reshape(String sql, String... names) {
         return scalar(names)
                 .takes(ARRAY)
-                .by(arguments -> Terms.sql(Containers.withoutLowCardinality(arguments.type(0)), sql, arguments.all()));
+                .by(arguments ->
+                        Terms.sql(ContainerTerms.withoutLowCardinality(arguments.type(0)), sql, arguments.all()));
     }
 
     private static FunctionDefinition push(String name, String sql) {
         return scalar(name).takes(ARRAY, ANY).with(SEES_NULLS).by(arguments -> {
-            ArrayType type = Containers.widened(arguments.get(0), arguments.get(1));
+            ArrayType type = ContainerTerms.widened(arguments.get(0), arguments.get(1));
             return Terms.sql(type, sql, Casts.to(type, arguments.get(0)), Casts.to(type.element(), arguments.get(1)));
         });
     }
 
     /** A negative offset counts from the end, and a negative length leaves so much off the end. */
     private static Term slice(Arguments arguments) {
-        Term array = Containers.withoutLowCardinality(arguments.get(0));
+        Term array = ContainerTerms.withoutLowCardinality(arguments.get(0));
         Term offset = bound(arguments, 1, 1);
         Term start = Terms.sql(INT64, "CASE WHEN {1} > 0 THEN {1} ELSE len({0}) + {1} + 1 END", array, offset);
         Term length = bound(arguments, 2, Integer.MAX_VALUE * 2L);
@@ -106,7 +107,7 @@ public final class ArrayFunctions {
         if (!given.type().bare().isInteger()) {
             throw arguments.illegalTypes();
         }
-        Term bound = Containers.index(
+        Term bound = ContainerTerms.index(
                 given.type().isNullable() ? Terms.retyped(given, given.type().bare()) : given);
         return given.type().isNullable()
                 ? Terms.sql(INT64, "CASE WHEN {0} IS NULL THEN {1} ELSE {2} END", given, Constant.of(whenAbsent), bound)
@@ -116,8 +117,8 @@ public final class ArrayFunctions {
     /** A negative size works on the start of the array. */
     private static Term resize(Arguments arguments) {
         Term filler =
-                arguments.count() > 2 ? arguments.get(2) : Constant.defaultOf(Containers.element(arguments.get(0)));
-        ArrayType type = Containers.widened(arguments.get(0), filler);
+                arguments.count() > 2 ? arguments.get(2) : Constant.defaultOf(ContainerTerms.element(arguments.get(0)));
+        ArrayType type = ContainerTerms.widened(arguments.get(0), filler);
         Term array = Casts.to(type, arguments.get(0));
         Term size = bound(arguments, 1, 0);
         if (size instanceof Constant constant
@@ -139,13 +140,14 @@ public final class ArrayFunctions {
     }
 
     private static Term flatten(Term array) {
-        Type element = Containers.element(array);
+        Type element = ContainerTerms.element(array);
         return element instanceof ArrayType ? flatten(Terms.sql(element, "flatten({0})", array)) : array;
     }
 
     private static Term zipUnaligned(Arguments arguments) {
         List<Type> elements = arguments.all().stream()
-                .<Type>map(array -> new NullableType(Containers.element(array).bare()))
+                .<Type>map(
+                        array -> new NullableType(ContainerTerms.element(array).bare()))
                 .toList();
         return Terms.sql(
                 new ArrayType(new TupleType(elements)),
@@ -155,7 +157,7 @@ public final class ArrayFunctions {
 
     private static FunctionDefinition rotate(String name, String sign) {
         return scalar(name).takes(ARRAY, INTEGER).by(arguments -> {
-            Term array = Containers.withoutLowCardinality(arguments.get(0));
+            Term array = ContainerTerms.withoutLowCardinality(arguments.get(0));
             Term size = Terms.sql(INT64, "greatest(len({0}), 1)", array);
             Term cut =
                     Terms.sql(INT64, "(" + sign + "({0} % {1}) + {1}) % {1}", Casts.to(INT64, arguments.get(1)), size);
@@ -165,10 +167,10 @@ public final class ArrayFunctions {
 
     private static FunctionDefinition shift(String name, String sign) {
         return scalar(name).takes(ARRAY, INTEGER).optional(ANY).by(arguments -> {
-            Term array = Containers.withoutLowCardinality(arguments.get(0));
-            Type element = Containers.element(array);
+            Term array = ContainerTerms.withoutLowCardinality(arguments.get(0));
+            Type element = ContainerTerms.element(array);
             Term filler = arguments.count() > 2 ? arguments.get(2) : Constant.defaultOf(element);
-            if (!Containers.widened(array, filler).equals(array.type())) {
+            if (!ContainerTerms.widened(array, filler).equals(array.type())) {
                 throw arguments.illegalTypes();
             }
             Term source = Terms.lambda(

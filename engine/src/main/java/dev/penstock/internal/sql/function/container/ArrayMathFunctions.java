@@ -50,7 +50,7 @@ public final class ArrayMathFunctions {
     }
 
     static Type sumType(Term values) {
-        Type element = Containers.element(values);
+        Type element = ContainerTerms.element(values);
         if (!element.isNumber()) {
             throw new PenstockException(
                     ILLEGAL_TYPE_OF_ARGUMENT, "The elements must be numbers that are not Nullable, not " + element);
@@ -108,11 +108,11 @@ public final class ArrayMathFunctions {
 
     /** NULLs are passed over, and so is NaN unless there is nothing else. */
     private static Term extreme(Term values, String function) {
-        Type element = Containers.element(values);
+        Type element = ContainerTerms.element(values);
         String sql =
                 element.bare().kind() == TypeKind.FLOAT ? "coalesce(%s(list_filter({0}, {1?})), %1$s({0}))" : "%s({0})";
         Term isNumber = Terms.lambda(element, number -> Terms.condition("NOT isnan({0})", number));
-        return Containers.orDefault(Terms.sql(element, sql.formatted(function), values, isNumber));
+        return ContainerTerms.orDefault(Terms.sql(element, sql.formatted(function), values, isNumber));
     }
 
     private static Term runningSum(Term values, boolean nonNegative) {
@@ -155,7 +155,7 @@ public final class ArrayMathFunctions {
     }
 
     private static Term difference(Term values) {
-        Type type = differenceType(Containers.element(values));
+        Type type = differenceType(ContainerTerms.element(values));
         Object zero = requireNonNull(DefaultValues.of(type));
         ColumnKernel kernel = input -> {
             ArrayColumn arrays = input.arrays(0);

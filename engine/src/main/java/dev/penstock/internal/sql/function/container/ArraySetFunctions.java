@@ -53,14 +53,14 @@ public final class ArraySetFunctions {
     /** Leaves out NULLs. */
     private static Term distinct(Arguments arguments) {
         return KernelCall.of(
-                new ArrayType(Containers.element(arguments.get(0)).bare()),
+                new ArrayType(ContainerTerms.element(arguments.get(0)).bare()),
                 ArraySetFunctions::firstOfEach,
                 arguments.all());
     }
 
     /** The different elements of all the arguments, in the order first seen. NULL counts only if the result can hold it. */
     private static Column firstOfEach(KernelInput input) {
-        JoinedElements elements = new JoinedElements(input);
+        ConcatenatedArrayElements elements = new ConcatenatedArrayElements(input);
         boolean keepsNull = Types.element(input.resultType()).isNullable();
         ElementCounts counts = new ElementCounts(elements.values());
         ElementSelection firsts = new ElementSelection(elements.values(), input.rowCount());
@@ -104,7 +104,7 @@ public final class ArraySetFunctions {
                 .by(arguments -> Terms.kernel(
                         type,
                         input -> function.apply(input.arrays(0)),
-                        arguments.count() > 1 ? Containers.zip(arguments.all()) : arguments.get(0)));
+                        arguments.count() > 1 ? ContainerTerms.zip(arguments.all()) : arguments.get(0)));
     }
 
     private static Column countDistinct(ArrayColumn arrays) {
@@ -137,7 +137,8 @@ public final class ArraySetFunctions {
     }
 
     private static Term intersect(Arguments arguments) {
-        List<Type> elements = arguments.all().stream().map(Containers::element).toList();
+        List<Type> elements =
+                arguments.all().stream().map(ContainerTerms::element).toList();
         ArrayType type = new ArrayType(subtype(elements));
         Type narrowest = type.element().bare();
         if (narrowest == SimpleType.NOTHING) {
@@ -151,7 +152,7 @@ public final class ArraySetFunctions {
         List<Term> arrays = Supertypes.find(elements).isPresent() || !narrowest.isInteger()
                 ? arguments.all()
                 : Casts.each(new ArrayType(new DecimalType(38, 0).nullable()), arguments.all());
-        List<Term> unified = Containers.unified(arrays);
+        List<Term> unified = ContainerTerms.unified(arrays);
         return Casts.to(
                 type,
                 KernelCall.of(
@@ -205,7 +206,7 @@ public final class ArraySetFunctions {
      * only the first array decides about NULL.
      */
     private static Column shared(KernelInput input, boolean keepsNull) {
-        JoinedElements elements = new JoinedElements(input);
+        ConcatenatedArrayElements elements = new ConcatenatedArrayElements(input);
         ElementCounts holders = new ElementCounts(elements.values());
         ElementSelection shared = new ElementSelection(elements.values(), input.rowCount());
         for (int row = 0; row < input.rowCount(); row++) {
@@ -229,22 +230,22 @@ public final class ArraySetFunctions {
     }
 
     private static Term union(Arguments arguments) {
-        List<Term> unified = Containers.unified(arguments.all());
+        List<Term> unified = ContainerTerms.unified(arguments.all());
         return KernelCall.of(unified.get(0).type(), ArraySetFunctions::firstOfEach, unified);
     }
 
     private static Term except(Arguments arguments) {
-        Type type = Containers.withoutLowCardinality(arguments.type(0));
-        if (!Containers.element(arguments.get(0))
+        Type type = ContainerTerms.withoutLowCardinality(arguments.type(0));
+        if (!ContainerTerms.element(arguments.get(0))
                 .bare()
-                .equals(Containers.element(arguments.get(1)).bare())) {
+                .equals(ContainerTerms.element(arguments.get(1)).bare())) {
             throw arguments.illegalTypes();
         }
         return KernelCall.of(type, ArraySetFunctions::onlyInFirst, arguments.all());
     }
 
     private static Column onlyInFirst(KernelInput input) {
-        JoinedElements elements = new JoinedElements(input);
+        ConcatenatedArrayElements elements = new ConcatenatedArrayElements(input);
         ElementCounts removed = new ElementCounts(elements.values());
         ElementSelection kept = new ElementSelection(elements.values(), input.rowCount());
         for (int row = 0; row < input.rowCount(); row++) {

@@ -55,7 +55,7 @@ public final class ConstructorFunctions {
                                     .takes(INTEGER, ANY)
                                     .with(SEES_NULLS)
                                     .by(arguments -> copies(
-                                            arguments.get(0), Containers.withoutLowCardinality(arguments.get(1))))),
+                                            arguments.get(0), ContainerTerms.withoutLowCardinality(arguments.get(1))))),
                     Stream.<Type>concat(
                                     Arrays.stream(IntegerType.values()),
                                     Stream.of(
@@ -76,10 +76,10 @@ public final class ConstructorFunctions {
     }
 
     static Term copies(Term count, Term value) {
-        return Containers.failingIf(
-                Terms.condition("{0} NOT BETWEEN 0 AND " + Containers.LONGEST_MADE_ARRAY, count),
+        return ContainerTerms.failingIf(
+                Terms.condition("{0} NOT BETWEEN 0 AND " + ContainerTerms.LONGEST_MADE_ARRAY, count),
                 TOO_LARGE_ARRAY_SIZE,
-                "A function can make an array of 0 to " + Containers.LONGEST_MADE_ARRAY + " elements",
+                "A function can make an array of 0 to " + ContainerTerms.LONGEST_MADE_ARRAY + " elements",
                 Terms.sql(
                         new ArrayType(value.type()),
                         // DuckDB's repeat copies the value with a call for each element.
@@ -91,7 +91,7 @@ public final class ConstructorFunctions {
     /** DuckDB computes a constant even in a branch that is not taken, so a test around a huge array does not spare it. */
     private static String bounded(String count, String bound, String otherwise) {
         return "CAST(CASE WHEN %s <= %d THEN %s ELSE %s END AS BIGINT)"
-                .formatted(count, Containers.LONGEST_MADE_ARRAY, bound, otherwise);
+                .formatted(count, ContainerTerms.LONGEST_MADE_ARRAY, bound, otherwise);
     }
 
     private static Term array(Arguments arguments) {
@@ -161,18 +161,18 @@ public final class ConstructorFunctions {
                                 .formatted(bounded(count, "CAST({1} AS HUGEINT)", start)),
                         bounds);
         String isNegative = arguments.count() == 1 ? "CAST({1} AS HUGEINT) < 0" : "false";
-        Term checked = Containers.failingIf(
+        Term checked = ContainerTerms.failingIf(
                 Terms.condition(
                         UINT8,
                         "CASE WHEN %s = 0 THEN %s <> CAST({1} AS HUGEINT) ELSE %s OR %s > %d END"
-                                .formatted(step, start, isNegative, count, Containers.LONGEST_MADE_ARRAY),
+                                .formatted(step, start, isNegative, count, ContainerTerms.LONGEST_MADE_ARRAY),
                         bounds),
                 ARGUMENT_OUT_OF_BOUND,
-                "A range needs a step other than 0, and has 0 to " + Containers.LONGEST_MADE_ARRAY + " elements",
+                "A range needs a step other than 0, and has 0 to " + ContainerTerms.LONGEST_MADE_ARRAY + " elements",
                 range);
         return arguments.types().stream().noneMatch(Type::isNullable)
                 ? checked
-                : Containers.failingIf(
+                : ContainerTerms.failingIf(
                         Terms.condition(UINT8, Terms.holes(3, "{%d} IS NULL", " OR "), bounds),
                         BAD_ARGUMENTS,
                         "An argument of range cannot be NULL",

@@ -59,7 +59,7 @@ public final class ElementFunctions {
             scalar("arrayElementOrNull").takes(MAP, ANY).by(arguments -> orNull(value(arguments))),
             lookUp(ElementFunctions::has, "has"),
             search(MAP, (map, key) -> has(keys(map), key), "has", "mapContainsKey", "mapContains"),
-            search(MAP, (map, value) -> has(Containers.column(map, 1), value), "mapContainsValue"),
+            search(MAP, (map, value) -> has(ContainerTerms.column(map, 1), value), "mapContainsValue"),
             lookUp(
                     (array, value) -> Terms.sql(UINT64, "coalesce({0}, 0)", position(array, value)),
                     "indexOf",
@@ -77,7 +77,7 @@ public final class ElementFunctions {
     private ElementFunctions() {}
 
     private static Term elementOrDefault(Arguments arguments) {
-        Term sql = Containers.orDefault(element(arguments));
+        Term sql = ContainerTerms.orDefault(element(arguments));
         return Terms.withKernel(
                 sql,
                 arguments.get(0) instanceof Constant constant && constant.value() instanceof List<?> array
@@ -86,7 +86,7 @@ public final class ElementFunctions {
     }
 
     private static Term valueOrDefault(Arguments arguments) {
-        Term sql = Containers.orDefault(value(arguments));
+        Term sql = ContainerTerms.orDefault(value(arguments));
         return ((MapType) arguments.type(0)).key().withoutLowCardinality() == SimpleType.STRING
                         && arguments.get(1) instanceof Constant constant
                         && constant.type() == SimpleType.STRING
@@ -104,13 +104,14 @@ public final class ElementFunctions {
         }
         Term position = index.type() == UINT64
                 ? Terms.sql(INT64, "least({0}, " + Integer.MAX_VALUE + ")", index)
-                : Containers.index(index);
-        return Terms.sql(Containers.element(arguments.get(0)), "list_extract({0}, {1})", arguments.get(0), position);
+                : ContainerTerms.index(index);
+        return Terms.sql(
+                ContainerTerms.element(arguments.get(0)), "list_extract({0}, {1})", arguments.get(0), position);
     }
 
     /** The value of the first entry that has the key. */
     private static Term value(Arguments arguments) {
-        Term map = Containers.withoutLowCardinality(arguments.get(0));
+        Term map = ContainerTerms.withoutLowCardinality(arguments.get(0));
         Term key = arguments.get(1);
         MapType type = (MapType) map.type();
         if (type.key().isText() != key.type().isText() && type.key() != SimpleType.NOTHING) {
@@ -126,15 +127,15 @@ public final class ElementFunctions {
 
     /** The zeros that end a FixedString count in a map's key, though they do not in an array's element. */
     private static Term keys(Term map) {
-        Term keys = Containers.column(map, 0);
-        return Containers.element(keys) instanceof FixedStringType
+        Term keys = ContainerTerms.column(map, 0);
+        return ContainerTerms.element(keys) instanceof FixedStringType
                 ? Terms.retyped(keys, new ArrayType(SimpleType.STRING))
                 : keys;
     }
 
     private static Term orNull(Term value) {
         return value.type().isArrayOrMap()
-                ? Containers.orDefault(value)
+                ? ContainerTerms.orDefault(value)
                 : Terms.retyped(value, value.type().nullable());
     }
 
@@ -143,8 +144,8 @@ public final class ElementFunctions {
                 .takes(container, ANY)
                 .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
                 .by(arguments -> function.apply(
-                        Containers.withoutLowCardinality(arguments.get(0)),
-                        Containers.withoutLowCardinality(arguments.get(1))));
+                        ContainerTerms.withoutLowCardinality(arguments.get(0)),
+                        ContainerTerms.withoutLowCardinality(arguments.get(1))));
     }
 
     private static FunctionDefinition lookUp(BinaryOperator<Term> function, String... names) {
@@ -153,8 +154,9 @@ public final class ElementFunctions {
                 .with(SEES_NULLS, DROPS_LOW_CARDINALITY)
                 .by(arguments -> asInCpp(function)
                         .apply(
-                                Containers.withoutLowCardinality(arguments.get(0)),
-                                Containers.withoutLowCardinality(asInDictionary(arguments.get(0), arguments.get(1)))));
+                                ContainerTerms.withoutLowCardinality(arguments.get(0)),
+                                ContainerTerms.withoutLowCardinality(
+                                        asInDictionary(arguments.get(0), arguments.get(1)))));
     }
 
     /** To find a constant among LowCardinality integers, ClickHouse casts it to their type, even if it does not fit. */
@@ -172,7 +174,7 @@ public final class ElementFunctions {
     /** In an array that is no constant, ClickHouse converts integers of mixed signs as C++ does. */
     private static BinaryOperator<Term> asInCpp(BinaryOperator<Term> search) {
         return (array, value) -> {
-            Type element = Containers.element(array);
+            Type element = ContainerTerms.element(array);
             if (array.traits().isConstant()
                     || !(element.bare() instanceof IntegerType first
                             && value.type().bare() instanceof IntegerType second)
@@ -194,7 +196,7 @@ public final class ElementFunctions {
 
     /** NULL where the value is not found. */
     private static Term position(Term array, Term value) {
-        Type element = Containers.element(array);
+        Type element = ContainerTerms.element(array);
         Type common = comparedAs(element, value.type());
         if (common.bare().kind() == TypeKind.FLOAT || common.bare().kind() == TypeKind.NOTHING) {
             return Terms.sql(INT64, "list_position(list_transform({0}, {1?}), true)", array, equalTo(array, value));
@@ -211,7 +213,7 @@ public final class ElementFunctions {
 
     /** A lambda for the elements of an array. NULL equals NULL, and NaN equals nothing. */
     private static Term equalTo(Term array, Term value) {
-        Type element = Containers.element(array);
+        Type element = ContainerTerms.element(array);
         Type common = comparedAs(element, value.type());
         boolean integers = element.bare().isInteger() && value.type().bare().isInteger();
         String sql = "{0} IS NOT DISTINCT FROM {1}"
@@ -249,7 +251,7 @@ public final class ElementFunctions {
 
     private static Term hasEach(Arguments arguments, boolean all) {
         List<Term> arrays = withoutNulls(arguments);
-        Type element = Containers.element(arrays.get(0));
+        Type element = ContainerTerms.element(arrays.get(0));
         if (element.kind() != TypeKind.FLOAT && !element.isContainer()) {
             return KernelCall.of(UINT8, input -> ElementKernels.hasEach(input, all), arrays);
         }
@@ -268,11 +270,11 @@ public final class ElementFunctions {
 
     /** When it looks for one array in another, ClickHouse takes a NULL for the default value. */
     private static List<Term> withoutNulls(Arguments arguments) {
-        return Containers.unified(arguments.all()).stream()
-                .map(array -> Containers.element(array).isNullable()
+        return ContainerTerms.unified(arguments.all()).stream()
+                .map(array -> ContainerTerms.element(array).isNullable()
                         ? Terms.mapElements(
                                 array,
-                                value -> Containers.orDefault(
+                                value -> ContainerTerms.orDefault(
                                         Terms.retyped(value, value.type().bare())))
                         : array)
                 .toList();

@@ -104,7 +104,7 @@ final class ElementKernels {
 
     /** Takes arrays, and arrays of one filler each. A negative size keeps the ends of the arrays. */
     static Column resized(KernelInput input, int size) {
-        JoinedElements elements = new JoinedElements(input);
+        ConcatenatedArrayElements elements = new ConcatenatedArrayElements(input);
         int length = Math.abs(size);
         int[] sources = new int[input.rowCount() * length];
         int[] starts = new int[input.rowCount() + 1];
@@ -122,7 +122,7 @@ final class ElementKernels {
 
     /** Whether the first array has all the elements of the second, or else any of them. */
     static Column hasEach(KernelInput input, boolean all) {
-        JoinedElements elements = new JoinedElements(input);
+        ConcatenatedArrayElements elements = new ConcatenatedArrayElements(input);
         Supplier<ElementCounts> counts = Suppliers.memoize(() -> new ElementCounts(elements.values()));
         long[] results = new long[input.rowCount()];
         for (int row = 0; row < results.length; row++) {
@@ -154,7 +154,7 @@ final class ElementKernels {
 
     /** Whether the second array is a run of the first. The flags say whether other elements may come before it and after it. */
     static Column hasRun(KernelInput input, boolean openStart, boolean openEnd) {
-        JoinedElements elements = new JoinedElements(input);
+        ConcatenatedArrayElements elements = new ConcatenatedArrayElements(input);
         return LongColumn.of(input.rowCount(), row -> {
             int length = elements.length(1, row);
             int spare = elements.length(0, row) - length;

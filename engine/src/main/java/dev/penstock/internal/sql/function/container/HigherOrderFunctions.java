@@ -37,8 +37,8 @@ public final class HigherOrderFunctions {
             over("arrayExists", each -> Terms.condition("list_contains({0}, true)", each.flags())),
             over("arrayAll", each -> Terms.condition("NOT list_contains({0}, false)", each.flags())),
             over("arrayCount", each -> Terms.sql(UINT32, "len({0})", each.filtered())),
-            needingLambda("arrayFirst", each -> Containers.orDefault(passing(each, 1, false))),
-            needingLambda("arrayLast", each -> Containers.orDefault(passing(each, -1, false))),
+            needingLambda("arrayFirst", each -> ContainerTerms.orDefault(passing(each, 1, false))),
+            needingLambda("arrayLast", each -> ContainerTerms.orDefault(passing(each, -1, false))),
             needingLambda("arrayFirstOrNull", each -> passing(each, 1, true)),
             needingLambda("arrayLastOrNull", each -> passing(each, -1, true)),
             needingLambda(
@@ -89,7 +89,7 @@ public final class HigherOrderFunctions {
     }
 
     private static Term passing(LambdaApplication each, int index, boolean orNull) {
-        Type element = Containers.element(each.first());
+        Type element = ContainerTerms.element(each.first());
         if (orNull && element.isArrayOrMap()) {
             throw PenstockException.unsupported("A Nullable " + element);
         }
@@ -134,14 +134,14 @@ public final class HigherOrderFunctions {
     }
 
     private static Term fold(Arguments arguments) {
-        List<Term> arrays = Containers.withoutLowCardinality(arguments.all().subList(0, arguments.count() - 1));
-        Term initial = Containers.withoutLowCardinality(arguments.get(arrays.size()));
+        List<Term> arrays = ContainerTerms.withoutLowCardinality(arguments.all().subList(0, arguments.count() - 1));
+        Term initial = ContainerTerms.withoutLowCardinality(arguments.get(arrays.size()));
         if (!arrays.stream().allMatch(array -> array.type() instanceof ArrayType)) {
             throw arguments.illegalTypes();
         }
-        Term items = arrays.size() > 1 ? Containers.zip(arrays) : arrays.get(0);
+        Term items = arrays.size() > 1 ? ContainerTerms.zip(arrays) : arrays.get(0);
 
-        Type item = Containers.element(items);
+        Type item = ContainerTerms.element(items);
         if (initial.type() instanceof IntegerType total
                 && item instanceof IntegerType element
                 && total.holds(element)) {
@@ -170,7 +170,7 @@ public final class HigherOrderFunctions {
     }
 
     private static Term step(Arguments arguments, Term accumulator, Term item) {
-        Term step = Containers.withoutLowCardinality(LambdaApplication.apply(
+        Term step = ContainerTerms.withoutLowCardinality(LambdaApplication.apply(
                 LambdaApplication.lambdaOf(arguments), List.of(accumulator), item, arguments.count() > 2));
         if (!step.type().equals(accumulator.type())) {
             throw new PenstockException(

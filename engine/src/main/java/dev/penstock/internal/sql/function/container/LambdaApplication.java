@@ -31,14 +31,14 @@ import java.util.stream.IntStream;
  */
 record LambdaApplication(Term first, Term items, Lambda lambda, boolean isZipped) {
     static LambdaApplication of(Arguments arguments) {
-        List<Term> containers = Containers.withoutLowCardinality(arguments.all());
+        List<Term> containers = ContainerTerms.withoutLowCardinality(arguments.all());
         boolean isZipped = containers.size() > 1;
         if (isZipped && arguments.lambda().isEmpty()) {
             throw new PenstockException(
                     ILLEGAL_TYPE_OF_ARGUMENT, "To take several arrays, a function needs a lambda before them");
         }
-        Term items = isZipped ? Containers.zip(containers) : containers.get(0);
-        Variable item = Variable.fresh(Containers.element(items));
+        Term items = isZipped ? ContainerTerms.zip(containers) : containers.get(0);
+        Variable item = Variable.fresh(ContainerTerms.element(items));
         if (item.type() == SimpleType.NOTHING) {
             return new LambdaApplication(items, items, new Lambda(List.of(item), overNothing(arguments, item)), false);
         }
@@ -49,7 +49,7 @@ record LambdaApplication(Term first, Term items, Lambda lambda, boolean isZipped
         return new LambdaApplication(
                 containers.get(0),
                 items,
-                new Lambda(List.of(item), Containers.withoutLowCardinality(result)),
+                new Lambda(List.of(item), ContainerTerms.withoutLowCardinality(result)),
                 isZipped);
     }
 
@@ -124,7 +124,7 @@ record LambdaApplication(Term first, Term items, Lambda lambda, boolean isZipped
     /** The elements of the first container for which the result is true. */
     Term filtered() {
         Term kept = Terms.sql(items.type(), "list_filter({0}, {1?})", items, test());
-        return isZipped ? Containers.column(kept, 0) : kept;
+        return isZipped ? ContainerTerms.column(kept, 0) : kept;
     }
 
     /** The first container in the order of the results. It is stable, and NaN and NULL come last either way. */

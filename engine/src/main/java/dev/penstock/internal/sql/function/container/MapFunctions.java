@@ -33,8 +33,8 @@ import java.util.function.BiFunction;
 /** The functions on maps. A map is an ordered array of entries, in which a key may repeat. */
 public final class MapFunctions {
     public static final List<FunctionDefinition> ROWS = List.of(
-            scalar("mapKeys").takes(MAP).by(arguments -> Containers.column(arguments.get(0), 0)),
-            scalar("mapValues").takes(MAP).by(arguments -> Containers.column(arguments.get(0), 1)),
+            scalar("mapKeys").takes(MAP).by(arguments -> ContainerTerms.column(arguments.get(0), 0)),
+            scalar("mapValues").takes(MAP).by(arguments -> ContainerTerms.column(arguments.get(0), 1)),
             scalar("mapFromArrays", "map_from_arrays")
                     .takes(ARRAY, ARRAY)
                     .with(ANY_CASE)
@@ -66,9 +66,9 @@ public final class MapFunctions {
     private static Term fromArrays(Arguments arguments) {
         Type key = ((ArrayType) arguments.type(0)).element();
         MapType type = new MapType(key.isNullable() ? key.bare() : key, ((ArrayType) arguments.type(1)).element());
-        Term map = Containers.zip(type, arguments.all());
+        Term map = ContainerTerms.zip(type, arguments.all());
         return key.isNullable()
-                ? Containers.failingIf(
+                ? ContainerTerms.failingIf(
                         Terms.condition("list_position({0}, NULL) IS NOT NULL", arguments.get(0)),
                         BAD_ARGUMENTS,
                         "A key of a Map cannot be NULL",
@@ -78,27 +78,27 @@ public final class MapFunctions {
 
     /** The entries that stay come first, and then all of the second map. */
     private static Term update(Arguments arguments) {
-        Term map = Containers.withoutLowCardinality(arguments.get(0));
-        Term changes = Containers.withoutLowCardinality(arguments.get(1));
+        Term map = ContainerTerms.withoutLowCardinality(arguments.get(0));
+        Term changes = ContainerTerms.withoutLowCardinality(arguments.get(1));
         if (!map.type().equals(changes.type())) {
             throw arguments.illegalTypes();
         }
         Term stays = Terms.lambda(
-                Containers.element(map),
+                ContainerTerms.element(map),
                 entry -> Terms.condition(
-                        "NOT list_contains({0}, {1})", Containers.column(changes, 0), Terms.element(entry, 0)));
+                        "NOT list_contains({0}, {1})", ContainerTerms.column(changes, 0), Terms.element(entry, 0)));
         return Terms.sql(map.type(), "list_filter({0}, {1?}) || {2}", map, stays, changes);
     }
 
     /** Adds all values, each times the sign, to the first that its key has in the first map. The keys come out sorted. */
     private static FunctionDefinition combining(String name, int sign) {
         return scalar(name).takes(MAP, MAP).repeated(MAP).by(arguments -> {
-            List<Term> maps = Containers.unified(arguments.all());
+            List<Term> maps = ContainerTerms.unified(arguments.all());
             MapType given = (MapType) maps.get(0).type();
             if (!given.value().isInteger() && given.value().kind() != TypeKind.FLOAT) {
                 throw arguments.illegalTypes();
             }
-            MapType type = new MapType(given.key(), ArrayMathFunctions.sumType(Containers.column(maps.get(0), 1)));
+            MapType type = new MapType(given.key(), ArrayMathFunctions.sumType(ContainerTerms.column(maps.get(0), 1)));
             return arguments.call("mapSort", KernelCall.of(type, input -> totals(input, sign), maps));
         });
     }
@@ -119,11 +119,12 @@ public final class MapFunctions {
 
     /** A tuple of two arrays. */
     static Term keysAndValues(Term map) {
-        return Terms.let(map, once -> Terms.tuple(List.of(Containers.column(once, 0), Containers.column(once, 1))));
+        return Terms.let(
+                map, once -> Terms.tuple(List.of(ContainerTerms.column(once, 0), ContainerTerms.column(once, 1))));
     }
 
     private static Column totals(KernelInput input, int sign) {
-        JoinedElements entries = new JoinedElements(input);
+        ConcatenatedArrayElements entries = new ConcatenatedArrayElements(input);
         List<Column> fields = ((TupleColumn) entries.values()).elements();
         Column values = fields.get(1);
         // For each key, one more than the entry that holds its total.
@@ -187,9 +188,9 @@ public final class MapFunctions {
 
     private static FunctionDefinition like(String name, int side, boolean extracts) {
         return scalar(name).takes(MAP, TEXT).with(DROPS_LOW_CARDINALITY).by(arguments -> {
-            Term map = Containers.withoutLowCardinality(arguments.get(0));
+            Term map = ContainerTerms.withoutLowCardinality(arguments.get(0));
             Term test = Terms.lambda(
-                    Containers.element(map),
+                    ContainerTerms.element(map),
                     entry -> arguments.call("like", Terms.element(entry, side), arguments.get(1)));
             Term matching = Terms.sql(map.type(), "list_filter({0}, {1?})", map, test);
             return extracts ? matching : Terms.condition("len({0}) > 0", matching);

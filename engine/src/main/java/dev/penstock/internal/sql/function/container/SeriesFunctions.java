@@ -32,7 +32,7 @@ public final class SeriesFunctions {
             scalar("arrayShingles")
                     .takes(ARRAY, INTEGER)
                     .by(arguments -> KernelCall.of(
-                            new ArrayType(Containers.withoutLowCardinality(arguments.type(0))),
+                            new ArrayType(ContainerTerms.withoutLowCardinality(arguments.type(0))),
                             SeriesFunctions::shingles,
                             arguments.all())),
             scalar("mapPopulateSeries").takes(MAP).optional(INTEGER).by(SeriesFunctions::populate),
@@ -69,7 +69,7 @@ public final class SeriesFunctions {
     }
 
     private static Term populate(Arguments arguments) {
-        MapType map = (MapType) Containers.withoutLowCardinality(arguments.type(0));
+        MapType map = (MapType) ContainerTerms.withoutLowCardinality(arguments.type(0));
         if (!map.key().isInteger() || !map.value().isInteger()) {
             throw arguments.illegalTypes();
         }
@@ -117,10 +117,10 @@ public final class SeriesFunctions {
     }
 
     private static void requireRoom(String function, long elementCount) {
-        if (elementCount > Containers.LONGEST_MADE_ARRAY) {
+        if (elementCount > ContainerTerms.LONGEST_MADE_ARRAY) {
             throw new DataException(
                     TOO_LARGE_ARRAY_SIZE,
-                    "Function " + function + " makes at most " + Containers.LONGEST_MADE_ARRAY
+                    "Function " + function + " makes at most " + ContainerTerms.LONGEST_MADE_ARRAY
                             + " elements for a block of rows");
         }
     }

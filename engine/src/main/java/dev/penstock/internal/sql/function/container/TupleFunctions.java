@@ -58,7 +58,7 @@ public final class TupleFunctions {
     private static Term element(Arguments arguments, Term given) {
         Term container = Terms.retypedKeepingConstant(given, given.type().withoutLowCardinality());
         if (!(container.type().bare() instanceof TupleType tuple)) {
-            Term inner = element(arguments, Variable.fresh(Containers.element(container)));
+            Term inner = element(arguments, Variable.fresh(ContainerTerms.element(container)));
             boolean isMissing = arguments.count() > 2 && inner.equals(arguments.get(2));
             return isMissing ? inner : Terms.mapElements(container, each -> element(arguments, each));
         }
@@ -104,7 +104,7 @@ public final class TupleFunctions {
 
     private static List<Term> elements(Term tuple) {
         return IntStream.range(0, ((TupleType) tuple.type().bare()).elements().size())
-                .mapToObj(i -> Terms.element(Containers.withoutLowCardinality(tuple), i))
+                .mapToObj(i -> Terms.element(ContainerTerms.withoutLowCardinality(tuple), i))
                 .toList();
     }
 

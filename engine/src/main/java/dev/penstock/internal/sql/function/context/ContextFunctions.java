@@ -23,7 +23,7 @@ import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.Template;
-import dev.penstock.internal.sql.print.TypeLayouts;
+import dev.penstock.internal.sql.print.TypeNamePrinter;
 import dev.penstock.spi.ReleaseVersion;
 import dev.penstock.spi.ServerIdentity;
 import java.lang.management.ManagementFactory;
@@ -58,7 +58,7 @@ public final class ContextFunctions {
             }),
             inspecting("toTypeName")
                     .with(FOLDS_TO_CONSTANT)
-                    .by(arguments -> Constant.of(TypeLayouts.shown(
+                    .by(arguments -> Constant.of(TypeNamePrinter.shown(
                             arguments.type(0), arguments.environment().settings()))),
             inspecting("isNullable")
                     .with(FOLDS_TO_CONSTANT)

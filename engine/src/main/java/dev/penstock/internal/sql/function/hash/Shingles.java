@@ -4,7 +4,7 @@ import static dev.penstock.internal.sql.plan.Kernels.sliceEnd;
 import static dev.penstock.internal.sql.plan.Kernels.sliceStart;
 
 import dev.penstock.internal.base.column.LongColumn;
-import dev.penstock.internal.base.column.Tokens;
+import dev.penstock.internal.base.column.WordTokens;
 import dev.penstock.internal.sql.plan.Kernels;
 import java.util.ArrayList;
 import java.util.List;
@@ -54,7 +54,7 @@ enum Shingles {
             int end = switch (this) {
                 case BYTES -> start + 1;
                 case CHARACTERS -> Math.min(to, start + characterLength(text[start]));
-                case WORDS -> Math.max(start + 1, Tokens.end(text, start, to));
+                case WORDS -> Math.max(start + 1, WordTokens.end(text, start, to));
             };
             if (this != WORDS || end - start >= SHORTEST_WORD) {
                 units.add(Kernels.slice(start, end));

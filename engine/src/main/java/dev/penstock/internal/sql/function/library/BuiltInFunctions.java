@@ -1,7 +1,7 @@
 package dev.penstock.internal.sql.function.library;
 
 import dev.penstock.internal.sql.function.FunctionDefinition;
-import dev.penstock.internal.sql.function.FunctionTable;
+import dev.penstock.internal.sql.function.FunctionRegistry;
 import dev.penstock.internal.sql.function.aggregate.AggregateFunctions;
 import dev.penstock.internal.sql.function.aggregate.BitmapFunctions;
 import dev.penstock.internal.sql.function.cast.CastFunctions;
@@ -148,7 +148,7 @@ public final class BuiltInFunctions {
             family("Bitmaps", List.of(BitmapFunctions.ROWS)),
             family("Aggregates", List.of(AggregateFunctions.ROWS)));
 
-    public static final FunctionTable TABLE = new FunctionTable(
+    public static final FunctionRegistry TABLE = new FunctionRegistry(
             FAMILIES.stream().flatMap(family -> family.rows().stream()).toList());
 
     private BuiltInFunctions() {}

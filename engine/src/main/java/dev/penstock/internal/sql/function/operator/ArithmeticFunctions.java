@@ -20,7 +20,7 @@ import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
-import dev.penstock.internal.sql.function.cast.NumberBounds;
+import dev.penstock.internal.sql.function.cast.NumberMonotonicity;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
@@ -40,9 +40,9 @@ public final class ArithmeticFunctions {
                     && tuple.elements().stream().allMatch(each -> each.bare().isNumber()));
 
     public static final List<FunctionDefinition> ROWS = List.of(
-            operator("plus", "+").monotonic(NumberBounds.ofArithmetic(BigInteger::add)),
-            operator("minus", "-").monotonic(NumberBounds.ofArithmetic(BigInteger::subtract)),
-            operator("multiply", "*").monotonic(NumberBounds.ofArithmetic(BigInteger::multiply)),
+            operator("plus", "+").monotonic(NumberMonotonicity.ofArithmetic(BigInteger::add)),
+            operator("minus", "-").monotonic(NumberMonotonicity.ofArithmetic(BigInteger::subtract)),
+            operator("multiply", "*").monotonic(NumberMonotonicity.ofArithmetic(BigInteger::multiply)),
             operator("divide", "/"),
             scalar("negate")
                     .takes(NUMBER_OR_WIDE_DECIMAL)

@@ -27,7 +27,7 @@ import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.cast.DecimalKernels;
-import dev.penstock.internal.sql.function.cast.NumberBounds;
+import dev.penstock.internal.sql.function.cast.NumberMonotonicity;
 import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernel;
@@ -56,7 +56,7 @@ public final class DivisionFunctions {
     public static final List<FunctionDefinition> ROWS = Stream.of(
                     family(NUMBER_OR_WIDE_DECIMAL, DivisionFunctions::quotient, "intDiv")
                             .map(row -> row.name().equals("intDiv")
-                                    ? row.monotonic(NumberBounds.ofArithmetic(BigInteger::divide))
+                                    ? row.monotonic(NumberMonotonicity.ofArithmetic(BigInteger::divide))
                                     : row),
                     family(DIVIDEND, DivisionFunctions::remainder, "modulo", "mod"),
                     family(DIVIDEND, DivisionFunctions::positiveRemainder, "positiveModulo", "positive_modulo", "pmod"),

@@ -14,7 +14,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.InvalidUtf8Escapes;
-import dev.penstock.internal.base.column.Tokens;
+import dev.penstock.internal.base.column.WordTokens;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
@@ -53,10 +53,10 @@ public final class SplitFunctions {
     private SplitFunctions() {}
 
     private static void addTokens(byte[] text, int from, int to, BytesColumn tokens) {
-        for (int start = Tokens.start(text, from, to); start < to; ) {
-            int end = Tokens.end(text, start, to);
+        for (int start = WordTokens.start(text, from, to); start < to; ) {
+            int end = WordTokens.end(text, start, to);
             tokens.add(text, start, end);
-            start = Tokens.start(text, end, to);
+            start = WordTokens.start(text, end, to);
         }
     }
 

@@ -12,7 +12,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.LongColumn;
-import dev.penstock.internal.base.column.Tokens;
+import dev.penstock.internal.base.column.WordTokens;
 import dev.penstock.internal.base.type.ArrayType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.format.text.Ascii;
@@ -96,7 +96,7 @@ public final class TokenFunctions {
     }
 
     private static boolean hasSeparator(Bytes needle) {
-        return Tokens.end(needle.array(), 0, needle.length()) < needle.length();
+        return WordTokens.end(needle.array(), 0, needle.length()) < needle.length();
     }
 
     private static ColumnKernel finding(Bytes needle, boolean ignoresCase) {
@@ -112,8 +112,8 @@ public final class TokenFunctions {
 
     private static boolean contains(byte[] text, int from, int to, Bytes token) {
         for (int found = token.length() == 0 ? -1 : Ascii.indexOf(text, from, to, token); found >= 0; ) {
-            int end = Tokens.end(text, found, to);
-            if (end - found == token.length() && (found == from || Tokens.end(text, found - 1, found) < found)) {
+            int end = WordTokens.end(text, found, to);
+            if (end - found == token.length() && (found == from || WordTokens.end(text, found - 1, found) < found)) {
                 return true;
             }
             found = Ascii.indexOf(text, end, to, token);
@@ -139,16 +139,16 @@ public final class TokenFunctions {
                 ? Casts.to(STRING, arguments.get(0))
                 : arguments.call("arrayStringConcat", arguments.get(0), Constant.of(" "));
         Object given = arguments.constant(arguments.get(1));
-        List<?> needles = given instanceof Bytes words ? Tokens.of(words) : (List<?>) given;
+        List<?> needles = given instanceof Bytes words ? WordTokens.of(words) : (List<?>) given;
         if (needles.isEmpty()) {
             return Constant.defaultOf(UINT8);
         }
         return Terms.let(text, once -> {
             List<Term> tests = needles.stream()
-                    .map(needle ->
-                            needle instanceof Bytes token && Tokens.of(token).equals(List.of(token))
-                                    ? arguments.call("hasToken", once, new Constant(STRING, token))
-                                    : Constant.defaultOf(UINT8))
+                    .map(needle -> needle instanceof Bytes token
+                                    && WordTokens.of(token).equals(List.of(token))
+                            ? arguments.call("hasToken", once, new Constant(STRING, token))
+                            : Constant.defaultOf(UINT8))
                     .toList();
             return needsAll ? Terms.all(tests) : BasicTerms.any(tests);
         });

@@ -104,7 +104,7 @@ final class DatePartFunctions {
     }
 
     private static FunctionDefinition growing(String name, Type result, ToLongFunction<LocalDate> part) {
-        return ofDate(name, result, part).monotonic(TimeBounds.ofDate(part));
+        return ofDate(name, result, part).monotonic(TimeMonotonicity.ofDate(part));
     }
 
     private static FunctionDefinition ofValue(

@@ -27,7 +27,7 @@ import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.function.cast.Casts;
-import dev.penstock.internal.sql.function.cast.NumberBounds;
+import dev.penstock.internal.sql.function.cast.NumberMonotonicity;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -76,12 +76,12 @@ final class EpochFunctions {
                                     .takes(ANY)
                                     .optional(TEXT)
                                     .by(EpochFunctions::unixTimestamp)
-                                    .monotonic(TimeBounds.unixTime(0)),
+                                    .monotonic(TimeMonotonicity.unixTime(0)),
                             scalar("fromUnixTimestamp", "FROM_UNIXTIME")
                                     .with(ANY_CASE)
                                     .takes(INTEGER)
                                     .by(arguments -> Casts.to(DateTimeType.DATE_TIME, arguments.get(0)))
-                                    .monotonic(NumberBounds::ofCast),
+                                    .monotonic(NumberMonotonicity::ofCast),
                             scalar("serverTimezone", "serverTimeZone")
                                     .by(arguments ->
                                             Constant.of(TimeZones.server().getId())),
@@ -105,7 +105,7 @@ final class EpochFunctions {
                             scalar("toTimezone", "toTimeZone")
                                     .takes(TIME, TEXT)
                                     .by(EpochFunctions::inZone)
-                                    .monotonic(NumberBounds::ofCast),
+                                    .monotonic(NumberMonotonicity::ofCast),
                             scalar("fromUTCTimestamp", "from_utc_timestamp")
                                     .with(ANY_CASE)
                                     .takes(UNZONED, TEXT)
@@ -161,7 +161,7 @@ final class EpochFunctions {
                         .with(PROPAGATES_NULLS)
                         .by(arguments -> KernelTerms.map(
                                 INT64, arguments.get(0), truncated(ZonedTerm.of(arguments.get(0)), scale)))
-                        .monotonic(TimeBounds.unixTime(scale)),
+                        .monotonic(TimeMonotonicity.unixTime(scale)),
                 scalar("fromUnixTimestamp64" + suffix)
                         .takes(INTEGER)
                         .optional(TEXT)
@@ -170,7 +170,7 @@ final class EpochFunctions {
                                 new DateTime64Type(scale, ZonedTerm.zoneAt(arguments, 1)),
                                 arguments.get(0),
                                 ticks -> Ticks.toDateTime64(scale, ticks)))
-                        .monotonic(TimeBounds::fromTicks));
+                        .monotonic(TimeMonotonicity::fromTicks));
     }
 
     /** Unix time has its digits cut off, where other functions round down. */

@@ -20,8 +20,8 @@ import static dev.penstock.internal.sql.function.ParameterType.DATE_OR_TIME;
 import static dev.penstock.internal.sql.function.ParameterType.INTEGER;
 import static dev.penstock.internal.sql.function.ParameterType.TEXT;
 import static dev.penstock.internal.sql.function.ParameterType.TIME;
-import static dev.penstock.internal.sql.function.time.TimeBounds.daysAround;
-import static dev.penstock.internal.sql.function.time.TimeBounds.periodStart;
+import static dev.penstock.internal.sql.function.time.TimeMonotonicity.daysAround;
+import static dev.penstock.internal.sql.function.time.TimeMonotonicity.periodStart;
 import static dev.penstock.spi.ErrorCode.ARGUMENT_OUT_OF_BOUND;
 import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
@@ -31,7 +31,7 @@ import dev.penstock.internal.base.type.IntervalType;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.KernelTerms;
-import dev.penstock.internal.sql.function.cast.TimeSpan;
+import dev.penstock.internal.sql.function.cast.TimeArgumentRange;
 import dev.penstock.internal.sql.plan.Term;
 import java.time.LocalDate;
 import java.time.temporal.IsoFields;
@@ -90,7 +90,7 @@ final class StartOfPeriodFunctions {
                     .takes(DATE_OR_TIME, IntervalFunctions.INTERVAL)
                     .optional(TEXT)
                     .by(StartOfPeriodFunctions::startOfInterval)
-                    .monotonic(TimeSpan.by(TimeBounds::startOfInterval)),
+                    .monotonic(TimeArgumentRange.by(TimeMonotonicity::startOfInterval)),
             scalar("toStartOfInterval", "time_bucket", "date_bin")
                     .with(ANY_CASE, PROPAGATES_NULLS)
                     .takes(DATE_OR_TIME, IntervalFunctions.INTERVAL, DATE_OR_TIME)
@@ -101,7 +101,7 @@ final class StartOfPeriodFunctions {
                     .takes(TEXT, DATE_OR_TIME)
                     .optional(TEXT)
                     .by(StartOfPeriodFunctions::truncate)
-                    .monotonic(TimeSpan.by(TimeBounds::truncated)));
+                    .monotonic(TimeArgumentRange.by(TimeMonotonicity::truncated)));
 
     private StartOfPeriodFunctions() {}
 

@@ -10,7 +10,7 @@ import dev.penstock.internal.base.hash.NumberHashing;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.WideIntegerType;
-import dev.penstock.internal.sql.aggregate.sketch.DistinctKeys;
+import dev.penstock.internal.sql.aggregate.sketch.DistinctValueHashes;
 import dev.penstock.internal.sql.aggregate.sketch.SketchKernel;
 import dev.penstock.internal.sql.aggregate.sketch.ValueBytes;
 import java.util.function.Function;
@@ -21,19 +21,21 @@ public final class DistinctKernels {
     private DistinctKernels() {}
 
     public static SketchKernel<?> uniq(Type type) {
-        DistinctKeys kind = DistinctKeys.of(type);
+        DistinctValueHashes kind = DistinctValueHashes.of(type);
         return counting(
-                HashSample::new,
-                values -> kind == DistinctKeys.COMPOUND ? kind.keys(type, values) : mixed(kind.keys(type, values)));
+                UniqSketch::new,
+                values -> kind == DistinctValueHashes.COMPOUND
+                        ? kind.keys(type, values)
+                        : mixed(kind.keys(type, values)));
     }
 
     public static SketchKernel<?> uniqHll12(Type type) {
-        DistinctKeys kind = DistinctKeys.of(type);
+        DistinctValueHashes kind = DistinctValueHashes.of(type);
         HyperLogLog.Shape shape = shapeOfUniqHll12(type);
         long ownBits = ValueBytes.mask(type);
         return counting(() -> new HyperLogLog(shape), values -> {
             long[] keys = kind.keys(type, values);
-            for (int row = 0; row < keys.length && kind == DistinctKeys.NUMBER; row++) {
+            for (int row = 0; row < keys.length && kind == DistinctValueHashes.NUMBER; row++) {
                 keys[row] = type instanceof FloatType ? asFloat(type, keys[row]) : keys[row] & ownBits;
             }
             return keys;
@@ -49,22 +51,23 @@ public final class DistinctKernels {
 
     public static HyperLogLog.Shape shapeOfUniqHll12(Type type) {
         return HyperLogLog.Shape.ofUniqHll12(
-                DistinctKeys.of(type) == DistinctKeys.COMPOUND ? key -> key : NumberHashing::mix32);
+                DistinctValueHashes.of(type) == DistinctValueHashes.COMPOUND ? key -> key : NumberHashing::mix32);
     }
 
     /** Strings have hashes of 64 bits even where 32 are asked for. */
     public static HyperLogLog.Shape shapeOfUniqCombined(Type type, int precision, int askedHashBits) {
         return HyperLogLog.Shape.ofUniqCombined(
-                precision, DistinctKeys.of(type) == DistinctKeys.TEXT ? Long.SIZE : askedHashBits);
+                precision, DistinctValueHashes.of(type) == DistinctValueHashes.TEXT ? Long.SIZE : askedHashBits);
     }
 
     public static SketchKernel<?> uniqCombined(Type type, int precision, int askedHashBits) {
-        DistinctKeys kind = DistinctKeys.of(type);
+        DistinctValueHashes kind = DistinctValueHashes.of(type);
         HyperLogLog.Shape shape = shapeOfUniqCombined(type, precision, askedHashBits);
         return counting(() -> new HyperLogLog(shape), values -> {
-            long[] keys =
-                    type == WideIntegerType.UINT128 ? DistinctKeys.sipHashes(type, values) : kind.keys(type, values);
-            long[] hashes = kind == DistinctKeys.NUMBER ? mixed(keys) : keys;
+            long[] keys = type == WideIntegerType.UINT128
+                    ? DistinctValueHashes.sipHashes(type, values)
+                    : kind.keys(type, values);
+            long[] hashes = kind == DistinctValueHashes.NUMBER ? mixed(keys) : keys;
             for (int row = 0; row < hashes.length && shape.hashBits() == Integer.SIZE; row++) {
                 hashes[row] = UINT32.wrap(hashes[row]);
             }

@@ -40,13 +40,13 @@ public final class LegacyConversions {
 
     /** How many values a sample stands for. A full one kept the lowest ranks of all, so their density tells. */
     private static long total(Column pairs, int from, int to) {
-        if (to - from < Reservoir.CAPACITY) {
+        if (to - from < ReservoirSketch.CAPACITY) {
             return (long) to - from;
         }
         double highestRank = Math.max(1, ((LongColumn) first(pairs)).getLong(to - 1));
         return Math.max(
-                Reservoir.CAPACITY,
-                Math.round(Reservoir.CAPACITY * UINT32.maximum().doubleValue() / highestRank));
+                ReservoirSketch.CAPACITY,
+                Math.round(ReservoirSketch.CAPACITY * UINT32.maximum().doubleValue() / highestRank));
     }
 
     public static ColumnKernel toTimings(Type type) {

@@ -30,10 +30,10 @@ public final class QuantileKernels {
 
     private QuantileKernels() {}
 
-    public static SketchKernel<Reservoir> sampled(Type type, double[] levels) {
+    public static SketchKernel<ReservoirSketch> sampled(Type type, double[] levels) {
         LongToDoubleFunction number = number(type);
         return new SketchKernel<>(
-                Reservoir::new,
+                ReservoirSketch::new,
                 column -> {
                     long[] values = bits(type, column);
                     if (!(type instanceof FloatType && hasNan(values))) {
@@ -77,9 +77,9 @@ public final class QuantileKernels {
                 true);
     }
 
-    public static SketchKernel<Timings> timed(Type type, double[] levels) {
+    public static SketchKernel<TimingSketch> timed(Type type, double[] levels) {
         return new SketchKernel<>(
-                Timings::new,
+                TimingSketch::new,
                 column -> {
                     double[] values = numbers(type, valuesOf(column));
                     LongColumn weights = weightsOf(column);

@@ -111,7 +111,7 @@ public final class SpaceSaving implements Sketch {
         if (dropped.length == 0) {
             dropped = new long[slotCount()];
         }
-        FloydRivest.select(counters, capacity, ORDER);
+        FloydRivestSelection.select(counters, capacity, ORDER);
         List<Counter> rarest = counters.subList(capacity, counters.size());
         for (Counter counter : rarest) {
             addDropped(slot(counter.value), counter.count - counter.error);
@@ -131,7 +131,7 @@ public final class SpaceSaving implements Sketch {
         List<Counter> all = new ArrayList<>(counters);
         int taken = Math.min(count, all.size());
         if (taken > 0) {
-            FloydRivest.select(all, taken - 1, ORDER);
+            FloydRivestSelection.select(all, taken - 1, ORDER);
         }
         return all.subList(0, taken).stream()
                 .sorted(ORDER)

@@ -9,7 +9,7 @@ import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.sql.aggregate.sketch.DistinctKeys;
+import dev.penstock.internal.sql.aggregate.sketch.DistinctValueHashes;
 import dev.penstock.internal.sql.aggregate.sketch.SketchKernel;
 import dev.penstock.internal.sql.aggregate.sketch.ValueBytes;
 import dev.penstock.internal.sql.aggregate.sketch.distribution.QuantileKernels;
@@ -24,7 +24,7 @@ public final class TopKernels {
 
     /** Strings, and numbers of up to 64 bits. */
     public static boolean supports(Type type) {
-        return type.isText() || DistinctKeys.of(type) == DistinctKeys.NUMBER;
+        return type.isText() || DistinctValueHashes.of(type) == DistinctValueHashes.NUMBER;
     }
 
     public static SketchKernel<SpaceSaving> top(Type type, int count, int capacity) {
