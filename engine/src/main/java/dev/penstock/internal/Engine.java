@@ -1,13 +1,11 @@
 package dev.penstock.internal;
 
-import static dev.penstock.spi.ErrorCode.CORRUPTED_DATA;
-import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 import static dev.penstock.spi.ErrorCode.MEMORY_LIMIT_EXCEEDED;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.access.Grant;
 import dev.penstock.internal.base.access.Privilege;
-import dev.penstock.internal.base.concurrent.PeriodicWorker;
+import dev.penstock.internal.base.concurrent.Lifecycle;
 import dev.penstock.internal.base.concurrent.Threads;
 import dev.penstock.internal.base.concurrent.Workers;
 import dev.penstock.internal.base.setting.MemoryBudget;
@@ -29,10 +27,7 @@ import dev.penstock.internal.command.statement.Session;
 import dev.penstock.internal.command.statement.StatementDispatcher;
 import dev.penstock.internal.command.statement.StatementExecutor;
 import dev.penstock.internal.command.statement.TemporaryTables;
-import dev.penstock.internal.command.system.ClusterTables;
-import dev.penstock.internal.command.system.FilesystemCacheTable;
 import dev.penstock.internal.command.system.RunningStatement;
-import dev.penstock.internal.command.system.StorageTables;
 import dev.penstock.internal.command.system.SystemTableList;
 import dev.penstock.internal.command.system.ViewRefreshesTable;
 import dev.penstock.internal.command.system.kafka.ConsumerTables;
@@ -61,28 +56,14 @@ import dev.penstock.internal.meta.access.CatalogAccounts;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Committer;
-import dev.penstock.internal.meta.keeper.KeeperLiveness;
 import dev.penstock.internal.meta.keeper.KeeperSession;
-import dev.penstock.internal.meta.keeper.Znode;
 import dev.penstock.internal.meta.store.MetaStore;
-import dev.penstock.internal.meta.store.NodeLiveness;
-import dev.penstock.internal.meta.store.SqliteMetaStore;
-import dev.penstock.internal.parts.cache.FilesystemCache;
 import dev.penstock.internal.parts.disk.DataDirectory;
 import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.parts.parquet.ParquetWriter;
-import dev.penstock.internal.parts.replica.CachingPartStore;
-import dev.penstock.internal.parts.replica.LocalParts;
-import dev.penstock.internal.parts.replica.ObjectRanges;
-import dev.penstock.internal.parts.replica.PartCopier;
-import dev.penstock.internal.parts.replica.PartStore;
-import dev.penstock.internal.parts.replica.PeerHealth;
-import dev.penstock.internal.parts.replica.PeerRanges;
 import dev.penstock.internal.parts.replica.PeerService;
 import dev.penstock.internal.parts.replica.Replicator;
 import dev.penstock.internal.parts.s3.ObjectCleaner;
-import dev.penstock.internal.parts.s3.ObjectStorage;
-import dev.penstock.internal.parts.s3.PartUploader;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.dictionary.Dictionaries;
@@ -113,36 +94,25 @@ import dev.penstock.spi.IcebergTables;
 import dev.penstock.spi.KeeperAddress;
 import dev.penstock.spi.KeeperSecret;
 import dev.penstock.spi.NativeBlock;
-import dev.penstock.spi.Peers;
 import dev.penstock.spi.StatementRequest;
 import dev.penstock.spi.StoredAccounts;
 import dev.penstock.spi.User;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.InstantSource;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One running node: its tables, its streams and its merges. */
 public final class Engine implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
-    private static final Duration HOUSEKEEPING_PAUSE = Duration.ofSeconds(1);
     private static final int JOURNAL_LENGTH = 1000;
 
-    /** What is open, the latest first. */
-    private final Deque<Runnable> closers;
-
+    private final Lifecycle lifecycle;
     private final List<PlanExecutor> executors;
     private final Committer committer;
     private final Transactions transactions;
@@ -152,95 +122,69 @@ public final class Engine implements AutoCloseable {
     private final PeerService peerService;
     private final IcebergTables icebergTables;
 
-    private Engine(EngineOptions options, Deque<Runnable> closers) {
-        this.closers = closers;
+    private Engine(EngineOptions options, Lifecycle lifecycle) {
+        this.lifecycle = lifecycle;
         DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDurableFiles());
-        closers.push(directory::close);
+        lifecycle.onClose(directory::close);
         ParquetWriter.loadCompressor();
-        Optional<KeeperSession> keeper = options.cluster().map(cluster -> connect(cluster, directory));
-        keeper.ifPresent(session -> closers.push(session::close));
-        MetaStore store = keeper.map(session -> StoreEncryptionMigration.openFor(
-                        directory, session, options.cluster().orElseThrow().secret()))
-                .orElseGet(() -> loneStore(directory));
-        closers.push(store::close);
+        StoreConnection connection = StoreConnection.open(options.cluster(), directory, lifecycle);
         // Statements have a DuckDB of their own, so that no query can take the memory or the threads of ingest.
         List<Path> readable = List.of(directory.parts().root(), directory.cacheDirectory(), directory.logDirectory());
         PlanExecutor executor = new PlanExecutor(
                 readable,
                 new SpillDirectory(directory.backgroundSpillDirectory(), OptionalLong.empty()),
                 options.queries().backgroundMemoryBytes());
-        closers.push(executor::close);
+        lifecycle.onClose(executor::close);
         PlanExecutor queries = new PlanExecutor(
                 readable,
                 new SpillDirectory(directory.spillDirectory(), options.queries().spillBytes()),
                 options.queries().memoryBytes());
-        closers.push(queries::close);
+        lifecycle.onClose(queries::close);
         executors = List.of(executor, queries);
-        executors.forEach(each -> start("penstock-duckdb", each::maintain));
-        start("penstock-reserve", directory.reserve()::grow);
+        executors.forEach(each -> lifecycle.start("penstock-duckdb", each::maintain));
+        lifecycle.start("penstock-reserve", directory.reserve()::grow);
         InstantSource clock = InstantSource.system();
         int cores = Runtime.getRuntime().availableProcessors();
         IngestBacklog backlog = new IngestBacklog(clock);
         RunningQueries jobs =
                 new RunningQueries(options.queries().concurrency(), new QueryQueue(cores, backlog, clock));
         SystemLogs logs = new SystemLogs(directory.logDirectory(), options.logs(), jobs, clock);
-        closers.push(logs::close);
-        closers.push(jobs::close);
+        lifecycle.onClose(logs::close);
+        lifecycle.onClose(jobs::close);
         KafkaProducers producers = new KafkaProducers();
-        closers.push(producers::close);
-        NodeLiveness presence = keeper.<NodeLiveness>map(KeeperLiveness::new).orElse(NodeLiveness.ALONE);
-        committer = new NodeStartup(store, presence, directory, options.profile()).join(clock, JOURNAL_LENGTH);
-        Peers peers = options.cluster().map(EngineOptions.Cluster::peers).orElse(Peers.NONE);
-        PeerHealth health = new PeerHealth(presence, clock);
-        LocalParts localParts = new LocalParts(committer, directory.parts(), peers, health, clock);
-        FilesystemCache cache =
-                FilesystemCache.in(directory.cacheDirectory(), options.queries().cacheBytes(), clock);
-        ObjectStorage objects = ObjectStorage.of(
-                options.storage(),
-                committer,
-                directory.parts(),
-                cache,
-                Workers.forCores(PartUploader.PARALLEL_UPLOADS, 0),
-                presence,
-                clock);
-        closers.push(objects.disks()::close);
-        PartStore parts = new CachingPartStore(
-                localParts,
-                cache,
-                objects,
-                List.of(
-                        new ObjectRanges(committer, objects.disks(), clock),
-                        new PeerRanges(committer, localParts, peers, health)));
-        PartCopier copies = new PartCopier(
-                committer,
-                localParts,
-                objects.uploader(),
-                peers,
-                health,
-                options.cluster().map(EngineOptions.Cluster::minimumCopies).orElse(1));
-        transactions = new Transactions(committer, copies, presence);
+        lifecycle.onClose(producers::close);
+        committer = new NodeStartup(connection.store(), connection.liveness(), directory, options.profile())
+                .join(clock, JOURNAL_LENGTH);
+        PartComponents parts =
+                PartComponents.open(options, directory, committer, connection.liveness(), clock, lifecycle);
+        transactions = new Transactions(committer, parts.copies(), connection.liveness());
         Dictionaries dictionaries = new Dictionaries(directory.userFilesDirectory());
         FileFunctions files = files(options, directory);
         tables = tables(producers, options.kafka(), dictionaries, files, options.users());
         QueryEnvironment background = new QueryEnvironment(
                 executor,
                 transactions,
-                parts,
+                parts.store(),
                 tables,
                 new SchemaSources(directory.schemaDirectory()),
                 clock,
                 Workers.forCores(cores, MemoryBudget.WORKERS_BLOCKS.bytes()),
                 backlog);
         new ReplicaBootstrap(transactions, tables.storages(), clock).finish();
-        localParts.cleaner().sweep();
-        closers.push(localParts.cleaner()::sweep);
-        peerService = new PeerService(committer, localParts, copies.underReplication());
-        SnapshotPins pins = new SnapshotPins(transactions, new PinDirectories(objects.disks(), directory), clock);
+        parts.local().cleaner().sweep();
+        lifecycle.onClose(parts.local().cleaner()::sweep);
+        peerService = new PeerService(committer, parts.local(), parts.copies().underReplication());
+        SnapshotPins pins = new SnapshotPins(
+                transactions, new PinDirectories(parts.objects().disks(), directory), clock);
         icebergTables = new IcebergCatalog(
-                transactions, pins, new PartLocations(parts, objects.disks()), options.users(), clock);
-        start("penstock-pins", pins::removeExpired);
+                transactions,
+                pins,
+                new PartLocations(parts.store(), parts.objects().disks()),
+                options.users(),
+                clock);
+        lifecycle.start("penstock-pins", pins::removeExpired);
 
-        Merger merger = new Merger(background, copies);
+        Merger merger = new Merger(background, parts.copies());
         logs.start(committer.snapshots(), transactions, merger);
         logs.tables().forEach(tables.systemTables()::add);
         KafkaStreams streams = new KafkaStreams(
@@ -249,50 +193,47 @@ public final class Engine implements AutoCloseable {
                         new RealKafkaCluster(table, transactions.latest().head().store()));
         ConsumerTables consumerTables = new ConsumerTables(background, options.kafka(), streams);
         consumerTables.all().forEach(tables.systemTables()::add);
-        start("penstock-history", consumerTables::sampleHistory);
+        lifecycle.start("penstock-history", consumerTables::sampleHistory);
         SystemTableList.of(background, options.kafka(), dictionaries, jobs, merger)
                 .forEach(tables.systemTables()::add);
-        new ClusterTables(transactions, localParts, copies, health, clock)
-                .all(() -> keeper.map(Znode::all).orElse(List.of()))
-                .forEach(tables.systemTables()::add);
-        tables.systemTables().add(FilesystemCacheTable.of(cache));
-        new StorageTables(objects.disks(), tables.storages(), directory.root())
-                .all()
-                .forEach(tables.systemTables()::add);
+        parts.systemTables(connection, background, directory).forEach(tables.systemTables()::add);
         AccessTables.all().forEach(tables.systemTables()::add);
         RefreshScheduler refreshes = new RefreshScheduler(background.using(queries), jobs);
         tables.systemTables().add(ViewRefreshesTable.of(background, refreshes));
         TemporaryTables temporaryTables = new TemporaryTables();
-        CommandRunner commands = new CommandRunner(merger, streams, copies, refreshes, logs);
+        CommandRunner commands = new CommandRunner(merger, streams, parts.copies(), refreshes, logs);
         statements = new StatementExecutor(
                 background.using(queries),
-                new StatementDispatcher(commands, backups(options, directory), files, jobs, copies, temporaryTables),
+                new StatementDispatcher(
+                        commands, backups(options, directory), files, jobs, parts.copies(), temporaryTables),
                 jobs,
                 logs);
 
-        closers.push(new BackgroundMerges(background, merger, cores)::close);
-        startReplication(new Replicator(committer, localParts, copies.underReplication(), clock), store, background);
-        start("penstock-housekeeping", () -> {
+        lifecycle.onClose(new BackgroundMerges(background, merger, cores)::close);
+        startReplication(parts, connection.store(), background);
+        lifecycle.start("penstock-housekeeping", () -> {
             streams.follow();
-            localParts.cleaner().sweep();
-            cache.retain(transactions.latest()::exists);
+            parts.local().cleaner().sweep();
+            parts.cache().retain(transactions.latest()::exists);
             dictionaries.retain(transactions.latest());
             transactions.locks().leases().removeEnded();
             AccessCommands.cancelJobsOfDroppedUsers(jobs, accessCatalog());
         });
-        closers.push(new PeriodicWorker("penstock-objects", ObjectCleaner.PAUSE, objects.cleaner()::sweep)::close);
+        lifecycle.start("penstock-objects", ObjectCleaner.PAUSE, parts.objects().cleaner()::sweep);
         startTasks(background.using(queries), commands, jobs);
-        start("penstock-temporary", () -> temporaryTables.dropAbandoned(background));
-        closers.push(refreshes::close);
-        committer.snapshots().listen(start("penstock-refreshes", refreshes::startDue)::wake);
+        lifecycle.start("penstock-temporary", () -> temporaryTables.dropAbandoned(background));
+        lifecycle.onClose(refreshes::close);
+        committer.snapshots().listen(lifecycle.start("penstock-refreshes", refreshes::startDue)::wake);
         ReplayScheduler replays = new ReplayScheduler(background, streams, jobs);
-        committer.snapshots().listen(start("penstock-replays", replays::startDue)::wake);
-        start("penstock-dictionaries", () -> dictionaries.refresh(background));
-        start("penstock-producers", () -> producers.retain(transactions.latest().catalog()));
+        committer.snapshots().listen(lifecycle.start("penstock-replays", replays::startDue)::wake);
+        lifecycle.start("penstock-dictionaries", () -> dictionaries.refresh(background));
+        lifecycle.start(
+                "penstock-producers",
+                () -> producers.retain(transactions.latest().catalog()));
         OutboxSenders senders = new OutboxSenders(background, producers, options.kafka());
-        closers.push(senders::close);
-        committer.snapshots().listen(start("penstock-outboxes", senders::follow)::wake);
-        closers.push(streams::close);
+        lifecycle.onClose(senders::close);
+        committer.snapshots().listen(lifecycle.start("penstock-outboxes", senders::follow)::wake);
+        lifecycle.onClose(streams::close);
         streams.follow();
     }
 
@@ -334,14 +275,16 @@ public final class Engine implements AutoCloseable {
                 options.kafka().collections());
     }
 
-    private void startReplication(Replicator replicator, MetaStore store, QueryEnvironment background) {
+    private void startReplication(PartComponents parts, MetaStore store, QueryEnvironment background) {
+        Replicator replicator =
+                new Replicator(committer, parts.local(), parts.copies().underReplication(), background.clock());
         Runnable follow = () -> {
             if (transactions.outage().isZero()) {
                 replicator.follow();
             }
         };
-        store.watch(StoreKey.HEAD.path(), start("penstock-follower", follow)::wake);
-        start("penstock-repair", () -> {
+        store.watch(StoreKey.HEAD.path(), lifecycle.start("penstock-follower", follow)::wake);
+        lifecycle.start("penstock-repair", () -> {
             replicator.repair();
             new RepairStarter(background).startDue();
             LostPartReporter.report(background);
@@ -354,47 +297,16 @@ public final class Engine implements AutoCloseable {
             RunningStatement.target(statement, job.database()).ifPresent(job::mutates);
             jobs.runAdmitted(job, () -> commands.run(statement, context));
         });
-        closers.push(tasks::stop);
-        committer.snapshots().listen(start("penstock-tasks", tasks::runDue)::wake);
-        committer.snapshots().listen(start("penstock-killed-tasks", tasks::endKilled)::wake);
-    }
-
-    private PeriodicWorker start(String name, Runnable task) {
-        PeriodicWorker worker = new PeriodicWorker(name, HOUSEKEEPING_PAUSE, task);
-        closers.push(worker::close);
-        return worker;
-    }
-
-    private static MetaStore loneStore(DataDirectory directory) {
-        if (directory.host().isPresent() && !Files.exists(directory.storeFile())) {
-            throw new PenstockException(
-                    CORRUPTED_DATA,
-                    ("%s does not exist, so the store is empty. Nothing was deleted."
-                                    + " If the node is in a cluster, start it with --keeper. Otherwise restore the file")
-                            .formatted(directory.storeFile()));
-        }
-        return new SqliteMetaStore(directory.storeFile(), directory.reserve());
-    }
-
-    private static KeeperSession connect(EngineOptions.Cluster cluster, DataDirectory directory) {
-        if (Files.exists(directory.storeFile())) {
-            throw new PenstockException(
-                    INVALID_CONFIG_PARAMETER,
-                    directory.root()
-                            + " belongs to a lone node. Move its store with penstock migrate, or use an empty directory");
-        }
-        return connect(cluster);
-    }
-
-    private static KeeperSession connect(EngineOptions.Cluster cluster) {
-        return KeeperSession.open(cluster.keeper(), cluster.secret().map(KeeperSecret::password));
+        lifecycle.onClose(tasks::stop);
+        committer.snapshots().listen(lifecycle.start("penstock-tasks", tasks::runDue)::wake);
+        committer.snapshots().listen(lifecycle.start("penstock-killed-tasks", tasks::endKilled)::wake);
     }
 
     /** Moves the store of a lone node, which must be stopped, into the cluster's empty root. */
     public static void migrate(EngineOptions options) {
         EngineOptions.Cluster cluster = options.cluster().orElseThrow();
         try (DataDirectory directory = new DataDirectory(options.dataDirectory(), new LocalDurableFiles());
-                KeeperSession session = connect(cluster);
+                KeeperSession session = StoreConnection.connect(cluster);
                 KafkaProducers producers = new KafkaProducers()) {
             new StoreMigration(
                             directory,
@@ -488,11 +400,11 @@ public final class Engine implements AutoCloseable {
 
     /** Locks the data directory, loads the catalog and starts the streams. */
     public static Engine open(EngineOptions options) {
-        Deque<Runnable> closers = new ArrayDeque<>();
+        Lifecycle lifecycle = new Lifecycle();
         try {
-            return new Engine(options, closers);
+            return new Engine(options, lifecycle);
         } catch (RuntimeException e) {
-            closeAll(closers);
+            lifecycle.close();
             throw e;
         }
     }
@@ -512,17 +424,7 @@ public final class Engine implements AutoCloseable {
 
     /** Commits the open blocks, leaves the consumer groups and cancels what still runs, within eight seconds. */
     @Override
-    public synchronized void close() {
-        closeAll(closers);
-    }
-
-    private static void closeAll(Deque<Runnable> closers) {
-        while (!closers.isEmpty()) {
-            try {
-                closers.pop().run();
-            } catch (RuntimeException e) {
-                LOG.warn("A part of the engine did not close cleanly", e);
-            }
-        }
+    public void close() {
+        lifecycle.close();
     }
 }

@@ -30,6 +30,10 @@ final class DuckDbErrors {
                     + ")?([A-Z_0-9]+):(.*?)(?:\\n\\tat .*)?",
             Pattern.DOTALL);
     private static final Pattern DUCKDBS = Pattern.compile("([A-Za-z ]+) Error: ([^\\n]*).*", Pattern.DOTALL);
+
+    /** What a kernel throws unmarked is a fault of ours, for which no message may be blamed. */
+    private static final Pattern JAVA_FAILURE = Pattern.compile("Exception|^[\\w.]+Error\\b");
+
     private static final Pattern ARROW_WRAPPER =
             Pattern.compile("\\[errno -?\\d+] CDataJniException\\{errno=-?\\d+, message=(.*)}", Pattern.DOTALL);
 
@@ -99,13 +103,19 @@ final class DuckDbErrors {
             return new DataException(
                     INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A scalar subquery returned more than one row");
         }
+        if (detail.startsWith(OutOfMemoryError.class.getName())) {
+            return new PenstockException(
+                    MEMORY_LIMIT_EXCEEDED,
+                    "A function needs more of the JVM's heap than there is. Raise -Xmx",
+                    failure);
+        }
         if (detail.startsWith("Division by zero")) {
             return new DataException(ILLEGAL_DIVISION, "Division by zero");
         }
         if (detail.contains(".parquet")) {
             return new PenstockException(CORRUPTED_DATA, "A part cannot be read: " + detail, failure);
         }
-        if (detail.contains("Exception")) {
+        if (JAVA_FAILURE.matcher(detail).find()) {
             return internal(failure);
         }
         LOG.debug("A function refused its arguments", failure);

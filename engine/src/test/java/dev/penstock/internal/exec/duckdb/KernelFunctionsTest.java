@@ -6,6 +6,8 @@ import static dev.penstock.internal.base.type.IntegerType.UINT8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.base.Throwables;
+import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.BytesColumn;
@@ -27,6 +29,7 @@ import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.Terms;
 import dev.penstock.internal.testing.RandomValues;
+import dev.penstock.spi.FailureKind;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
@@ -36,6 +39,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -100,6 +104,32 @@ class KernelFunctionsTest {
                         .isTrue();
             }
         }
+    }
+
+    static Stream<Throwable> faults() {
+        return Stream.of(
+                new OutOfMemoryError("Java heap space"),
+                new NoClassDefFoundError("x"),
+                new AssertionError("x"),
+                new IllegalStateException("x"));
+    }
+
+    /** A consumer would otherwise make a dead letter of a sound message. */
+    @ParameterizedTest
+    @MethodSource("faults")
+    void aFaultInAKernelIsNotBlamedOnTheData(Throwable fault) {
+        Variable value = Variable.fresh(INT64);
+        ColumnKernel failing = input -> {
+            Throwables.throwIfUnchecked(fault);
+            return input.column(0);
+        };
+        Relation rows =
+                unseenByJava(new BlockScan(new Block(List.of(LongColumn.of(3, row -> row)), 3), List.of(value)));
+
+        assertThatThrownBy(() -> executor.collect(Plan.of(rows, List.of(Terms.kernel(INT64, failing, value)))))
+                .isInstanceOfSatisfying(
+                        PenstockException.class,
+                        error -> assertThat(error.kind()).isEqualTo(FailureKind.INTERNAL));
     }
 
     /** With 300 values, some batches have few enough of them and some do not. */
