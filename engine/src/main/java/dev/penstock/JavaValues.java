@@ -18,7 +18,7 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.format.text.ValuePrinters;
-import dev.penstock.internal.sql.function.cast.NumberValues;
+import dev.penstock.internal.sql.function.cast.BoxedNumberConversions;
 import dev.penstock.spi.SqlQuoting;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -112,7 +112,7 @@ final class JavaValues {
      */
     private static Inet6Address address(BigInteger bits) {
         try {
-            return Inet6Address.getByAddress(null, NumberValues.inMemory(SimpleType.IPV6, bits), -1);
+            return Inet6Address.getByAddress(null, BoxedNumberConversions.inMemory(SimpleType.IPV6, bits), -1);
         } catch (UnknownHostException e) {
             throw new AssertionError(e);
         }

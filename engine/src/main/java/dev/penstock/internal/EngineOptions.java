@@ -5,7 +5,7 @@ import dev.penstock.spi.Account;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.KeeperAddress;
 import dev.penstock.spi.KeeperSecret;
-import dev.penstock.spi.LogRetention;
+import dev.penstock.spi.LogRetentionDays;
 import dev.penstock.spi.Peers;
 import dev.penstock.spi.QueryLimits;
 import dev.penstock.spi.s3.StorageOptions;
@@ -27,7 +27,7 @@ public record EngineOptions(
         Optional<Cluster> cluster,
         KafkaConfig kafka,
         Optional<Path> backupDirectory,
-        LogRetention logs,
+        LogRetentionDays logs,
         List<Account> users,
         StorageOptions storage) {
     /**
@@ -54,7 +54,7 @@ public record EngineOptions(
                 Optional.empty(),
                 KafkaConfig.NONE,
                 Optional.empty(),
-                LogRetention.OFF,
+                LogRetentionDays.OFF,
                 List.of(Account.DEFAULT),
                 StorageOptions.NONE);
     }

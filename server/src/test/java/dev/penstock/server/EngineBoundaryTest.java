@@ -16,7 +16,7 @@ import dev.penstock.internal.Engine;
 import dev.penstock.internal.EngineOptions;
 import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.base.hash.CityHash128;
-import dev.penstock.internal.command.protocol.ProtocolSettings;
+import dev.penstock.internal.command.protocol.QueryPacketSettings;
 import dev.penstock.internal.command.statement.Reply;
 import dev.penstock.internal.command.statement.Session;
 import dev.penstock.internal.exec.job.DiskHeadroom;
@@ -51,7 +51,7 @@ class EngineBoundaryTest {
             CityHash128.class,
             Compression.class,
             DiskHeadroom.class,
-            ProtocolSettings.class,
+            QueryPacketSettings.class,
             SecretMasking.class,
             Suggestions.class,
             Utf16.class);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.backup.files.BackupPlaces;
-import dev.penstock.internal.command.define.SavedPosition;
+import dev.penstock.internal.command.define.BackedUpPosition;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.meta.catalog.Part;
@@ -236,7 +236,7 @@ final class BackupSimulation extends ReplicasSimulation {
 
     private Map<PartitionId, Long> positions() {
         Replica replica = cluster.replicas().get(0);
-        return SavedPosition.allOf(replica.node().kafka(replica.table("queue")), latest()).stream()
+        return BackedUpPosition.allOf(replica.node().kafka(replica.table("queue")), latest()).stream()
                 .collect(Collectors.toMap(
                         saved -> new PartitionId(saved.topic(), saved.partition()),
                         saved -> saved.position().offset()));

@@ -3,10 +3,10 @@ package dev.penstock.internal.simulation;
 import static dev.penstock.spi.ErrorCode.NETWORK_ERROR;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.ingest.client.MessageWriter;
 import dev.penstock.internal.ingest.client.OutboxProducer;
 import dev.penstock.internal.ingest.client.OutgoingMessage;
 import dev.penstock.internal.ingest.client.Producers;
+import dev.penstock.internal.ingest.client.TopicWriter;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.meta.catalog.PreparedTransaction;
 import dev.penstock.internal.simulation.Faults.Fault;
@@ -62,7 +62,7 @@ final class SimulatedTopic {
     Producers producers(SimulatedNode node) {
         return new Producers() {
             @Override
-            public MessageWriter writer(KafkaTable table) {
+            public TopicWriter writer(KafkaTable table) {
                 return new CheckingWriter();
             }
 
@@ -73,7 +73,7 @@ final class SimulatedTopic {
         };
     }
 
-    private static final class CheckingWriter implements MessageWriter {
+    private static final class CheckingWriter implements TopicWriter {
         @Override
         public void requireWithinSizeLimit(Iterable<OutgoingMessage> messages, long largestBytes) {}
 

@@ -18,7 +18,7 @@ import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.table.file.FileFunctions;
 import dev.penstock.internal.testing.BodyReply;
 import dev.penstock.spi.Caller;
-import dev.penstock.spi.LogRetention;
+import dev.penstock.spi.LogRetentionDays;
 import dev.penstock.spi.StatementRequest;
 import dev.penstock.spi.s3.ObjectStores;
 import java.io.ByteArrayInputStream;
@@ -45,7 +45,7 @@ final class Statements {
                         new KafkaStreams(node.environment(), table -> new SimulatedKafka(new Faults()))) {
             SystemLogs logs = new SystemLogs(
                     directory.resolve("logs"),
-                    LogRetention.OFF,
+                    LogRetentionDays.OFF,
                     jobs,
                     node.environment().clock());
             StatementDispatcher dispatch = new StatementDispatcher(

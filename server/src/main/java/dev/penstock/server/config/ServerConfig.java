@@ -7,7 +7,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.server.access.AccessConfig;
-import dev.penstock.spi.LogRetention;
+import dev.penstock.spi.LogRetentionDays;
 import dev.penstock.spi.QueryLimits;
 import dev.penstock.spi.TimeZones;
 import dev.penstock.spi.s3.StorageOptions;
@@ -33,7 +33,7 @@ public record ServerConfig(
         AccessConfig access,
         Optional<Path> backupDirectory,
         ZoneId timeZone,
-        LogRetention logs,
+        LogRetentionDays logs,
         StorageOptions storage) {
     public static final int DEFAULT_HTTP_PORT = 8123;
 
@@ -56,7 +56,7 @@ public record ServerConfig(
                 AccessConfig.LOCAL,
                 Optional.empty(),
                 TimeZones.UTC,
-                LogRetention.DEFAULT,
+                LogRetentionDays.DEFAULT,
                 StorageOptions.NONE);
     }
 
@@ -204,7 +204,7 @@ public record ServerConfig(
                 storage);
     }
 
-    public ServerConfig withLogs(LogRetention values) {
+    public ServerConfig withLogs(LogRetentionDays values) {
         return new ServerConfig(
                 httpPort,
                 tcpPorts,

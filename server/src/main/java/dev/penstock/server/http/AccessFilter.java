@@ -22,12 +22,12 @@ final class AccessFilter {
 
     private final CrossOriginGuard crossOrigin;
     private final Logins logins;
-    private final ThrottledLogins throttled;
+    private final HttpLoginThrottling throttled;
 
     AccessFilter(CrossOriginGuard crossOrigin, Logins logins, TrustedProxies proxies) {
         this.crossOrigin = crossOrigin;
         this.logins = logins;
-        this.throttled = new ThrottledLogins(logins.throttle(), proxies);
+        this.throttled = new HttpLoginThrottling(logins.throttle(), proxies);
     }
 
     /** An admitted request: its user, and its parameters without the credentials. */
@@ -37,7 +37,7 @@ final class AccessFilter {
      * Completes empty if the request has been refused. The future is already complete unless the password is being
      * hashed or throttled.
      */
-    CompletableFuture<Optional<Admission>> admit(HttpExchange exchange, Route route) {
+    CompletableFuture<Optional<Admission>> admit(HttpExchange exchange, HttpRouteKind route) {
         Request request = exchange.request();
         try {
             crossOrigin.check(request.getHeaders(), request.isSecure(), route.isPublic());

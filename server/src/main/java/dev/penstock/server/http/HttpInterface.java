@@ -107,7 +107,7 @@ public final class HttpInterface implements AutoCloseable {
                 new IcebergEndpoint(
                         crossOrigin,
                         new IcebergLogins(
-                                logins, new ThrottledLogins(logins.throttle(), access.trustedProxies()), tokens),
+                                logins, new HttpLoginThrottling(logins.throttle(), access.trustedProxies()), tokens),
                         requests,
                         catalog)));
         JettyLifeCycle.start(server, "The HTTP server");

@@ -40,7 +40,7 @@ record IcebergEndpoint(
         CompletableFuture<RestResponse> response = completedFuture(exchange.request())
                 .thenCompose(this::respond)
                 .exceptionally(failure -> RestResponse.of(refusal(failure)));
-        ThrottledLogins.then(response, callback, answer -> {
+        HttpLoginThrottling.then(response, callback, answer -> {
             if (answer.status() == HttpStatus.UNAUTHORIZED_401) {
                 exchange.headers().put(HttpHeader.WWW_AUTHENTICATE, "Bearer realm=\"Penstock\"");
             }

@@ -13,7 +13,7 @@ import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.util.Fields;
 
 /** The ways to sign in at the Iceberg catalog: those of a statement, and OAuth2's. A refusal fails the future, or is thrown. */
-record IcebergLogins(Logins logins, ThrottledLogins throttled, BearerTokens tokens) {
+record IcebergLogins(Logins logins, HttpLoginThrottling throttled, BearerTokens tokens) {
     private static final String BEARER = "Bearer ";
 
     CompletableFuture<Account> signIn(Request request, RequestParameters parameters) {

@@ -42,11 +42,12 @@ final class RequestCredentials {
         return forms.isEmpty() ? new RequestCredentials("", "") : forms.get(0);
     }
 
-    CompletableFuture<ThrottledLogins.Verdict> check(Logins logins, ThrottledLogins throttled, Request request) {
+    CompletableFuture<HttpLoginThrottling.Verdict> check(
+            Logins logins, HttpLoginThrottling throttled, Request request) {
         Authenticator users = logins.users();
         if (!users.isGuess(password)) {
             return users.accepts(user, password, throttled.source(request))
-                    .thenApply(right -> right ? ThrottledLogins.Verdict.RIGHT : ThrottledLogins.Verdict.WRONG);
+                    .thenApply(right -> right ? HttpLoginThrottling.Verdict.RIGHT : HttpLoginThrottling.Verdict.WRONG);
         }
         return throttled.check(request, logins.countedName(user), source -> users.accepts(user, password, source));
     }

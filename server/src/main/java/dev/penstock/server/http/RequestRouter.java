@@ -32,15 +32,15 @@ final class RequestRouter extends Handler.Abstract {
         String method = request.getMethod();
         boolean reads = HttpMethod.GET.is(method) || HttpMethod.HEAD.is(method);
         HttpExchange exchange = new HttpExchange(request, response, callback);
-        Optional<Route> route = Route.of(request, reads);
-        if (route.equals(Optional.of(Route.ICEBERG))) {
+        Optional<HttpRouteKind> route = HttpRouteKind.of(request, reads);
+        if (route.equals(Optional.of(HttpRouteKind.ICEBERG))) {
             iceberg.answer(exchange, callback);
         } else if (!reads && !HttpMethod.POST.is(method)) {
             exchange.refuse(HttpStatus.NOT_IMPLEMENTED_501, PenstockException.unsupported("HTTP method " + method));
         } else if (route.isEmpty()) {
             refuseMissing(exchange);
         } else {
-            ThrottledLogins.then(
+            HttpLoginThrottling.then(
                     access.admit(exchange, route.get()),
                     callback,
                     admitted -> admitted.ifPresent(admission -> answer(route.get(), exchange, admission, reads)));
@@ -48,7 +48,7 @@ final class RequestRouter extends Handler.Abstract {
         return true;
     }
 
-    private void answer(Route route, HttpExchange exchange, AccessFilter.Admission admission, boolean reads) {
+    private void answer(HttpRouteKind route, HttpExchange exchange, AccessFilter.Admission admission, boolean reads) {
         switch (route) {
             case PING -> exchange.finishWithText(HttpStatus.OK_200, "Ok.\n");
             case READINESS, CONSOLE, METRICS -> answerWithPage(exchange, admission.user());

@@ -7,7 +7,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.parts.replica.PeerService;
 import dev.penstock.server.access.LoginThrottle;
 import dev.penstock.server.access.TrustedProxies;
-import dev.penstock.server.http.ThrottledLogins;
+import dev.penstock.server.http.HttpLoginThrottling;
 import dev.penstock.spi.ByteRange;
 import dev.penstock.spi.FileChecksum;
 import dev.penstock.spi.PartId;
@@ -69,8 +69,8 @@ final class PeerRequestHandler extends Handler.Abstract {
 
     private final PeerService service;
     private final ClusterSecret secret;
-    private final ThrottledLogins logins =
-            new ThrottledLogins(new LoginThrottle(Ticker.systemTicker(), LONGEST_DELAY), TrustedProxies.NONE);
+    private final HttpLoginThrottling logins =
+            new HttpLoginThrottling(new LoginThrottle(Ticker.systemTicker(), LONGEST_DELAY), TrustedProxies.NONE);
 
     PeerRequestHandler(PeerService service, ClusterSecret secret) {
         this.service = service;
@@ -85,9 +85,9 @@ final class PeerRequestHandler extends Handler.Abstract {
         Exchange exchange = new Exchange(request, response, callback);
         CompletableFuture<Boolean> isOverLimit = secret.isSet() && signature != null
                 ? logins.check(request, "a peer", source -> completedFuture(signed.isPresent()))
-                        .thenApply(ThrottledLogins.Verdict.TOO_MANY::equals)
+                        .thenApply(HttpLoginThrottling.Verdict.TOO_MANY::equals)
                 : completedFuture(false);
-        ThrottledLogins.then(isOverLimit, callback, refused -> {
+        HttpLoginThrottling.then(isOverLimit, callback, refused -> {
             if (refused) {
                 exchange.answer(
                         HttpStatus.TOO_MANY_REQUESTS_429,

@@ -49,7 +49,7 @@ class RouteAccessTest {
     private final SecuredReplicas replicas = SecuredReplicas.get();
 
     /** A new route does not compile until it has its rule here. */
-    private static List<Sample> samples(Route route) {
+    private static List<Sample> samples(HttpRouteKind route) {
         return switch (route) {
             case PING ->
                 List.of(
@@ -83,7 +83,7 @@ class RouteAccessTest {
 
     @ParameterizedTest
     @EnumSource
-    void everyRouteKeepsItsRule(Route route) {
+    void everyRouteKeepsItsRule(HttpRouteKind route) {
         assertThat(samples(route)).isNotEmpty().allSatisfy(sample -> {
             Stream<HttpRequest.Builder> tries = Stream.concat(
                     Stream.of(request(sample)),
@@ -96,7 +96,7 @@ class RouteAccessTest {
 
     @ParameterizedTest
     @EnumSource
-    void noRouteAnswersAForeignPage(Route route) {
+    void noRouteAnswersAForeignPage(HttpRouteKind route) {
         assertThat(samples(route))
                 .map(sample ->
                         outcome(SecuredReplicas.as(ADMIN, request(sample)).header("Origin", "https://other.example")))

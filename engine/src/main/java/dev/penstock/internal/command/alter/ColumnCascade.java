@@ -8,8 +8,8 @@ import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.command.define.DefinitionBatch;
 import dev.penstock.internal.command.define.ViewBuilder;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.sql.function.AggregateCalls;
-import dev.penstock.internal.sql.function.ScalarCalls;
+import dev.penstock.internal.sql.function.AggregateCallResolver;
+import dev.penstock.internal.sql.function.ScalarCallResolver;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.syntax.Alteration;
 import dev.penstock.internal.sql.syntax.Alteration.AddColumns;
@@ -129,7 +129,7 @@ final class ColumnCascade {
     }
 
     private static boolean passesRows(Query query, Table source, QueryContext context) {
-        AggregateCalls calls = new ScalarCalls(BuiltInFunctions.TABLE, context).aggregates();
+        AggregateCallResolver calls = new ScalarCallResolver(BuiltInFunctions.TABLE, context).aggregates();
         return query instanceof Select select
                 && select.from() != null
                 && select.from().leftmost() instanceof FromSource.NamedSource from

@@ -4,7 +4,7 @@ import static dev.penstock.spi.ErrorCode.BAD_ARGUMENTS;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.QuerySettings;
-import dev.penstock.internal.command.define.SavedPosition;
+import dev.penstock.internal.command.define.BackedUpPosition;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.SchemaHistory;
 import dev.penstock.internal.meta.catalog.Snapshot;
@@ -80,11 +80,12 @@ final class Mutation {
                         .orElseThrow(() ->
                                 PenstockException.unsupported("Changing the rows of engine " + table.engineName()));
                 steps.add(new Step(
-                        PartitionFilter.of(rows.parts(), after, context), new RowEdits(tree, context).of(rows)));
+                        PartitionFilter.of(rows.parts(), after, context), new RowEditPlanner(tree, context).of(rows)));
             } else if (setsTtl(command) && context.settings().get(QuerySettings.MATERIALIZE_TTL)) {
                 steps.add(new Step(
                         part -> true,
-                        new RowEdits(context.storages().mergeTree(after).orElseThrow(), context).materializeTtl()));
+                        new RowEditPlanner(context.storages().mergeTree(after).orElseThrow(), context)
+                                .materializeTtl()));
             }
         }
         // A mistake is refused even where there is no part to find it on.
@@ -192,7 +193,7 @@ final class Mutation {
                 .without(outdated)
                 .retainingVersionsOf(transaction.snapshot().partsEvenIfDetached(after));
         transaction.put(after.withSchemas(schemas).withModified(context.now()));
-        SavedPosition.followGroup(before, context, transaction);
+        BackedUpPosition.followGroup(before, context, transaction);
     }
 
     private void replace(Part part, NewPart file, Transaction transaction) {

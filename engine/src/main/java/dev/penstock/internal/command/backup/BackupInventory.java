@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 record BackupInventory(
         String database,
         String comment,
-        List<SavedTable> tables,
+        List<BackedUpTable> tables,
         @Nullable Part deadLetters,
         @Nullable List<SavedNode> nodes,
         @Nullable BaseReference base) {
@@ -66,18 +66,18 @@ record BackupInventory(
     static BackupInventory of(String database, QueryContext context) {
         Snapshot snapshot = context.snapshot();
         String comment = context.catalog().database(database).comment();
-        Map<UUID, SavedTable> tables = new LinkedHashMap<>();
+        Map<UUID, BackedUpTable> tables = new LinkedHashMap<>();
         List<SavedNode> nodes = new ArrayList<>();
         for (Host host : snapshot.hosts()) {
             QueryContext theirs = context.asOtherNode(snapshot.as(host.id()));
             List<Table> own = theirs.catalog().tablesEvenIfDetached(database);
-            own.forEach(table -> tables.computeIfAbsent(table.id(), unused -> SavedTable.of(table, theirs)));
+            own.forEach(table -> tables.computeIfAbsent(table.id(), unused -> BackedUpTable.of(table, theirs)));
             if (!own.isEmpty()) {
                 nodes.add(new SavedNode(
                         host.profile().shard(),
                         host.profile().replica(),
                         own.stream()
-                                .map(table -> SavedTable.portable(table, theirs))
+                                .map(table -> BackedUpTable.portable(table, theirs))
                                 .toList()));
             }
         }
@@ -93,7 +93,7 @@ record BackupInventory(
         return nodes != null
                 ? nodes
                 : List.of(new SavedNode(
-                        "", "", tables.stream().map(SavedTable::table).toList()));
+                        "", "", tables.stream().map(BackedUpTable::table).toList()));
     }
 
     /** Without some tables, and without the inner tables of the views among them. */
@@ -126,11 +126,11 @@ record BackupInventory(
         return allNodes().stream().flatMap(node -> node.tables().stream());
     }
 
-    Map<UUID, SavedTable> tablesById() {
+    Map<UUID, BackedUpTable> tablesById() {
         return Maps.uniqueIndex(tables, saved -> saved.table().id());
     }
 
     Stream<Part> parts() {
-        return tables.stream().flatMap(SavedTable::allParts);
+        return tables.stream().flatMap(BackedUpTable::allParts);
     }
 }

@@ -3,7 +3,7 @@ package dev.penstock.internal.command.backup;
 import static dev.penstock.spi.ErrorCode.CANNOT_RESTORE_TABLE;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.command.define.SavedPosition;
+import dev.penstock.internal.command.define.BackedUpPosition;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.meta.catalog.Catalog;
@@ -37,7 +37,7 @@ record ConsumerGroupOverlap(Snapshot snapshot, KafkaConfig config, Storages stor
      *
      * @param tables those among which the table's views and their targets are
      */
-    List<String> of(Table table, List<SavedPosition> positions, List<Table> tables) {
+    List<String> of(Table table, List<BackedUpPosition> positions, List<Table> tables) {
         if (positions.isEmpty()) {
             return List.of();
         }
@@ -63,7 +63,7 @@ record ConsumerGroupOverlap(Snapshot snapshot, KafkaConfig config, Storages stor
      *
      * @param covered the names of the backup's nodes whose rows are restored
      */
-    void requireNone(Table table, SavedTable saved, List<Table> tables, Set<String> covered) {
+    void requireNone(Table table, BackedUpTable saved, List<Table> tables, Set<String> covered) {
         if (saved.positions().isEmpty()) {
             return;
         }
@@ -101,7 +101,7 @@ record ConsumerGroupOverlap(Snapshot snapshot, KafkaConfig config, Storages stor
     }
 
     /** A macro such as {@code {shard}} can give each node a group or a topic of its own. */
-    private boolean wouldShareGroup(Table table, SavedTable saved, Host host) {
+    private boolean wouldShareGroup(Table table, BackedUpTable saved, Host host) {
         Host.Profile theirs = host.profile();
         // A macro that the node lacks today is taken to have had the value that it has here.
         Map<String, String> macros = new HashMap<>(snapshot.host().profile().macros());

@@ -4,10 +4,10 @@ import com.google.common.collect.Iterables;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.parse.Parser;
-import dev.penstock.internal.sql.print.ColumnNames;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.print.PrintStyle;
 import dev.penstock.internal.sql.print.QueryPrinter;
+import dev.penstock.internal.sql.print.ResultColumnNames;
 import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.Expression;
@@ -72,7 +72,7 @@ final class DatabaseRename {
             return new Query.SetOperation(operation.operator(), operation.distinct(), branches);
         }
         Query.Select select = (Query.Select) after;
-        ColumnNames names = new ColumnNames(name -> Iterables.getLast(name.parts()));
+        ResultColumnNames names = new ResultColumnNames(name -> Iterables.getLast(name.parts()));
         List<Expression> items = new ArrayList<>(select.items());
         for (int i = 0; i < items.size(); i++) {
             if (before.first().items().get(i) instanceof FunctionCall old

@@ -7,8 +7,8 @@ import dev.penstock.internal.command.alter.UncommittedParts;
 import dev.penstock.internal.command.backup.BackupInventory.SavedNode;
 import dev.penstock.internal.command.backup.files.BackupFolders;
 import dev.penstock.internal.command.cluster.ReplicaBootstrap;
+import dev.penstock.internal.command.define.BackedUpPosition;
 import dev.penstock.internal.command.define.DdlCommands;
-import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.command.define.ViewBuilder;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
@@ -76,7 +76,7 @@ final class RestoreCommand {
         Snapshot snapshot = context.snapshot();
         RestoreLayout layout = new RestoreLayout(whole.except(statement.exceptTables()), statement.scope(), snapshot);
         DatabaseRename renaming = new DatabaseRename(whole, statement.target(), context.storages());
-        Map<UUID, SavedTable> contents = whole.tablesById();
+        Map<UUID, BackedUpTable> contents = whole.tablesById();
         layout.nodes()
                 .forEach((host, saved) -> nodes.add(new RestoredNode(
                         statement, saved.tables(), contents, renaming, context.asOtherNode(snapshot.as(host.id())))));
@@ -252,7 +252,7 @@ final class RestoreCommand {
 
     private void fill(RestoredTable restored, Transaction transaction) {
         Table table = restored.table();
-        SavedTable saved = restored.contents();
+        BackedUpTable saved = restored.contents();
         if (saved.lastBlock() > 0) {
             transaction.put(StoreKey.lastBlock(table.id()), saved.lastBlock());
         }
@@ -264,7 +264,7 @@ final class RestoreCommand {
                         transaction.put(StoreKey.rows(table.placement().path()).child(key), row));
         if (context.storages().has(table, Storage.Feature.STREAMING)) {
             Snapshot theirs = transaction.snapshot().as(restored.host().id());
-            SavedPosition.restore(
+            BackedUpPosition.restore(
                     saved.positions(), KafkaTable.of(table, theirs, KafkaStorage.config(context)), transaction);
         }
     }

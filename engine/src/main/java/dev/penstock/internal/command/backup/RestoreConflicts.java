@@ -3,8 +3,8 @@ package dev.penstock.internal.command.backup;
 import static dev.penstock.spi.ErrorCode.CANNOT_RESTORE_TABLE;
 
 import dev.penstock.PenstockException;
+import dev.penstock.internal.command.define.BackedUpPosition;
 import dev.penstock.internal.command.define.KeeperPlacements;
-import dev.penstock.internal.command.define.SavedPosition;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
@@ -27,7 +27,7 @@ record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages
     }
 
     /** With its database's name after the path and the group, if a table of another database has either. */
-    Table apart(Table given, List<SavedPosition> positions) {
+    Table apart(Table given, List<BackedUpPosition> positions) {
         Table table = located(given);
         String database = table.name().requireDatabase();
         if (sharing(table, positions)
@@ -40,7 +40,7 @@ record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages
                 definition.withEngine(storages.of(table.engine()).separated(table, suffix, snapshot)));
     }
 
-    void requireAlone(Table table, List<SavedPosition> positions) {
+    void requireAlone(Table table, List<BackedUpPosition> positions) {
         sharing(table, positions).findFirst().ifPresent(other -> {
             throw new PenstockException(
                     CANNOT_RESTORE_TABLE,
@@ -53,12 +53,12 @@ record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages
         });
     }
 
-    private Stream<Table> sharing(Table table, List<SavedPosition> positions) {
+    private Stream<Table> sharing(Table table, List<BackedUpPosition> positions) {
         return snapshot.hosts().stream().flatMap(host -> sharingOn(host, table, positions));
     }
 
     /** The tables of one node that have the table's path, or its group and one of its topics. */
-    Stream<Table> sharingOn(Host host, Table table, List<SavedPosition> positions) {
+    Stream<Table> sharingOn(Host host, Table table, List<BackedUpPosition> positions) {
         Optional<KafkaTable> kafka =
                 KafkaStorage.among(Stream.of(table)).findAny().map(own -> KafkaTable.of(own, snapshot, config));
         Snapshot theirs = snapshot.as(host.id());
@@ -71,16 +71,16 @@ record RestoreConflicts(Snapshot snapshot, KafkaConfig config, Storages storages
     }
 
     /** A table may rest on a collection that only its own node's config has. Then its name is all there is to go by. */
-    private boolean competes(KafkaTable own, List<SavedPosition> positions, Table other, Snapshot theirs) {
+    private boolean competes(KafkaTable own, List<BackedUpPosition> positions, Table other, Snapshot theirs) {
         return KafkaTable.find(other, theirs, config)
                 .map(kafka -> competes(own, positions, kafka))
                 .orElse(other.name().equals(own.table().name()));
     }
 
     /** A pattern may have matched other topics than it would now, which the positions tell. */
-    static boolean competes(KafkaTable own, List<SavedPosition> positions, KafkaTable other) {
+    static boolean competes(KafkaTable own, List<BackedUpPosition> positions, KafkaTable other) {
         return own.competesWith(other)
                 || (own.group().equals(other.group())
-                        && positions.stream().map(SavedPosition::topic).anyMatch(other::reads));
+                        && positions.stream().map(BackedUpPosition::topic).anyMatch(other::reads));
     }
 }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RestoreLayout {
     private final BackupInventory inventory;
-    private final Map<UUID, SavedTable> saved;
+    private final Map<UUID, BackedUpTable> saved;
     private final Statement.Restore.Scope scope;
     private final Snapshot snapshot;
     private final Map<Host, SavedNode> nodes = new LinkedHashMap<>();
@@ -156,7 +156,7 @@ final class RestoreLayout {
         return table.name().equals(other.name()) || (Table.isInner(table.name()) && Table.isInner(other.name()));
     }
 
-    private SavedTable contents(Table table) {
+    private BackedUpTable contents(Table table) {
         return requireNonNull(saved.get(table.id()));
     }
 }

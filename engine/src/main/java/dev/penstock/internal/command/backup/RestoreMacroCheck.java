@@ -3,7 +3,7 @@ package dev.penstock.internal.command.backup;
 import static dev.penstock.spi.ErrorCode.CANNOT_RESTORE_TABLE;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.command.define.SavedPosition;
+import dev.penstock.internal.command.define.BackedUpPosition;
 import dev.penstock.internal.ingest.config.KafkaConfig;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
@@ -48,7 +48,7 @@ record RestoreMacroCheck(Snapshot snapshot, KafkaConfig config) {
             }
             if (kafka.isPresent()
                     && !restored.contents().positions().stream()
-                            .map(SavedPosition::topic)
+                            .map(BackedUpPosition::topic)
                             .allMatch(kafka.get()::reads)) {
                 throw refusal(restored, "read other topics than its positions are for");
             }

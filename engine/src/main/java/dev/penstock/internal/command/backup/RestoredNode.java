@@ -33,7 +33,7 @@ final class RestoredNode {
     private final Statement.Restore statement;
     private final Host host;
     private final List<Table> originals;
-    private final Map<UUID, SavedTable> contents;
+    private final Map<UUID, BackedUpTable> contents;
     private final QueryContext context;
     private final boolean isRenamed;
 
@@ -44,7 +44,7 @@ final class RestoredNode {
     RestoredNode(
             Statement.Restore statement,
             List<Table> originals,
-            Map<UUID, SavedTable> contents,
+            Map<UUID, BackedUpTable> contents,
             DatabaseRename renaming,
             QueryContext context) {
         this.statement = statement;
@@ -121,7 +121,7 @@ final class RestoredNode {
         return requireNonNull(tables.get(saved.id()));
     }
 
-    private SavedTable contents(Table saved) {
+    private BackedUpTable contents(Table saved) {
         return requireNonNull(contents.get(saved.id()));
     }
 

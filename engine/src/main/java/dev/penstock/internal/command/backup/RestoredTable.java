@@ -9,4 +9,4 @@ import dev.penstock.spi.Host;
  * @param original as the backup's node defined it
  * @param table as it is stored here. The replicas of a table have one id
  */
-record RestoredTable(Host host, Table original, SavedTable contents, Table table) {}
+record RestoredTable(Host host, Table original, BackedUpTable contents, Table table) {}

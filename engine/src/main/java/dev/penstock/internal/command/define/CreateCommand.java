@@ -169,7 +169,7 @@ public final class CreateCommand {
                     .createdBy(context.caller().user())
                     .mapSource((parameter, value) ->
                             value.equals(DictionaryClause.CURRENT_DATABASE) ? context.currentDatabase() : value);
-            ColumnTypes.resolve(dictionary.columns(), context);
+            ColumnTypeResolver.resolve(dictionary.columns(), context);
             Table table = new Table(UUID.randomUUID(), name, dictionary, context.now());
             context.tables().dictionaries().check(table, context);
             return List.of(table.asRestored());

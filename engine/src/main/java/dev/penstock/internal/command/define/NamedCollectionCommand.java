@@ -54,7 +54,7 @@ record NamedCollectionCommand(
         } else if (existing != null) {
             put(existing);
             users().forEach(this::requireUsable);
-            users().forEach(table -> SavedPosition.followGroup(table, context, transaction));
+            users().forEach(table -> BackedUpPosition.followGroup(table, context, transaction));
         } else if (!change.lenient()) {
             throw KafkaSettingSources.unknown(change.name(), context.snapshot(), config);
         }

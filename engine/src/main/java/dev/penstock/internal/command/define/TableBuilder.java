@@ -74,7 +74,7 @@ public record TableBuilder(QueryContext context) {
         EngineClause clause = given.engine();
         Storage storage = context.storages().of(clause);
         // Checked as written, so that errors point into the user's own text.
-        Table table = before.withDefinition(given.withColumns(ColumnTypes.resolve(given.columns(), own)));
+        Table table = before.withDefinition(given.withColumns(ColumnTypeResolver.resolve(given.columns(), own)));
         checkColumns(table, own);
         checkConstraints(given.constraints(), table, own);
         if (clause.hasKeys() && !storage.features().contains(Storage.Feature.KEYS)) {

@@ -10,8 +10,8 @@ import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.meta.catalog.DdlTask;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Transaction;
-import dev.penstock.internal.sql.analyze.step.WindowCalls;
-import dev.penstock.internal.sql.function.ScalarCalls;
+import dev.penstock.internal.sql.analyze.step.WindowCallCollector;
+import dev.penstock.internal.sql.function.ScalarCallResolver;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
@@ -78,8 +78,10 @@ record UserFunctionCommand(Statement.ChangeFunction change, Transaction transact
 
     private boolean isBuiltIn(String name) {
         return !BuiltInFunctions.TABLE.find(name).isEmpty()
-                || new ScalarCalls(BuiltInFunctions.TABLE, context).aggregates().isAggregate(name)
-                || WindowCalls.needsWindow(name)
+                || new ScalarCallResolver(BuiltInFunctions.TABLE, context)
+                        .aggregates()
+                        .isAggregate(name)
+                || WindowCallCollector.needsWindow(name)
                 || SPECIAL_FORMS.contains(name.toLowerCase(Locale.ROOT));
     }
 }

@@ -225,7 +225,7 @@ public record ViewBuilder(QueryContext context) {
 
     private List<ColumnDeclaration> columns(List<ColumnDeclaration> declared, Plan selected) {
         if (!declared.isEmpty()) {
-            return ColumnTypes.resolve(declared, context);
+            return ColumnTypeResolver.resolve(declared, context);
         }
         return selected.fields().stream().distinct().map(ColumnDeclaration::of).toList();
     }

@@ -12,7 +12,7 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.setting.FileSettings;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.command.protocol.InsertHeader;
+import dev.penstock.internal.command.protocol.NativeInsertColumns;
 import dev.penstock.internal.exec.duckdb.NumberRangesCursor;
 import dev.penstock.internal.exec.duckdb.ResultCursor;
 import dev.penstock.internal.format.Decoder;
@@ -109,8 +109,8 @@ final class InsertRows {
         return column;
     }
 
-    InsertHeader header(Statement.@Nullable InputQuery input) {
-        return InsertHeader.of(
+    NativeInsertColumns header(Statement.@Nullable InputQuery input) {
+        return NativeInsertColumns.of(
                 input == null
                         ? columns
                         : input.fields().stream().map(ColumnDeclaration::of).toList(),

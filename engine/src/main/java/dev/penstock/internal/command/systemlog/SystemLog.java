@@ -35,7 +35,7 @@ final class SystemLog<T> {
     private final SystemTable.Builder<T> columns;
     private final Duration retention;
     private final Environment environment;
-    private final LogFiles files;
+    private final SystemLogFiles files;
     private final FailureLog failures;
 
     /** Guards the three fields below. This object's own lock is held while files are written. */
@@ -56,7 +56,7 @@ final class SystemLog<T> {
         this.columns = columns;
         this.retention = Duration.ofDays(retentionDays);
         this.environment = environment;
-        this.files = new LogFiles(
+        this.files = new SystemLogFiles(
                 environment.root().resolve(name), columns.fields(), environment.disk(), environment.clock());
         this.failures = new FailureLog(LOG, "system." + name, environment.clock());
     }
@@ -160,6 +160,6 @@ final class SystemLog<T> {
     SystemTable table() {
         List<Field> fields = columns.fields();
         return new SystemTable(
-                name, fields, reading -> new LogInput(new TableName(Database.SYSTEM, name), fields, files));
+                name, fields, reading -> new SystemLogInput(new TableName(Database.SYSTEM, name), fields, files));
     }
 }

@@ -10,7 +10,7 @@ import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.internal.table.query.SystemTable;
 import dev.penstock.internal.table.query.Transactions;
 import dev.penstock.spi.Caller;
-import dev.penstock.spi.LogRetention;
+import dev.penstock.spi.LogRetentionDays;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,7 +37,7 @@ public final class SystemLogs implements AutoCloseable {
     private final PartLog partEvents;
     private volatile @Nullable PeriodicWorker worker;
 
-    public SystemLogs(Path directory, LogRetention retention, RunningQueries jobs, InstantSource clock) {
+    public SystemLogs(Path directory, LogRetentionDays retention, RunningQueries jobs, InstantSource clock) {
         SystemLog.Environment environment =
                 new SystemLog.Environment(directory, new LocalDurableFiles(), clock, this::wake);
         this.clock = clock;

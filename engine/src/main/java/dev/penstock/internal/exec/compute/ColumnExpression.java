@@ -4,7 +4,7 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
-import dev.penstock.internal.sql.plan.KernelCalls;
+import dev.penstock.internal.sql.plan.KernelRunner;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import java.util.IdentityHashMap;
@@ -80,7 +80,7 @@ sealed interface ColumnExpression {
 
         @Override
         public Column compute(Batch batch) {
-            return KernelCalls.compute(
+            return KernelRunner.compute(
                     call, arguments.stream().map(batch::valuesOf).toList(), batch.to - batch.from);
         }
     }

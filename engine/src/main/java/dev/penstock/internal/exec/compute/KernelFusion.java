@@ -4,7 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Sets;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.sql.plan.ColumnKernel;
-import dev.penstock.internal.sql.plan.KernelCalls;
+import dev.penstock.internal.sql.plan.KernelRunner;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Argument;
 import dev.penstock.internal.sql.plan.Term.Call;
@@ -75,7 +75,7 @@ public final class KernelFusion {
             for (ColumnKernel each : inputs) {
                 arguments.add(each.compute(input));
             }
-            return KernelCalls.compute(call, arguments, input.rowCount());
+            return KernelRunner.compute(call, arguments, input.rowCount());
         };
     }
 

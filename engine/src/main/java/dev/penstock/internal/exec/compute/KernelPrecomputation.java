@@ -181,7 +181,7 @@ public final class KernelPrecomputation {
         int rowCount = scan.block().rowCount();
         List<Result> pending = new ArrayList<>(distinctResults);
         pending.removeIf(result -> result.expression instanceof Input);
-        BatchSize batchSize = new BatchSize();
+        KernelBatchSize batchSize = new KernelBatchSize();
         for (int from = 0; from < rowCount && !pending.isEmpty(); ) {
             int to = Math.min(rowCount, from + batchSize.rows());
             Batch batch = new Batch(from, to);

@@ -25,7 +25,7 @@ import org.apache.arrow.vector.types.pojo.ArrowType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 
-/** The Arrow fields that DuckDB reads as the types of {@link SqlTypes}. */
+/** The Arrow fields that DuckDB reads as the types of {@link DuckDbTypes}. */
 final class ArrowFields {
     private ArrowFields() {}
 
@@ -35,7 +35,7 @@ final class ArrowFields {
         if (type instanceof ArrayType array) {
             children = List.of(of("element", array.element()));
         } else if (type instanceof TupleType tuple) {
-            List<String> names = SqlTypes.elementNames(tuple);
+            List<String> names = DuckDbTypes.elementNames(tuple);
             children = IntStream.range(0, names.size())
                     .mapToObj(i -> of(names.get(i), tuple.elements().get(i)))
                     .toList();

@@ -22,10 +22,10 @@ final class DuckDbInstance implements AutoCloseable {
             for (String setting : List.of(
                     "memory_limit = '" + memoryBytes + "B'",
                     "temp_directory = "
-                            + SqlLiterals.string(spill.newSubdirectory().toString()),
+                            + DuckDbLiterals.string(spill.newSubdirectory().toString()),
                     spillLimit(),
                     readable.stream()
-                            .map(path -> SqlLiterals.string(path.toString()))
+                            .map(path -> DuckDbLiterals.string(path.toString()))
                             .collect(Collectors.joining(", ", "allowed_directories = [", "]")),
                     "max_expression_depth = 20000",
                     "TimeZone = 'UTC'",

@@ -16,7 +16,7 @@ import dev.penstock.internal.sql.plan.Term.Variable;
 import java.util.List;
 import java.util.StringJoiner;
 
-/** Writes the SQL that turns a column of a part in Iceberg's layout into the type that {@link SqlTypes} names. */
+/** Writes the SQL that turns a column of a part in Iceberg's layout into the type that {@link DuckDbTypes} names. */
 record IcebergColumnWriter(JavaInputs inputs) {
     /** DuckDB's own cast divides 128-bit numbers, which takes many times as long as reading the column. */
     private static final KernelCall DECIMAL_TO_UINT64 = KernelCall.of(
@@ -50,19 +50,19 @@ record IcebergColumnWriter(JavaInputs inputs) {
         // Every value fits. DuckDB pushes a filter into the scan only if it cannot fail, as CAST can.
         return type == IntegerType.INT32 || type == IntegerType.INT64
                 ? sql
-                : "TRY_CAST(" + sql + " AS " + SqlTypes.of(type) + ")";
+                : "TRY_CAST(" + sql + " AS " + DuckDbTypes.of(type) + ")";
     }
 
     private static String number(String name, EnumType type) {
         return "map_extract_value(map([%s], CAST([%s] AS %s[])), %s)"
                 .formatted(
                         type.elements().stream()
-                                .map(element -> SqlLiterals.of(SimpleType.STRING, Bytes.of(element.name())))
+                                .map(element -> DuckDbLiterals.of(SimpleType.STRING, Bytes.of(element.name())))
                                 .collect(joining(", ")),
                         type.elements().stream()
                                 .map(element -> Integer.toString(element.value()))
                                 .collect(joining(", ")),
-                        SqlTypes.of(type),
+                        DuckDbTypes.of(type),
                         name);
     }
 
@@ -73,14 +73,14 @@ record IcebergColumnWriter(JavaInputs inputs) {
     }
 
     private String struct(String sql, TupleType type, boolean isNullable, int depth) {
-        List<String> names = SqlTypes.elementNames(type);
+        List<String> names = DuckDbTypes.elementNames(type);
         StringJoiner packed = new StringJoiner(", ", "struct_pack(", ")");
         boolean differs = false;
         for (int i = 0; i < names.size(); i++) {
             String element = "struct_extract_at(" + sql + ", " + (i + 1) + ")";
             String converted = write(element, type.elements().get(i), depth);
             differs |= !converted.equals(element);
-            packed.add(SqlTypes.quote(names.get(i)) + " := " + converted);
+            packed.add(DuckDbTypes.quote(names.get(i)) + " := " + converted);
         }
         if (!differs) {
             return sql;

@@ -44,13 +44,13 @@ final class JavaInputs implements AutoCloseable {
 
     /** Returns the name of a view that can be scanned once. */
     String register(BlockScan scan) {
-        return register(new BlockStream(allocator, scan.variables(), scan.block(), Optional::empty));
+        return register(new ArrowBlockStream(allocator, scan.variables(), scan.block(), Optional::empty));
     }
 
     String register(Relation.StreamScan scan) {
         BlockSource feed = scan.opener().get();
         feeds.add(feed);
-        return register(new BlockStream(allocator, scan.variables(), new Block(List.of(), 0), () -> next(feed)));
+        return register(new ArrowBlockStream(allocator, scan.variables(), new Block(List.of(), 0), () -> next(feed)));
     }
 
     /** DuckDB calls this from its own threads, even after a failure, and passes on only the text of an exception. */
@@ -81,7 +81,7 @@ final class JavaInputs implements AutoCloseable {
         }
     }
 
-    private String register(BlockStream blocks) {
+    private String register(ArrowBlockStream blocks) {
         ArrowArrayStream stream = ArrowArrayStream.allocateNew(allocator);
         streams.add(stream);
         Data.exportArrayStream(allocator, blocks, stream);

@@ -7,9 +7,9 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.exec.compute.AggregateStateMemory;
-import dev.penstock.internal.exec.compute.BatchSize;
 import dev.penstock.internal.exec.compute.GroupingKernel;
-import dev.penstock.internal.sql.plan.KernelCalls;
+import dev.penstock.internal.exec.compute.KernelBatchSize;
+import dev.penstock.internal.sql.plan.KernelRunner;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import java.sql.SQLException;
@@ -33,7 +33,7 @@ import org.duckdb.PenstockBindings.Vector;
  */
 final class KernelFunctions {
     /** @param operands for each argument that DuckDB passes, its index among the call's operands */
-    private record Use(KernelCall call, List<Integer> operands, BatchSize batchSize) {
+    private record Use(KernelCall call, List<Integer> operands, KernelBatchSize batchSize) {
         int argumentCount() {
             return operands.size();
         }
@@ -67,7 +67,7 @@ final class KernelFunctions {
                 .filter(i -> !(call.operands().get(i) instanceof Constant))
                 .boxed()
                 .toList();
-        inUse.put(id, new Use(call, operands, new BatchSize()));
+        inUse.put(id, new Use(call, operands, new KernelBatchSize()));
         return id;
     }
 
@@ -78,13 +78,13 @@ final class KernelFunctions {
     /** The name of the function that runs a call. Its arguments must have exactly the types of the call's operands. */
     synchronized String functionFor(KernelCall call) {
         boolean hasSideEffects = call.kernel().hasSideEffects();
-        return functions.computeIfAbsent(new Signature(SqlTypes.of(call.type()), hasSideEffects), unused -> {
+        return functions.computeIfAbsent(new Signature(DuckDbTypes.of(call.type()), hasSideEffects), unused -> {
             String name = "kernel" + functions.size();
             try {
                 PenstockBindings.registerFunction(
                         connection,
                         name,
-                        NativeLayout.logicalType(call.type()),
+                        DuckDbVectorLayout.logicalType(call.type()),
                         hasSideEffects,
                         DuckDbThreadAttachment::addTo,
                         this::apply);
@@ -122,12 +122,12 @@ final class KernelFunctions {
         Column result;
         if (repeated.isPresent()) {
             Column dictionary = repeated.get().dictionary();
-            Column results = KernelCalls.compute(call, List.of(dictionary), dictionary.size());
+            Column results = KernelRunner.compute(call, List.of(dictionary), dictionary.size());
             result = results.take(repeated.get().codes());
         } else {
-            result = KernelCalls.compute(read(use, chunk, first, end, arguments), arguments, end - first);
+            result = KernelRunner.compute(read(use, chunk, first, end, arguments), arguments, end - first);
         }
-        NativeVectorWriter.write(call.type(), result, chunk.result(), first);
+        DuckDbVectorWriter.write(call.type(), result, chunk.result(), first);
         use.batchSize()
                 .observe(
                         end - first,
@@ -150,7 +150,7 @@ final class KernelFunctions {
             arguments.add(
                     repeated.isPresent()
                             ? repeated.get().codeColumn()
-                            : NativeVectorReader.read(use.type(i), vector, end, rows));
+                            : DuckDbVectorReader.read(use.type(i), vector, end, rows));
         }
         return call.kernel() instanceof GroupingKernel grouping
                 ? new KernelCall(call.type(), call.operands(), grouping.withDictionaries(dictionaries))

@@ -50,17 +50,17 @@ record PartScanWriter(PartScan scan, JavaInputs inputs) {
         StringJoiner columns = new StringJoiner(", ").setEmptyValue("0");
         boolean isIceberg = scan.files().get(firstFile).layout() == PartLayout.ICEBERG;
         scan.variables().forEach((index, variable) -> {
-            String column = SqlTypes.quote(names.get(index));
+            String column = DuckDbTypes.quote(names.get(index));
             Type type = scan.fields().get(index).type();
             columns.add((isIceberg ? new IcebergColumnWriter(inputs).write(column, type) : column) + " AS "
-                    + TermWriter.name(variable));
+                    + TermSqlWriter.name(variable));
         });
         if (scan.sequence() != null) {
             columns.add("((CAST(file_index AS BIGINT) + %d) << %d) + file_row_number AS %s"
-                    .formatted(firstFile, PartScan.ROW_BITS, TermWriter.name(scan.sequence())));
+                    .formatted(firstFile, PartScan.ROW_BITS, TermSqlWriter.name(scan.sequence())));
         }
         String paths = scan.files().subList(firstFile, endFile).stream()
-                .map(file -> SqlLiterals.string(file.path().toString()))
+                .map(file -> DuckDbLiterals.string(file.path().toString()))
                 .collect(joining(", "));
         // The option makes the row number an ordinary column. DuckDB 2.0 has an internal error if a condition on the
         // virtual one lies under a LIMIT, for which it reads some columns late.

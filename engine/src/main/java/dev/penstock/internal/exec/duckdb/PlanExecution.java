@@ -46,7 +46,7 @@ final class PlanExecution implements ResultCursor, RunningPlan {
     private final JavaInputs inputs;
     private final Function<Exception, PenstockException> failures;
     private final Consumer<PlanExecution> onClose;
-    private @Nullable ResultBatches batches;
+    private @Nullable ResultBatchReader batches;
     private int aggregateCount;
     private long returnedRows;
 
@@ -112,7 +112,7 @@ final class PlanExecution implements ResultCursor, RunningPlan {
     }
 
     /** An interrupted stream may look as if it had ended, so the check comes afterwards. */
-    private boolean load(ResultBatches result) throws IOException {
+    private boolean load(ResultBatchReader result) throws IOException {
         job.awaitTurnToRead(source.rows());
         drained = !result.load();
         requireNotCancelled();
@@ -125,11 +125,12 @@ final class PlanExecution implements ResultCursor, RunningPlan {
         return failures.apply(cause);
     }
 
-    private ResultBatches start() throws SQLException {
+    private ResultBatchReader start() throws SQLException {
         String query = query();
         job.awaitTurnToRead(source.rows());
         try {
-            return new ResultBatches((DuckDBResultSet) newStatement().executeQuery(query), allocator, plan.fields());
+            return new ResultBatchReader(
+                    (DuckDBResultSet) newStatement().executeQuery(query), allocator, plan.fields());
         } catch (SQLException e) {
             inputs.requireNoFailure();
             if (DuckDbErrors.lacksCause(e)) {
@@ -141,7 +142,7 @@ final class PlanExecution implements ResultCursor, RunningPlan {
     }
 
     private String query() {
-        RelationWriter writer = new RelationWriter(inputs);
+        RelationSqlWriter writer = new RelationSqlWriter(inputs);
         String query = writer.write(plan);
         source = writer.source();
         aggregateCount = writer.aggregateCount();

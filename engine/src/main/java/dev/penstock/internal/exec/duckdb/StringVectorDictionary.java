@@ -1,6 +1,6 @@
 package dev.penstock.internal.exec.duckdb;
 
-import static dev.penstock.internal.exec.duckdb.NativeLayout.STRING_BYTES;
+import static dev.penstock.internal.exec.duckdb.DuckDbVectorLayout.STRING_BYTES;
 
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
@@ -29,7 +29,7 @@ record StringVectorDictionary(Column dictionary, int[] codes) {
     static Optional<StringVectorDictionary> find(Type type, Vector vector, int first, int end) {
         if (end - first < 2 * SPARE_VALUES
                 || !Types.valueType(type).isText()
-                || NativeVectorReader.hasNulls(vector, first, end)) {
+                || DuckDbVectorReader.hasNulls(vector, first, end)) {
             return Optional.empty();
         }
         ByteBuffer data = vector.data((long) STRING_BYTES * end).position(STRING_BYTES * first);
@@ -39,7 +39,7 @@ record StringVectorDictionary(Column dictionary, int[] codes) {
             return Optional.empty();
         }
         Arrays.setAll(firstRows, code -> first + firstRows[code]);
-        return Optional.of(new StringVectorDictionary(NativeVectorReader.read(type, vector, end, firstRows), codes));
+        return Optional.of(new StringVectorDictionary(DuckDbVectorReader.read(type, vector, end, firstRows), codes));
     }
 
     /** Parts are sorted, so that is common. */

@@ -66,7 +66,7 @@ final class UploadedParquetFile implements AutoCloseable {
             // With one thread the rows keep their order anyway.
             execute(
                     "SET preserve_insertion_order = false; SET TimeZone = 'UTC'; SET enable_external_file_cache = false;"
-                            + " SET allowed_paths = [" + SqlLiterals.string(path.toString())
+                            + " SET allowed_paths = [" + DuckDbLiterals.string(path.toString())
                             + "]; SET enable_external_access = false");
         } catch (SQLException e) {
             throw DuckDbErrors.translate(e);
@@ -79,7 +79,7 @@ final class UploadedParquetFile implements AutoCloseable {
 
     /** Closing the batches closes this. */
     ArrowReader read(BufferAllocator allocator) {
-        String rows = "FROM read_parquet(" + SqlLiterals.string(path.toString()) + ", hive_partitioning = false)";
+        String rows = "FROM read_parquet(" + DuckDbLiterals.string(path.toString()) + ", hive_partitioning = false)";
         try {
             Set<String> names = names();
             ArrowReader batches =
@@ -127,7 +127,7 @@ final class UploadedParquetFile implements AutoCloseable {
      */
     private Set<String> names() throws SQLException {
         Set<String> names = new HashSet<>();
-        execute("CREATE TEMPORARY TABLE fields AS FROM parquet_schema(" + SqlLiterals.string(path.toString()) + ")");
+        execute("CREATE TEMPORARY TABLE fields AS FROM parquet_schema(" + DuckDbLiterals.string(path.toString()) + ")");
         try (ResultSet fields = query("SELECT name, precision FROM fields")) {
             while (fields.next()) {
                 names.add(fields.getString(1));
@@ -165,7 +165,7 @@ final class UploadedParquetFile implements AutoCloseable {
             connection.registerArrowStream("batches", stream);
             execute(
                     "COPY (FROM batches) TO %s (FORMAT parquet, COMPRESSION %s, ROW_GROUP_SIZE_BYTES '64MiB', USE_TMP_FILE false)"
-                            .formatted(SqlLiterals.string(path.toString()), SqlLiterals.string(compression)));
+                            .formatted(DuckDbLiterals.string(path.toString()), DuckDbLiterals.string(compression)));
         } catch (SQLException e) {
             throw DuckDbErrors.isDuplicateMapKey(e)
                     ? new DataException(

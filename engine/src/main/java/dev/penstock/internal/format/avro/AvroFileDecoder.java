@@ -9,7 +9,7 @@ import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.binary.BinaryDecoder;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryReader;
-import dev.penstock.internal.format.binary.RecentSchemas;
+import dev.penstock.internal.format.binary.SchemaReaderCache;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ public final class AvroFileDecoder extends BinaryDecoder {
     private record File(AvroFileHeader header, AvroReaders.Plan plan) {}
 
     private final AvroItemCounts items = new AvroItemCounts();
-    private final RecentSchemas<String, AvroReaders.Plan> plans = new RecentSchemas<>(KEPT_SCHEMAS);
+    private final SchemaReaderCache<String, AvroReaders.Plan> plans = new SchemaReaderCache<>(KEPT_SCHEMAS);
     private final BinaryInput block = new BinaryInput();
     private final @Nullable BareAvroRecords bareRecords;
     private boolean bare;

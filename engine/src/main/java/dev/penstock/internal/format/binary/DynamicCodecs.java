@@ -16,7 +16,7 @@ import dev.penstock.internal.base.type.JsonType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.VariantType;
-import dev.penstock.internal.format.text.DocumentBuilder;
+import dev.penstock.internal.format.text.JsonDocumentBuilder;
 import dev.penstock.internal.format.text.SkippedPaths;
 import dev.penstock.internal.format.text.ValueParser;
 import dev.penstock.internal.format.text.ValueParsers;
@@ -177,7 +177,7 @@ public final class DynamicCodecs {
         ValueCodec string = ValueCodecs.rowBinary(SimpleType.STRING);
         return counted(
                 input -> {
-                    DocumentBuilder document = newDocument(type);
+                    JsonDocumentBuilder document = newDocument(type);
                     for (int left = input.require(input.varint()); left > 0; left--) {
                         String path = InvalidUtf8Escapes.toText((Bytes) string.read(input));
                         Type declared = type.typedPaths().get(path);
@@ -218,7 +218,7 @@ public final class DynamicCodecs {
         }
     }
 
-    public DocumentBuilder newDocument(JsonType type) {
-        return new DocumentBuilder(type, skipped, settings.get(FormatSettings.JSON_SKIP_DUPLICATED_PATHS));
+    public JsonDocumentBuilder newDocument(JsonType type) {
+        return new JsonDocumentBuilder(type, skipped, settings.get(FormatSettings.JSON_SKIP_DUPLICATED_PATHS));
     }
 }

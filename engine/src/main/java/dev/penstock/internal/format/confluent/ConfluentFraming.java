@@ -14,7 +14,7 @@ import dev.penstock.internal.format.Decoder;
 import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryWriter;
-import dev.penstock.internal.format.binary.RecentSchemas;
+import dev.penstock.internal.format.binary.SchemaReaderCache;
 import dev.penstock.internal.format.schema.RegisteredSchema;
 import dev.penstock.internal.format.schema.SchemaId;
 import dev.penstock.internal.format.schema.SchemaRegistry;
@@ -54,7 +54,7 @@ public final class ConfluentFraming<T> {
             .expireAfterWrite(FAILURE_LIFETIME)
             .build();
     private SchemaRegistry registry;
-    private RecentSchemas<SchemaId, T> prepared = new RecentSchemas<>(KEPT_SCHEMAS);
+    private SchemaReaderCache<SchemaId, T> prepared = new SchemaReaderCache<>(KEPT_SCHEMAS);
     private final BinaryInput header = new BinaryInput();
     private boolean headerDue;
     private String topic = "";
@@ -116,7 +116,7 @@ public final class ConfluentFraming<T> {
         headerDue = false;
         if (registry.isDropped()) {
             registry = registries.get();
-            prepared = new RecentSchemas<>(KEPT_SCHEMAS);
+            prepared = new SchemaReaderCache<>(KEPT_SCHEMAS);
             recentFailures.invalidateAll();
             last = null;
         }

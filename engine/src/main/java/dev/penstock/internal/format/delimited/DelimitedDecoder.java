@@ -40,8 +40,8 @@ public final class DelimitedDecoder extends IncrementalDecoder {
     private final HeaderRows header;
     private final FieldPositions layout;
     private final DelimitedInputConventions conventions;
-    private final Map<DelimitedDialect, RowReader> readers = new HashMap<>();
-    private final RowReader declaredReader;
+    private final Map<DelimitedDialect, DelimitedRowReader> readers = new HashMap<>();
+    private final DelimitedRowReader declaredReader;
     private final int declaredCells;
     private final LineCells cells = new LineCells();
     private final long skippedLines;
@@ -50,7 +50,7 @@ public final class DelimitedDecoder extends IncrementalDecoder {
     private final boolean variableWidth;
     private final boolean skipsTrailingLines;
 
-    private RowReader reader;
+    private DelimitedRowReader reader;
     private Stage stage = Stage.START;
     private long linesToSkip;
     private boolean lineRead;
@@ -94,8 +94,8 @@ public final class DelimitedDecoder extends IncrementalDecoder {
         return new DelimitedDecoder(context, header, new CandidateDialects(context.settings(), false, raw));
     }
 
-    private RowReader reader(DelimitedDialect dialect) {
-        return readers.computeIfAbsent(dialect, unused -> new RowReader(dialect, rows, settings, conventions));
+    private DelimitedRowReader reader(DelimitedDialect dialect) {
+        return readers.computeIfAbsent(dialect, unused -> new DelimitedRowReader(dialect, rows, settings, conventions));
     }
 
     @Override
@@ -112,7 +112,7 @@ public final class DelimitedDecoder extends IncrementalDecoder {
         innerLineEnds = 0;
     }
 
-    private void use(RowReader chosen) {
+    private void use(DelimitedRowReader chosen) {
         reader = chosen;
         expectedCells = reader.width(layout.fields());
         requiredCells = expectedCells;

@@ -21,11 +21,11 @@ final class DelimitedHeaderSearch {
     private static final int LINES_THAT_SHOW_A_WIDTH = 5;
 
     /** Where the table starts in the input, and how to read it. */
-    record Start(RowReader reader, int position) {}
+    record Start(DelimitedRowReader reader, int position) {}
 
     private record Line(int position, LineCells cells) {}
 
-    private record Candidate(RowReader reader, List<Line> lines) {}
+    private record Candidate(DelimitedRowReader reader, List<Line> lines) {}
 
     private final FieldPositions layout;
     private final int from;
@@ -39,7 +39,7 @@ final class DelimitedHeaderSearch {
             int from,
             DelimitedDialect present,
             CandidateDialects dialects,
-            Function<DelimitedDialect, RowReader> readers,
+            Function<DelimitedDialect, DelimitedRowReader> readers,
             FieldPositions layout) {
         this.layout = layout;
         this.from = from;
@@ -123,7 +123,7 @@ final class DelimitedHeaderSearch {
     }
 
     private boolean isHeader(Candidate candidate, int line, int[] fields, boolean declared) {
-        RowReader reader = candidate.reader();
+        DelimitedRowReader reader = candidate.reader();
         int names = FieldPositions.named(fields).cardinality();
         List<Line> lines = candidate.lines().subList(0, line + 1);
         boolean mostlyNames = names >= 2 && 2 * names > lines.get(line).cells().filledCount(text.bytes());
@@ -141,14 +141,14 @@ final class DelimitedHeaderSearch {
     }
 
     /** A spreadsheet pads a title to the table's width, so a little text among empty cells is not yet a row. */
-    private boolean couldBeRow(RowReader reader, LineCells cells, int[] fields) {
+    private boolean couldBeRow(DelimitedRowReader reader, LineCells cells, int[] fields) {
         return reader.accepts(text, cells, fields)
                 && (2 * cells.filledCount(text.bytes()) > reader.width(fields)
                         || reader.hasTypedValue(text.bytes(), cells, fields));
     }
 
     /** The only other dialect in which the first lines have a cell for each column, or nothing but delimiters. */
-    Optional<Start> rows(RowReader present) {
+    Optional<Start> rows(DelimitedRowReader present) {
         for (Candidate candidate : candidates) {
             if (candidate.lines().isEmpty()) {
                 return Optional.of(new Start(candidate.reader(), from));
@@ -180,7 +180,7 @@ final class DelimitedHeaderSearch {
     }
 
     private int[] match(Candidate candidate, int line) {
-        RowReader reader = candidate.reader();
+        DelimitedRowReader reader = candidate.reader();
         try {
             return layout.match(reader.names(
                     reader.dialect().texts(text, candidate.lines().get(line).cells())));

@@ -14,7 +14,7 @@ import dev.penstock.internal.format.text.BackslashEscapes;
 import dev.penstock.internal.format.text.LiteralReaders;
 import dev.penstock.internal.format.text.NameIndex;
 import dev.penstock.internal.format.text.TextCursor;
-import dev.penstock.internal.format.text.ValueReader;
+import dev.penstock.internal.format.text.TextValueReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +25,7 @@ final class EscapedValues {
     private final DelimitedDialect dialect;
     private final DelimitedInputConventions conventions;
     private final List<CellReader> cellReaders;
-    private final List<ValueReader> literalReaders;
+    private final List<TextValueReader> literalReaders;
     private final @Nullable JsonCellReader json;
     private final boolean doubleQuotes;
     private final boolean singleQuotes;

@@ -16,14 +16,14 @@ import dev.penstock.internal.format.input.IncrementalDecoder;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.LiteralReaders;
 import dev.penstock.internal.format.text.TextCursor;
-import dev.penstock.internal.format.text.ValueReader;
+import dev.penstock.internal.format.text.TextValueReader;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Values: rows in parentheses, as in SQL. Literals are read here, and only what is left is computed as an expression. */
 public final class ValuesDecoder extends IncrementalDecoder {
-    private final List<ValueReader> literals;
+    private final List<TextValueReader> literals;
     private final ExpressionReader expressions;
     private final boolean computesExpressions;
     private final boolean refusesAmbiguousDates;
@@ -112,7 +112,7 @@ public final class ValuesDecoder extends IncrementalDecoder {
     }
 
     /** Reads a value that is one literal, or else says why it is none. */
-    private @Nullable DataException readLiteral(int from, ValueReader reader, Column column) {
+    private @Nullable DataException readLiteral(int from, TextValueReader reader, Column column) {
         input.moveTo(from);
         try {
             reader.read(input, column);

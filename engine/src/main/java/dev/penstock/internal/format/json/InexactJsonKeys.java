@@ -22,7 +22,7 @@ final class InexactJsonKeys {
     private final BitSet repeated = new BitSet();
     private final List<String> names;
 
-    InexactJsonKeys(JsonKeys keys) {
+    InexactJsonKeys(JsonKeyMatcher keys) {
         names = keys.names();
         valuePositions = new int[names.size()];
     }

@@ -8,11 +8,11 @@ import dev.penstock.internal.format.text.TextCursor;
 /** Reads single JSON values, for the formats that have a syntax of their own around them. */
 public final class JsonCellReader {
     private final JsonSyntax syntax;
-    private final JsonFields values;
+    private final JsonFieldReader values;
 
     public JsonCellReader(RowBuffer rows, Settings settings) {
         syntax = new JsonSyntax(settings);
-        values = new JsonFields(rows, false, settings, syntax);
+        values = new JsonFieldReader(rows, false, settings, syntax);
     }
 
     /** Reads the value of a field that the caller has marked as set. An error names the column. */

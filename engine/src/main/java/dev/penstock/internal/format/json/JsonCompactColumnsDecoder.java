@@ -10,7 +10,7 @@ import dev.penstock.internal.format.text.TextCursor;
 
 /** JSONCompactColumns: an array that has an array for each column. The whole input is held, and read across. */
 public final class JsonCompactColumnsDecoder extends IncrementalDecoder {
-    private final JsonFields values;
+    private final JsonFieldReader values;
 
     /** Where the next value of each given column is. */
     private final int[] positions;
@@ -20,7 +20,7 @@ public final class JsonCompactColumnsDecoder extends IncrementalDecoder {
 
     public JsonCompactColumnsDecoder(DecoderContext context) {
         super(context);
-        values = new JsonFields(rows, false, settings, new JsonSyntax(settings));
+        values = new JsonFieldReader(rows, false, settings, new JsonSyntax(settings));
         positions = new int[rows.fields().size()];
     }
 

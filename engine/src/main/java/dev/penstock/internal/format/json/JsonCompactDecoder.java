@@ -11,7 +11,7 @@ import java.util.List;
 public final class JsonCompactDecoder extends JsonRowsDecoder {
     private final HeaderRows header;
     private final JsonSyntax syntax;
-    private final JsonFields values;
+    private final JsonFieldReader values;
     private final FieldPositions layout;
 
     private boolean namesDue;
@@ -21,7 +21,7 @@ public final class JsonCompactDecoder extends JsonRowsDecoder {
         super(context, '[');
         this.header = header;
         syntax = new JsonSyntax(settings);
-        values = new JsonFields(rows, strings, settings, syntax);
+        values = new JsonFieldReader(rows, strings, settings, syntax);
         layout = new FieldPositions(rows, settings);
     }
 

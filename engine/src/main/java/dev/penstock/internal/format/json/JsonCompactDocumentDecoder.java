@@ -20,14 +20,14 @@ public final class JsonCompactDocumentDecoder extends IncrementalDecoder {
     }
 
     private final JsonSyntax syntax;
-    private final JsonFields values;
+    private final JsonFieldReader values;
     private final FieldPositions layout;
     private Stage stage = Stage.START;
 
     public JsonCompactDocumentDecoder(DecoderContext context) {
         super(context);
         syntax = new JsonSyntax(settings);
-        values = new JsonFields(rows, false, settings, syntax);
+        values = new JsonFieldReader(rows, false, settings, syntax);
         layout = new FieldPositions(rows, settings);
     }
 

@@ -23,7 +23,7 @@ public class JsonEachRowDecoder extends JsonRowsDecoder {
      * name after a dot.
      */
     private static final class ObjectKeys {
-        final JsonKeys keys;
+        final JsonKeyMatcher keys;
         final InexactJsonKeys inexact;
         final int[] fields;
         final List<ObjectKeys> inner;
@@ -31,7 +31,7 @@ public class JsonEachRowDecoder extends JsonRowsDecoder {
         /** Reads an array of such objects. Null unless all the fields are arrays. */
         final @Nullable JsonNestedReader nested;
 
-        ObjectKeys(JsonKeys keys, int[] fields, List<ObjectKeys> inner, @Nullable JsonNestedReader nested) {
+        ObjectKeys(JsonKeyMatcher keys, int[] fields, List<ObjectKeys> inner, @Nullable JsonNestedReader nested) {
             this.keys = keys;
             this.fields = fields;
             this.inner = inner;
@@ -41,7 +41,7 @@ public class JsonEachRowDecoder extends JsonRowsDecoder {
     }
 
     private final JsonSyntax syntax;
-    private final JsonFields values;
+    private final JsonFieldReader values;
     private final ObjectKeys row;
     private final boolean requiresInnerObjects;
     private boolean firstRowOfStream;
@@ -49,7 +49,7 @@ public class JsonEachRowDecoder extends JsonRowsDecoder {
     public JsonEachRowDecoder(DecoderContext context, boolean strings) {
         super(context, '{');
         syntax = new JsonSyntax(settings);
-        values = new JsonFields(rows, strings, settings, syntax);
+        values = new JsonFieldReader(rows, strings, settings, syntax);
         requiresInnerObjects = settings.isGiven(FormatSettings.JSON_IMPORT_NESTED);
         row = shape("");
     }
@@ -72,7 +72,7 @@ public class JsonEachRowDecoder extends JsonRowsDecoder {
         boolean arrays = !prefix.isEmpty()
                 && Arrays.stream(fields).allMatch(field -> all.get(field).type() instanceof ArrayType);
         return new ObjectKeys(
-                new JsonKeys(
+                new JsonKeyMatcher(
                         Stream.concat(names.stream(), groups.stream()).toList(),
                         !HeaderMatcher.areExact(settings),
                         syntax,
@@ -97,11 +97,11 @@ public class JsonEachRowDecoder extends JsonRowsDecoder {
         int end = input.end();
         int from = input.position();
         int at = from + 1;
-        JsonKeys.Key previous = row.keys.start();
+        JsonKeyMatcher.Key previous = row.keys.start();
         // The expected keys with plain values and no spaces need no cursor. The row's keys are numbered as its fields
         // are.
         while (true) {
-            JsonKeys.Key key = previous.follower();
+            JsonKeyMatcher.Key key = previous.follower();
             if (!key.isAt(bytes, at, end)
                     || !key.isExact()
                     || key.index() >= row.fields.length
@@ -169,11 +169,11 @@ public class JsonEachRowDecoder extends JsonRowsDecoder {
     }
 
     /** Reads an object from one of its keys to its end. */
-    private void readMembers(ObjectKeys shape, JsonKeys.Key last) {
-        JsonKeys.Key previous = last;
+    private void readMembers(ObjectKeys shape, JsonKeyMatcher.Key last) {
+        JsonKeyMatcher.Key previous = last;
         shape.inexact.clear();
         do {
-            JsonKeys.Key key = shape.keys.read(input, previous);
+            JsonKeyMatcher.Key key = shape.keys.read(input, previous);
             if (key == null) {
                 rows.requireUnknownFieldsAllowed(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
                 shape.keys.skipUnknown(input);

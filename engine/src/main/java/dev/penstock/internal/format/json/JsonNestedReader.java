@@ -10,7 +10,7 @@ import dev.penstock.internal.format.input.HeaderMatcher;
 import dev.penstock.internal.format.input.RowBuffer;
 import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.TextCursor;
-import dev.penstock.internal.format.text.ValueReader;
+import dev.penstock.internal.format.text.TextValueReader;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class JsonNestedReader {
     private final RowBuffer rows;
     private final int[] fields;
-    private final JsonKeys keys;
+    private final JsonKeyMatcher keys;
     private final InexactJsonKeys inexact;
-    private final List<ValueReader> elements;
+    private final List<TextValueReader> elements;
     private final @Nullable Object[] defaults;
     private final BitSet given = new BitSet();
 
@@ -32,7 +32,7 @@ final class JsonNestedReader {
             RowBuffer rows, String structure, int[] fields, List<String> names, Settings settings, JsonSyntax syntax) {
         this.rows = rows;
         this.fields = fields;
-        keys = new JsonKeys(
+        keys = new JsonKeyMatcher(
                 names,
                 !HeaderMatcher.areExact(settings),
                 syntax,
@@ -42,7 +42,7 @@ final class JsonNestedReader {
                 .mapToObj(field -> ((ArrayType) rows.fields().get(field).type()).element())
                 .toList();
         elements = IntStream.range(0, fields.length)
-                .mapToObj(key -> new JsonValues(
+                .mapToObj(key -> new JsonValueReaders(
                                 settings,
                                 syntax,
                                 rows.unknownKeys(),
@@ -73,10 +73,10 @@ final class JsonNestedReader {
     }
 
     private void readObject(TextCursor input) {
-        JsonKeys.Key previous = keys.start();
+        JsonKeyMatcher.Key previous = keys.start();
         inexact.clear();
         for (boolean more = JsonSyntax.open(input, '{', '}'); more; more = JsonSyntax.more(input, '}')) {
-            JsonKeys.Key key = keys.read(input, previous);
+            JsonKeyMatcher.Key key = keys.read(input, previous);
             if (key == null) {
                 rows.requireUnknownFieldsAllowed(input.tokenBytes(), input.tokenFrom(), input.tokenTo());
                 keys.skipUnknown(input);

@@ -12,20 +12,20 @@ import dev.penstock.internal.base.setting.Settings;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.format.text.JsonSyntax;
 import dev.penstock.internal.format.text.TextCursor;
-import dev.penstock.internal.format.text.ValueReader;
+import dev.penstock.internal.format.text.TextValueReader;
 import dev.penstock.spi.SqlQuoting;
 import java.util.List;
 
 /** Reads a named tuple from an object. */
-final class JsonTupleReader implements ValueReader {
+final class JsonTupleReader implements TextValueReader {
     private final TupleType type;
-    private final List<ValueReader> elements;
-    private final JsonKeys keys;
+    private final List<TextValueReader> elements;
+    private final JsonKeyMatcher keys;
     private final List<?> defaults;
     private final boolean skipsUnknownKeys;
     private final boolean fillsMissingKeys;
 
-    JsonTupleReader(TupleType type, List<ValueReader> elements, Settings settings, JsonKeys keys) {
+    JsonTupleReader(TupleType type, List<TextValueReader> elements, Settings settings, JsonKeyMatcher keys) {
         this.type = type;
         this.elements = elements;
         this.keys = keys;
@@ -38,9 +38,9 @@ final class JsonTupleReader implements ValueReader {
     public void read(TextCursor input, Column column) {
         List<Column> columns = ((TupleColumn) column).elements();
         int row = column.size();
-        JsonKeys.Key previous = keys.start();
+        JsonKeyMatcher.Key previous = keys.start();
         for (boolean more = JsonSyntax.open(input, '{', '}'); more; more = JsonSyntax.more(input, '}')) {
-            JsonKeys.Key key = keys.read(input, previous);
+            JsonKeyMatcher.Key key = keys.read(input, previous);
             if (key == null) {
                 skipUnknown(input);
             } else if (columns.get(key.index()).size() > row) {

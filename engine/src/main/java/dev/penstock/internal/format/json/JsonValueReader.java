@@ -10,8 +10,8 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.TextCursor;
+import dev.penstock.internal.format.text.TextValueReader;
 import dev.penstock.internal.format.text.ValueParser;
-import dev.penstock.internal.format.text.ValueReader;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a JSON value that is not {@code null}. Nearly all values are plain: a string with no escape, or a short run of
  * digits. Those are read straight from the bytes, and the rest by a general reader.
  */
-final class JsonValueReader implements ValueReader {
+final class JsonValueReader implements TextValueReader {
     /** The value is not plain, and nothing was read. */
     static final int NOT_PLAIN = -1;
 
@@ -27,7 +27,7 @@ final class JsonValueReader implements ValueReader {
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> 10 * power).limit(Long.BYTES + 1).toArray();
 
-    private final ValueReader general;
+    private final TextValueReader general;
     private final boolean string;
     private final @Nullable RepeatedTimeCache lastTime;
     private final @Nullable ValueParser quoted;
@@ -39,7 +39,7 @@ final class JsonValueReader implements ValueReader {
      * @param type a bare type
      * @param quoted reads the text of a plain string, if the type needs no more care than that
      */
-    JsonValueReader(Type type, @Nullable ValueParser quoted, ValueReader general) {
+    JsonValueReader(Type type, @Nullable ValueParser quoted, TextValueReader general) {
         this.general = general;
         this.quoted = quoted;
         string = type.kind() == TypeKind.STRING;

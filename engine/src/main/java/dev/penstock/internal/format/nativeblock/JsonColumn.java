@@ -11,7 +11,7 @@ import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.ColumnSlot;
 import dev.penstock.internal.format.binary.RowSlots;
 import dev.penstock.internal.format.text.Ascii;
-import dev.penstock.internal.format.text.DocumentBuilder;
+import dev.penstock.internal.format.text.JsonDocumentBuilder;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -92,7 +92,7 @@ final class JsonColumn implements NativeColumn {
         if (version == DynamicLayout.FLATTENED && listed.isEmpty()) {
             columns.countRepeated(EMPTY_DOCUMENT_BYTES);
         }
-        DocumentBuilder document = columns.newDocument(type);
+        JsonDocumentBuilder document = columns.newDocument(type);
         typed.forEach((path, values) -> {
             columns.countRepeated(path.length());
             document.addTyped(path, values.type(), values.get(row, destination));

@@ -26,7 +26,7 @@ import dev.penstock.internal.format.binary.DynamicCodecs;
 import dev.penstock.internal.format.binary.FixedWidthValues;
 import dev.penstock.internal.format.binary.RowSlots;
 import dev.penstock.internal.format.binary.ValueCodec;
-import dev.penstock.internal.format.text.DocumentBuilder;
+import dev.penstock.internal.format.text.JsonDocumentBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -116,7 +116,7 @@ final class NativeColumns {
         return value;
     }
 
-    DocumentBuilder newDocument(JsonType type) {
+    JsonDocumentBuilder newDocument(JsonType type) {
         return codecs.newDocument(type);
     }
 

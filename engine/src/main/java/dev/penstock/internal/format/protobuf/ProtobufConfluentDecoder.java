@@ -7,7 +7,7 @@ import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.format.DecoderContext;
 import dev.penstock.internal.format.UnknownKey;
 import dev.penstock.internal.format.binary.BinaryInput;
-import dev.penstock.internal.format.binary.RecentSchemas;
+import dev.penstock.internal.format.binary.SchemaReaderCache;
 import dev.penstock.internal.format.confluent.ConfluentDecoder;
 import dev.penstock.internal.format.schema.RegisteredSchema;
 import java.util.ArrayList;
@@ -22,9 +22,9 @@ public final class ProtobufConfluentDecoder extends ConfluentDecoder<ProtobufCon
     private static final int MAXIMUM_INDEXES = 100;
     private static final int KEPT_MESSAGES = 64;
 
-    record Prepared(ProtoSchema schema, RecentSchemas<List<Integer>, PreparedMessage> messages) {}
+    record Prepared(ProtoSchema schema, SchemaReaderCache<List<Integer>, PreparedMessage> messages) {}
 
-    record PreparedMessage(MessageReader reader, List<UnknownKey> unread) {}
+    record PreparedMessage(ProtoMessageReader reader, List<UnknownKey> unread) {}
 
     private final BinaryInput record = new BinaryInput();
 
@@ -34,7 +34,7 @@ public final class ProtobufConfluentDecoder extends ConfluentDecoder<ProtobufCon
 
     @Override
     protected Prepared prepare(RegisteredSchema schema) {
-        return asDataError(() -> new Prepared(ProtoSchema.of(schema), new RecentSchemas<>(KEPT_MESSAGES)));
+        return asDataError(() -> new Prepared(ProtoSchema.of(schema), new SchemaReaderCache<>(KEPT_MESSAGES)));
     }
 
     @Override
@@ -53,7 +53,7 @@ public final class ProtobufConfluentDecoder extends ConfluentDecoder<ProtobufCon
     private PreparedMessage prepareMessage(ProtoSchema schema, List<Integer> indexes) {
         ProtoColumnMapping mapping = ProtoColumnMapping.forReading(schema.message(indexes), rowSlots);
         return new PreparedMessage(
-                new MessageReader(mapping, rowSlots),
+                new ProtoMessageReader(mapping, rowSlots),
                 mapping.unreadFields(List.of()).toList());
     }
 

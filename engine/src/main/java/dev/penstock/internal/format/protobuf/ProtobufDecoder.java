@@ -7,19 +7,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Protobuf, which has a length before each record, and ProtobufSingle, whose whole input is one record. */
 public final class ProtobufDecoder extends BinaryDecoder {
-    private final SchemaFile schema;
+    private final ProtoSchemaLoader schema;
     private final boolean single;
     private final BinaryInput record = new BinaryInput();
 
     private ProtoFieldType.@Nullable Message messageType;
-    private @Nullable MessageReader reader;
+    private @Nullable ProtoMessageReader reader;
 
     /** A record of defaults has no bytes, and is a row all the same. */
     private boolean recordDue;
 
     public ProtobufDecoder(DecoderContext context, boolean single) {
         super(context);
-        this.schema = new SchemaFile(settings, context.schemas());
+        this.schema = new ProtoSchemaLoader(settings, context.schemas());
         this.single = single;
     }
 
@@ -45,7 +45,7 @@ public final class ProtobufDecoder extends BinaryDecoder {
         if (reader == null || rowCount() == 0) {
             ProtoFieldType.Message current = schema.message();
             if (reader == null || current != messageType) {
-                reader = new MessageReader(ProtoColumnMapping.forReading(current, rowSlots), rowSlots);
+                reader = new ProtoMessageReader(ProtoColumnMapping.forReading(current, rowSlots), rowSlots);
                 messageType = current;
             }
         }

@@ -45,7 +45,7 @@ public final class ProtobufSchemaInference {
 
     /** Of the message that {@code format_schema} names. */
     public static List<Field> of(Settings settings, SchemaSources schemas) {
-        return new ProtobufSchemaInference().fields(new SchemaFile(settings, schemas).message(), 0);
+        return new ProtobufSchemaInference().fields(new ProtoSchemaLoader(settings, schemas).message(), 0);
     }
 
     /** Empty if no column can hold the field. */

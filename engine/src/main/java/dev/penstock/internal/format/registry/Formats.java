@@ -45,7 +45,7 @@ import dev.penstock.internal.format.output.JsonColumnsEncoder;
 import dev.penstock.internal.format.output.JsonEncoders;
 import dev.penstock.internal.format.output.PrettyEncoder;
 import dev.penstock.internal.format.output.VerticalEncoder;
-import dev.penstock.internal.format.protobuf.MessageWriters;
+import dev.penstock.internal.format.protobuf.ProtoMessageWriters;
 import dev.penstock.internal.format.protobuf.ProtobufConfluentDecoder;
 import dev.penstock.internal.format.protobuf.ProtobufDecoder;
 import dev.penstock.internal.format.rowbinary.RowBinaryDecoder;
@@ -240,13 +240,13 @@ public final class Formats {
                 List.of("Protobuf"),
                 BINARY,
                 in -> new ProtobufDecoder(in, false),
-                out -> MessageWriters.encoder(out, false));
+                out -> ProtoMessageWriters.encoder(out, false));
         add(
                 List.of("ProtobufSingle"),
                 BINARY,
                 in -> new ProtobufDecoder(in, true),
-                out -> MessageWriters.encoder(out, true));
-        add(List.of("ProtobufConfluent"), BINARY, ProtobufConfluentDecoder::new, MessageWriters::confluent);
+                out -> ProtoMessageWriters.encoder(out, true));
+        add(List.of("ProtobufConfluent"), BINARY, ProtobufConfluentDecoder::new, ProtoMessageWriters::confluent);
     }
 
     private static List<String> names(HeaderRows header, String... stems) {

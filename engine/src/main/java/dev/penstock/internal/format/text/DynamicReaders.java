@@ -22,15 +22,15 @@ public final class DynamicReaders {
     private DynamicReaders() {}
 
     /** Reads a value of a JSON format. */
-    public static ValueReader json(Type type, Settings settings) {
+    public static TextValueReader json(Type type, Settings settings) {
         return reader(type, ParseRules.input(settings), false);
     }
 
-    static ValueReader literal(Type type, ParseRules reading) {
+    static TextValueReader literal(Type type, ParseRules reading) {
         return reader(type, reading, true);
     }
 
-    private static ValueReader reader(Type type, ParseRules reading, boolean isLiteral) {
+    private static TextValueReader reader(Type type, ParseRules reading, boolean isLiteral) {
         JsonSyntax syntax = new JsonSyntax(reading.settings());
         UntypedConverter converter = new UntypedConverter(reading);
         return (input, column) -> column.append(converter.convert(type, UntypedValue.read(input, syntax, isLiteral)));

@@ -24,18 +24,18 @@ public final class LiteralReaders {
     private LiteralReaders() {}
 
     /** As input formats read a literal. */
-    public static ValueReader forInput(Type type, Settings settings) {
+    public static TextValueReader forInput(Type type, Settings settings) {
         return of(type, ParseRules.input(settings));
     }
 
     /** As {@code CAST} reads a literal, which wraps and clamps. */
-    public static ValueReader forCast(Type type) {
+    public static TextValueReader forCast(Type type) {
         return of(type, ParseRules.CAST);
     }
 
     /** A parser for text that is one literal and nothing more. */
     static ValueParser whole(Type type, ParseRules reading) {
-        ValueReader reader = present(type, reading);
+        TextValueReader reader = present(type, reading);
         return (bytes, from, to, column) -> {
             TextCursor input = new TextCursor();
             input.reset(bytes, from, to, true);
@@ -48,9 +48,9 @@ public final class LiteralReaders {
         };
     }
 
-    private static ValueReader of(Type type, ParseRules reading) {
+    private static TextValueReader of(Type type, ParseRules reading) {
         Consumer<Column> nullValue = ValueParsers.nullValue(type, reading);
-        ValueReader present = present(type.bare(), reading);
+        TextValueReader present = present(type.bare(), reading);
         return (input, column) -> {
             if (Ascii.lowerCase(input.peekAfterWhitespace()) == 'n' && input.takeWord("null")) {
                 nullValue.accept(column);
@@ -60,7 +60,7 @@ public final class LiteralReaders {
         };
     }
 
-    private static ValueReader present(Type type, ParseRules reading) {
+    private static TextValueReader present(Type type, ParseRules reading) {
         if (type instanceof ArrayType array) {
             return list('[', ']', of(array.element(), reading));
         }
@@ -68,7 +68,7 @@ public final class LiteralReaders {
             return list('{', '}', elements(map.entry(), ':', reading));
         }
         if (type instanceof TupleType tuple) {
-            ValueReader elements = elements(tuple, ',', reading);
+            TextValueReader elements = elements(tuple, ',', reading);
             return (input, column) -> {
                 input.expect('(');
                 elements.read(input, column);
@@ -79,7 +79,7 @@ public final class LiteralReaders {
         return type.isDynamic() ? DynamicReaders.literal(type, reading) : scalar(type, reading);
     }
 
-    private static ValueReader list(char opening, char closing, ValueReader element) {
+    private static TextValueReader list(char opening, char closing, TextValueReader element) {
         return (input, column) -> {
             ArrayColumn arrays = (ArrayColumn) column;
             if (!input.takeAfterWhitespace(opening)) {
@@ -95,8 +95,8 @@ public final class LiteralReaders {
         };
     }
 
-    private static ValueReader elements(TupleType type, char separator, ParseRules reading) {
-        List<ValueReader> readers =
+    private static TextValueReader elements(TupleType type, char separator, ParseRules reading) {
+        List<TextValueReader> readers =
                 type.elements().stream().map(element -> of(element, reading)).toList();
         return (input, column) -> {
             for (int i = 0; i < readers.size(); i++) {
@@ -108,7 +108,7 @@ public final class LiteralReaders {
         };
     }
 
-    private static ValueReader scalar(Type type, ParseRules reading) {
+    private static TextValueReader scalar(Type type, ParseRules reading) {
         ValueParser quoted = ValueParsers.of(type, reading);
         ValueParser unquoted = unquoted(type, reading);
         return (input, column) -> {

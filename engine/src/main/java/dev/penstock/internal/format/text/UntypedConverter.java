@@ -175,13 +175,13 @@ final class UntypedConverter {
 
     private List<Bytes> document(JsonType type, UntypedValue value) {
         require(Form.OBJECT, type, value);
-        DocumentBuilder document = new DocumentBuilder(type, skipped, skipsDuplicates);
+        JsonDocumentBuilder document = new JsonDocumentBuilder(type, skipped, skipsDuplicates);
         flatten(type, "", value, document, MOST_PATH_CHARACTERS);
         return document.build();
     }
 
     /** Returns how many characters are left for further paths. */
-    private int flatten(JsonType type, String prefix, UntypedValue object, DocumentBuilder document, int allowed) {
+    private int flatten(JsonType type, String prefix, UntypedValue object, JsonDocumentBuilder document, int allowed) {
         int left = allowed;
         for (int i = 0; i < object.keys().size(); i++) {
             String path = prefix + object.keys().get(i);

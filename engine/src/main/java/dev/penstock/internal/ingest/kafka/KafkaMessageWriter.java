@@ -10,8 +10,8 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.ingest.client.Message;
-import dev.penstock.internal.ingest.client.MessageWriter;
 import dev.penstock.internal.ingest.client.OutgoingMessage;
+import dev.penstock.internal.ingest.client.TopicWriter;
 import dev.penstock.internal.ingest.config.ClientRole;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import java.time.Duration;
@@ -50,7 +50,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** After an outage it is replaced, since Kafka's producer may refuse all further work. */
-final class KafkaMessageWriter implements MessageWriter {
+final class KafkaMessageWriter implements TopicWriter {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaMessageWriter.class);
 
     private static final Duration CHECKPOINT_INTERVAL = Duration.ofMillis(100);

@@ -3,9 +3,9 @@ package dev.penstock.internal.ingest.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.ingest.client.MessageWriter;
 import dev.penstock.internal.ingest.client.OutboxProducer;
 import dev.penstock.internal.ingest.client.Producers;
+import dev.penstock.internal.ingest.client.TopicWriter;
 import dev.penstock.internal.ingest.config.KafkaTable;
 import dev.penstock.internal.meta.catalog.Catalog;
 import java.util.HashMap;
@@ -21,7 +21,7 @@ public final class KafkaProducers implements Producers, AutoCloseable {
     private boolean closed;
 
     @Override
-    public synchronized MessageWriter writer(KafkaTable table) {
+    public synchronized TopicWriter writer(KafkaTable table) {
         if (closed) {
             throw PenstockException.shuttingDown();
         }

@@ -1,8 +1,8 @@
 package dev.penstock.internal.ingest.topic;
 
 import dev.penstock.internal.base.column.Block;
-import dev.penstock.internal.ingest.client.MessageWriter;
 import dev.penstock.internal.ingest.client.OutgoingMessage;
+import dev.penstock.internal.ingest.client.TopicWriter;
 import dev.penstock.internal.ingest.outbox.OutboxRows;
 import dev.penstock.internal.meta.catalog.Outbox;
 import dev.penstock.internal.table.query.RowSink;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * @param extremes the few that a topic would refuse first, for anything but their size
  */
 record EncodedMessages(
-        Supplier<MessageWriter> writer,
+        Supplier<TopicWriter> writer,
         Optional<Outbox> outbox,
         List<OutgoingMessage> messages,
         long sizeBytes,
@@ -34,7 +34,7 @@ record EncodedMessages(
 
     /** The given list encodes each message when it is read. If they exceed the room, they are encoded again for sending. */
     static EncodedMessages of(
-            Supplier<MessageWriter> writer, Optional<Outbox> outbox, List<OutgoingMessage> encoding, long roomBytes) {
+            Supplier<TopicWriter> writer, Optional<Outbox> outbox, List<OutgoingMessage> encoding, long roomBytes) {
         long sizeBytes = 0;
         long largestBytes = 0;
         List<OutgoingMessage> kept = new ArrayList<>();

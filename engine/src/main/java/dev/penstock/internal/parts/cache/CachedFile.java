@@ -21,7 +21,7 @@ final class CachedFile {
     final RangeSet<Long> claimed = TreeRangeSet.create();
 
     /** Those that have not ended. */
-    final List<Download> downloads = new ArrayList<>();
+    final List<CacheDownload> downloads = new ArrayList<>();
 
     /** One for each reader and each download. */
     int pins;

@@ -112,8 +112,8 @@ public final class FilesystemCache {
                     .filter(running -> ranges.stream().anyMatch(running.range()::overlaps))
                     .forEach(pin::add);
             for (ByteRange range : missing) {
-                Download download =
-                        new Download(part, range, source, file.path, (ended, arrived) -> end(file, ended, arrived));
+                CacheDownload download = new CacheDownload(
+                        part, range, source, file.path, (ended, arrived) -> end(file, ended, arrived));
                 pin.add(download);
                 begin(file, download);
             }
@@ -139,7 +139,7 @@ public final class FilesystemCache {
                 sparse.setLength(part.sizeBytes());
             }
         } catch (IOException e) {
-            throw Download.unwritable(file.path, e);
+            throw CacheDownload.unwritable(file.path, e);
         }
         files.put(file.id, file);
         return file;
@@ -157,7 +157,7 @@ public final class FilesystemCache {
         }
     }
 
-    private void begin(CachedFile file, Download download) {
+    private void begin(CachedFile file, CacheDownload download) {
         file.pins++;
         file.downloads.add(download);
         file.claimed.add(RangeRequests.asRange(download.range()));
@@ -166,7 +166,7 @@ public final class FilesystemCache {
         pool.execute(download::runUnlessTaken);
     }
 
-    private synchronized void end(CachedFile file, Download download, boolean arrived) {
+    private synchronized void end(CachedFile file, CacheDownload download, boolean arrived) {
         file.downloads.remove(download);
         downloadingBytes -= download.range().length();
         if (arrived) {
@@ -275,7 +275,7 @@ public final class FilesystemCache {
 
     private final class Pin implements PinnedFile {
         private final CachedFile file;
-        private final List<Download> awaited = new ArrayList<>();
+        private final List<CacheDownload> awaited = new ArrayList<>();
         private boolean closed;
 
         Pin(CachedFile file) {
@@ -284,7 +284,7 @@ public final class FilesystemCache {
             idle.remove(file);
         }
 
-        void add(Download download) {
+        void add(CacheDownload download) {
             download.addReader();
             awaited.add(download);
         }
@@ -300,7 +300,7 @@ public final class FilesystemCache {
             synchronized (FilesystemCache.this) {
                 if (!closed) {
                     closed = true;
-                    awaited.forEach(Download::removeReader);
+                    awaited.forEach(CacheDownload::removeReader);
                     unpin(file);
                 }
             }

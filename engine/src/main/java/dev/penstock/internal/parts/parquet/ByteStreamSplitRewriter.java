@@ -36,7 +36,7 @@ final class ByteStreamSplitRewriter {
     private ByteStreamSplitRewriter() {}
 
     /** Leaves any other chunk as it is. */
-    static void rewrite(ColumnChunk chunk, SchemaNode leaf, RandomAccessFile file, Runnable checkpoint)
+    static void rewrite(ColumnChunk chunk, ParquetSchemaNode leaf, RandomAccessFile file, Runnable checkpoint)
             throws IOException {
         ColumnMetaData meta = chunk.getMeta_data();
         if (meta == null
@@ -117,7 +117,7 @@ final class ByteStreamSplitRewriter {
     }
 
     /** Makes a page plain, in place. In a page of version 1, each kind of level has its length in front. */
-    private static void join(PageHeader header, byte[] page, SchemaNode leaf) throws IOException {
+    private static void join(PageHeader header, byte[] page, ParquetSchemaNode leaf) throws IOException {
         int from = 0;
         if (header.isSetData_page_header_v2()
                 && header.getData_page_header_v2().getEncoding() == Encoding.BYTE_STREAM_SPLIT) {

@@ -4,7 +4,7 @@ import static dev.penstock.internal.parts.parquet.ParquetReader.TRAILER_BYTES;
 import static dev.penstock.internal.parts.parquet.ParquetWriter.MAGIC;
 
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.format.input.ByteRanges;
+import dev.penstock.internal.format.input.RandomAccessSource;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -41,10 +41,10 @@ public final class ExternalParquetFile {
      */
     public static void adapt(Path path, Optional<List<Field>> wanted, Runnable checkpoint) throws IOException {
         try (RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw")) {
-            FileMetaData footer = readFooter(ByteRanges.of(file.getChannel()), file.length());
-            SchemaNode whole = SchemaNode.of(footer.getSchema());
-            SchemaNode kept = wanted.map(whole::narrowedTo).orElse(whole);
-            List<SchemaNode> leaves = kept.leaves();
+            FileMetaData footer = readFooter(RandomAccessSource.of(file.getChannel()), file.length());
+            ParquetSchemaNode whole = ParquetSchemaNode.of(footer.getSchema());
+            ParquetSchemaNode kept = wanted.map(whole::narrowedTo).orElse(whole);
+            List<ParquetSchemaNode> leaves = kept.leaves();
             for (RowGroup group : footer.getRow_groups()) {
                 List<ColumnChunk> chunks = leaves.stream()
                         .map(leaf -> group.getColumns().get(leaf.column()))
@@ -64,7 +64,7 @@ public final class ExternalParquetFile {
         }
     }
 
-    static FileMetaData readFooter(ByteRanges file, long sizeBytes) throws IOException {
+    static FileMetaData readFooter(RandomAccessSource file, long sizeBytes) throws IOException {
         byte[] magic = new byte[MAGIC.length];
         int length = 0;
         if (sizeBytes >= TRAILER_BYTES) {

@@ -15,13 +15,13 @@ final class FieldRanges {
 
     private final long[] ends;
 
-    FieldRanges(FileMetaData footer, List<SchemaNode> fields) {
+    FieldRanges(FileMetaData footer, List<ParquetSchemaNode> fields) {
         fieldCount = fields.size();
         starts = new long[footer.getRow_groups().size() * fieldCount];
         ends = new long[starts.length];
         Arrays.fill(starts, Long.MAX_VALUE);
         for (int field = 0; field < fieldCount; field++) {
-            for (SchemaNode leaf : fields.get(field).leaves()) {
+            for (ParquetSchemaNode leaf : fields.get(field).leaves()) {
                 int index = field;
                 for (RowGroup group : footer.getRow_groups()) {
                     ChunkExtent chunk =

@@ -32,7 +32,7 @@ public final class FooterMetrics {
 
     private static List<ColumnMetrics> of(FileMetaData footer) throws IOException {
         List<ColumnMetrics> metrics = new ArrayList<>();
-        for (SchemaNode node : SchemaNode.of(footer.getSchema()).children()) {
+        for (ParquetSchemaNode node : ParquetSchemaNode.of(footer.getSchema()).children()) {
             if (node.children().isEmpty() && node.element().isSetField_id()) {
                 metrics.add(of(
                         node.element(),

@@ -44,12 +44,12 @@ public final class LegacyPageRepair {
     private final RandomAccessFile file;
     private final FileMetaData footer;
 
-    private final List<SchemaNode> leaves;
+    private final List<ParquetSchemaNode> leaves;
 
     private LegacyPageRepair(RandomAccessFile file) throws IOException {
         this.file = file;
         this.footer = ParquetReader.footer(file);
-        this.leaves = SchemaNode.of(footer.getSchema()).leaves();
+        this.leaves = ParquetSchemaNode.of(footer.getSchema()).leaves();
     }
 
     public static boolean isNeeded(Path path) {
@@ -74,7 +74,7 @@ public final class LegacyPageRepair {
 
     private boolean hasMisreadChunk() throws IOException {
         for (RowGroup group : footer.getRow_groups()) {
-            for (SchemaNode leaf : leaves) {
+            for (ParquetSchemaNode leaf : leaves) {
                 if (isMisread(group.getColumns().get(leaf.column()).getMeta_data(), leaf)) {
                     return true;
                 }
@@ -84,7 +84,7 @@ public final class LegacyPageRepair {
     }
 
     /** The footer rules out most chunks, so few are read. */
-    private boolean isMisread(ColumnMetaData chunk, SchemaNode leaf) throws IOException {
+    private boolean isMisread(ColumnMetaData chunk, ParquetSchemaNode leaf) throws IOException {
         return leaf.levelKinds() > 0
                 && chunk.getEncodings().containsAll(List.of(Encoding.DELTA_BINARY_PACKED, Encoding.RLE_DICTIONARY))
                 && pages(chunk).stream()
@@ -108,7 +108,7 @@ public final class LegacyPageRepair {
     private void copyTo(CountingOutputStream output) throws IOException {
         output.write(ParquetWriter.MAGIC);
         for (RowGroup group : footer.getRow_groups()) {
-            for (SchemaNode leaf : leaves) {
+            for (ParquetSchemaNode leaf : leaves) {
                 copyChunk(group.getColumns().get(leaf.column()).getMeta_data(), leaf, output);
             }
         }
@@ -116,7 +116,8 @@ public final class LegacyPageRepair {
     }
 
     /** Changes the chunk's entry in the footer to describe the copy. */
-    private void copyChunk(ColumnMetaData chunk, SchemaNode leaf, CountingOutputStream output) throws IOException {
+    private void copyChunk(ColumnMetaData chunk, ParquetSchemaNode leaf, CountingOutputStream output)
+            throws IOException {
         boolean isMisread = isMisread(chunk, leaf);
         List<Page> pages = pages(chunk);
         long start = output.getCount();
@@ -140,7 +141,7 @@ public final class LegacyPageRepair {
         }
     }
 
-    private Page plain(Page deltas, Type type, SchemaNode leaf) {
+    private Page plain(Page deltas, Type type, ParquetSchemaNode leaf) {
         int size = deltas.header().getUncompressed_page_size();
         BinaryInput source = new BinaryInput();
         source.reset(

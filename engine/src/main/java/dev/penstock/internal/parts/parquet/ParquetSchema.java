@@ -59,7 +59,7 @@ final class ParquetSchema {
                 ? new ParquetSchema(fields)
                 : new ParquetSchema(
                         fields,
-                        SchemaNode.of(footer.getSchema()).children().stream()
+                        ParquetSchemaNode.of(footer.getSchema()).children().stream()
                                 .map(column -> column.element().getField_id())
                                 .toList());
     }

@@ -28,13 +28,13 @@ final class ParquetSchemaInference {
 
     private ParquetSchemaInference() {}
 
-    static List<Field> of(SchemaNode group) {
+    static List<Field> of(ParquetSchemaNode group) {
         return group.children().stream()
                 .map(child -> new Field(child.name(), type(child)))
                 .toList();
     }
 
-    private static Type type(SchemaNode node) {
+    private static Type type(ParquetSchemaNode node) {
         Type value = value(node);
         FieldRepetitionType repetition = node.element().getRepetition_type();
         if (repetition == FieldRepetitionType.REPEATED) {
@@ -43,7 +43,7 @@ final class ParquetSchemaInference {
         return repetition == FieldRepetitionType.OPTIONAL && !value.isContainer() ? value.nullable() : value;
     }
 
-    private static Type value(SchemaNode node) {
+    private static Type value(ParquetSchemaNode node) {
         if (node.children().isEmpty()) {
             return scalar(node.element())
                     .orElseThrow(() -> new PenstockException(
@@ -51,7 +51,7 @@ final class ParquetSchemaInference {
                             "Parquet's field " + SqlQuoting.name(node.name())
                                     + " has a type that cannot be read. Give a structure without it"));
         }
-        SchemaNode repeated = node.children().get(0);
+        ParquetSchemaNode repeated = node.children().get(0);
         if (node.isList()) {
             return new ArrayType(
                     repeated.isListWrapper() ? type(repeated.children().get(0)) : value(repeated));

@@ -5,7 +5,7 @@ import com.google.common.collect.RangeSet;
 import com.google.common.collect.TreeRangeSet;
 import com.google.common.io.ByteSource;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.format.input.ByteRanges;
+import dev.penstock.internal.format.input.RandomAccessSource;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,18 +38,18 @@ public final class ParquetSlices {
     /** Old releases of parquet-mr left the header of a dictionary page out of a chunk's size. */
     private static final long SLACK_BYTES = 100;
 
-    private final ByteRanges file;
+    private final RandomAccessSource file;
     private final long sizeBytes;
     private final FileMetaData footer;
-    private final SchemaNode schema;
+    private final ParquetSchemaNode schema;
     private final Deque<RowGroup> unread = new ArrayDeque<>();
     private long targetBytes = FIRST_BYTES;
 
-    public ParquetSlices(ByteRanges file, long sizeBytes) throws IOException {
+    public ParquetSlices(RandomAccessSource file, long sizeBytes) throws IOException {
         this.file = file;
         this.sizeBytes = sizeBytes;
         footer = ExternalParquetFile.readFooter(file, sizeBytes);
-        schema = SchemaNode.of(footer.getSchema());
+        schema = ParquetSchemaNode.of(footer.getSchema());
         footer.getRow_groups().stream().filter(group -> group.getNum_rows() > 0).forEach(unread::add);
     }
 
@@ -67,7 +67,7 @@ public final class ParquetSlices {
      * @param wanted nothing for all columns
      */
     public Optional<InputStream> next(Optional<List<Field>> wanted) throws IOException {
-        SchemaNode kept = wanted.map(schema::narrowedTo).orElse(schema);
+        ParquetSchemaNode kept = wanted.map(schema::narrowedTo).orElse(schema);
         List<RowGroup> groups = new ArrayList<>();
         RangeSet<Long> ranges = TreeRangeSet.create();
         for (long bytes = 0; bytes < targetBytes && !unread.isEmpty(); ) {
@@ -89,9 +89,9 @@ public final class ParquetSlices {
         return Optional.of(slice(groups, kept, ranges));
     }
 
-    private static RowGroup narrowed(RowGroup group, SchemaNode kept) throws IOException {
+    private static RowGroup narrowed(RowGroup group, ParquetSchemaNode kept) throws IOException {
         List<ColumnChunk> chunks = new ArrayList<>();
-        for (SchemaNode leaf : kept.leaves()) {
+        for (ParquetSchemaNode leaf : kept.leaves()) {
             if (leaf.column() >= group.getColumnsSize()
                     || !group.getColumns().get(leaf.column()).isSetMeta_data()) {
                 throw new IOException("a row group lacks a column, or has it encrypted");
@@ -121,7 +121,7 @@ public final class ParquetSlices {
         return range.upperEndpoint() - range.lowerEndpoint();
     }
 
-    private InputStream slice(List<RowGroup> groups, SchemaNode kept, RangeSet<Long> ranges) throws IOException {
+    private InputStream slice(List<RowGroup> groups, ParquetSchemaNode kept, RangeSet<Long> ranges) throws IOException {
         List<ByteSource> pieces = new ArrayList<>(List.of(ByteSource.wrap(ParquetWriter.MAGIC)));
         TreeMap<Long, Long> shifts = new TreeMap<>();
         long position = ParquetWriter.MAGIC.length;

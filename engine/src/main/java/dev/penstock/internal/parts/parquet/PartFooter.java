@@ -76,9 +76,9 @@ public final class PartFooter {
         boolean isOurs = ParquetWriter.CREATOR.equals(footer.getCreated_by());
         layout = ParquetSchema.layoutOf(footer);
         shredding = ShreddingMetadata.of(footer);
-        List<SchemaNode> nodes = SchemaNode.of(footer.getSchema()).children();
+        List<ParquetSchemaNode> nodes = ParquetSchemaNode.of(footer.getSchema()).children();
         int fieldCount = nodes.size() - shredding.paths().size();
-        for (SchemaNode node : nodes.subList(0, fieldCount)) {
+        for (ParquetSchemaNode node : nodes.subList(0, fieldCount)) {
             ColumnFacts facts = new ColumnFacts(groups.size());
             addSizes(facts, groups, node);
             Type type = fields.get(columns.size()).type().bare();
@@ -90,7 +90,7 @@ public final class PartFooter {
         lists = ListChunks.allOf(footer, shredding.fileFields(fields));
         pathValues = new long[shredding.paths().size()];
         for (int i = 0; i < pathValues.length; i++) {
-            SchemaNode leaf = nodes.get(fieldCount + i);
+            ParquetSchemaNode leaf = nodes.get(fieldCount + i);
             addSizes(columns.get(shredding.paths().get(i).column()), groups, leaf);
             pathValues[i] = groups.stream()
                     .mapToLong(group -> group.getNum_rows()
@@ -129,12 +129,12 @@ public final class PartFooter {
         return location;
     }
 
-    private static ColumnMetaData chunk(RowGroup group, SchemaNode leaf) {
+    private static ColumnMetaData chunk(RowGroup group, ParquetSchemaNode leaf) {
         return group.getColumns().get(leaf.column()).getMeta_data();
     }
 
-    private static void addSizes(ColumnFacts facts, List<RowGroup> groups, SchemaNode node) {
-        for (SchemaNode leaf : node.leaves()) {
+    private static void addSizes(ColumnFacts facts, List<RowGroup> groups, ParquetSchemaNode node) {
+        for (ParquetSchemaNode leaf : node.leaves()) {
             for (int group = 0; group < groups.size(); group++) {
                 facts.compressedBytes[group] += chunk(groups.get(group), leaf).getTotal_compressed_size();
                 facts.uncompressedBytes += chunk(groups.get(group), leaf).getTotal_uncompressed_size();
@@ -142,7 +142,7 @@ public final class PartFooter {
         }
     }
 
-    private void addStatistics(ColumnFacts facts, Type type, List<RowGroup> groups, SchemaNode leaf) {
+    private void addStatistics(ColumnFacts facts, Type type, List<RowGroup> groups, ParquetSchemaNode leaf) {
         List<byte[]> pairs = new ArrayList<>();
         for (int group = 0; group < groups.size(); group++) {
             Statistics statistics = chunk(groups.get(group), leaf).getStatistics();

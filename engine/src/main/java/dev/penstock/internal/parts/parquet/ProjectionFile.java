@@ -50,9 +50,10 @@ public final class ProjectionFile {
             throws IOException {
         this.fields = fields;
         this.footer = new PartFooter(metadata, footerLocation, fields);
-        this.leavesOfColumns = SchemaNode.of(metadata.getSchema()).children().stream()
-                .map(column ->
-                        column.leaves().stream().mapToInt(SchemaNode::column).toArray())
+        this.leavesOfColumns = ParquetSchemaNode.of(metadata.getSchema()).children().stream()
+                .map(column -> column.leaves().stream()
+                        .mapToInt(ParquetSchemaNode::column)
+                        .toArray())
                 .toList();
         this.starts = ofChunks(
                 metadata,

@@ -10,10 +10,10 @@ import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ValueCodec;
 import dev.penstock.internal.format.binary.ValueCodecs;
+import dev.penstock.internal.sql.aggregate.sketch.HashedValueBytes;
 import dev.penstock.internal.sql.aggregate.sketch.Sketch;
-import dev.penstock.internal.sql.aggregate.sketch.StateReader;
-import dev.penstock.internal.sql.aggregate.sketch.StateWriter;
-import dev.penstock.internal.sql.aggregate.sketch.ValueBytes;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 import dev.penstock.internal.sql.aggregate.sketch.distinct.Bitmap;
 import dev.penstock.internal.sql.aggregate.sketch.distinct.BitmapBytes;
 import dev.penstock.internal.sql.aggregate.sketch.distinct.DistinctKernels;
@@ -32,7 +32,7 @@ import java.math.BigInteger;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 
-/** Translates between ClickHouse's bytes of each sketch and the String that {@link StateWriter} makes of it. */
+/** Translates between ClickHouse's bytes of each sketch and the String that {@link SketchStateWriter} makes of it. */
 public final class SketchCodecs {
     private SketchCodecs() {}
 
@@ -41,7 +41,7 @@ public final class SketchCodecs {
     }
 
     public static ValueCodec uniqHll12(Type type) {
-        int keyBytes = Long.bitCount(ValueBytes.mask(type)) / Byte.SIZE;
+        int keyBytes = Long.bitCount(HashedValueBytes.mask(type)) / Byte.SIZE;
         return counting(DistinctKernels.shapeOfUniqHll12(type), keyBytes);
     }
 
@@ -117,12 +117,12 @@ public final class SketchCodecs {
                     S sketch = empty.get();
                     reader.accept(sketch, input);
                     BytesColumn states = new BytesColumn();
-                    StateWriter.append(sketch, states);
+                    SketchStateWriter.append(sketch, states);
                     return states.get(0);
                 },
                 (state, output) -> {
                     S sketch = empty.get();
-                    StateReader.load((Bytes) state, sketch);
+                    SketchStateReader.load((Bytes) state, sketch);
                     writer.accept(sketch, output);
                 });
     }

@@ -5,7 +5,7 @@ import static dev.penstock.internal.base.type.SimpleType.STRING;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.aggregate.sketch.SketchKernel;
-import dev.penstock.internal.sql.aggregate.sketch.StateMerger;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateMerger;
 import dev.penstock.internal.sql.aggregate.term.Aggregator;
 import dev.penstock.internal.sql.aggregate.term.StateTerms;
 import dev.penstock.internal.sql.plan.Term;
@@ -25,7 +25,7 @@ final class SketchTerms {
         return Aggregator.of(
                 (rows, arguments) -> rows.aggregate(STRING, kernel.givingStates(), StateTerms.pack(arguments)),
                 (rows, state) ->
-                        rows.aggregate(STRING, new StateMerger(kernel.empty(), kernel.isOrderSensitive()), state),
+                        rows.aggregate(STRING, new SketchStateMerger(kernel.empty(), kernel.isOrderSensitive()), state),
                 state -> finish(result, kernel, state));
     }
 
@@ -34,7 +34,7 @@ final class SketchTerms {
         if (state instanceof KernelAggregate made) {
             return new KernelAggregate(
                     result,
-                    made.kernel() instanceof StateMerger ? kernel.takingStates() : kernel,
+                    made.kernel() instanceof SketchStateMerger ? kernel.takingStates() : kernel,
                     made.value(),
                     made.condition(),
                     made.isOrderSensitive());

@@ -106,7 +106,7 @@ public final class Analyzer {
     /** Expressions of a table's definition, such as a key or a default. They mean the same in every session. */
     public static List<Term> expressions(List<Expression> expressions, VisibleColumns input, AnalysisContext context) {
         return TimeZones.withinServers(
-                () -> expressionsInCurrentZone(expressions, input, CallSettings.withoutScalarFlags(context)));
+                () -> expressionsInCurrentZone(expressions, input, CallSettingsRewriter.withoutScalarFlags(context)));
     }
 
     /** Expressions of one row that a statement brings, such as a mutation's condition. */

@@ -17,7 +17,7 @@ import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
-import dev.penstock.internal.sql.print.ColumnNames;
+import dev.penstock.internal.sql.print.ResultColumnNames;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
 import dev.penstock.spi.SqlQuoting;
@@ -81,7 +81,7 @@ final class AnalyzerFunctions {
     }
 
     /** The arguments of a function that {@link #seesNames}, and then their names. */
-    static List<Term> withNames(List<Term> arguments, List<Expression> expressions, ColumnNames names) {
+    static List<Term> withNames(List<Term> arguments, List<Expression> expressions, ResultColumnNames names) {
         Term list = new Constant(
                 new ArrayType(STRING),
                 expressions.stream().map(names::of).map(Bytes::of).toList());

@@ -8,22 +8,22 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
-import dev.penstock.internal.sql.analyze.step.Constants;
 import dev.penstock.internal.sql.analyze.step.GroupByCollector;
+import dev.penstock.internal.sql.analyze.step.LiteralConstants;
 import dev.penstock.internal.sql.analyze.step.ResolvedExpression;
 import dev.penstock.internal.sql.analyze.step.RowExpandingCalls;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
-import dev.penstock.internal.sql.analyze.step.WindowCalls;
+import dev.penstock.internal.sql.analyze.step.WindowCallCollector;
 import dev.penstock.internal.sql.function.LambdaArgument;
-import dev.penstock.internal.sql.function.ScalarCalls;
+import dev.penstock.internal.sql.function.ScalarCallResolver;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Argument;
 import dev.penstock.internal.sql.plan.Term.Call;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.TermTraits;
-import dev.penstock.internal.sql.print.ColumnNames;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
+import dev.penstock.internal.sql.print.ResultColumnNames;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Aliased;
 import dev.penstock.internal.sql.syntax.Expression.FunctionCall;
@@ -49,12 +49,12 @@ final class ExpressionResolver {
     private static final Set<String> SET_FUNCTIONS = Set.of("in", "notIn", "globalIn", "globalNotIn");
 
     private final OuterScope surroundings;
-    private final ScalarCalls functions;
+    private final ScalarCallResolver functions;
     private final FromColumns columns;
     private final Aliases aliases;
-    private final Subqueries subqueries;
+    private final SubqueryPlanner subqueries;
     private final NameResolver names;
-    private final CallSettings settings;
+    private final CallSettingsRewriter settings;
 
     /** The calls of randConstant. An expression may be resolved several times, and must have the same value each time. */
     private final Map<String, ResolvedExpression> randomConstants = new HashMap<>();
@@ -64,9 +64,9 @@ final class ExpressionResolver {
         this.functions = surroundings.functions();
         this.columns = columns;
         this.aliases = aliases;
-        this.subqueries = new Subqueries(surroundings);
+        this.subqueries = new SubqueryPlanner(surroundings);
         this.names = new NameResolver(surroundings, columns, aliases, this::resolve);
-        this.settings = new CallSettings(surroundings.context().settings());
+        this.settings = new CallSettingsRewriter(surroundings.context().settings());
     }
 
     ResolvedExpression resolve(Expression expression, SelectStage stage) {
@@ -94,7 +94,7 @@ final class ExpressionResolver {
         if (expression instanceof Literal literal) {
             String text = ExpressionPrinter.oneLine(literal);
             surroundings.budget().spendOnText(text.length());
-            return new ResolvedExpression(Constants.of(literal), text, null);
+            return new ResolvedExpression(LiteralConstants.of(literal), text, null);
         }
         if (expression instanceof Identifier identifier) {
             return names.identifier(identifier, scope);
@@ -128,8 +128,8 @@ final class ExpressionResolver {
                                 : "An asterisk cannot stand here");
     }
 
-    private Subqueries.Site site(ExpressionScope scope) {
-        return new Subqueries.Site(
+    private SubqueryPlanner.Site site(ExpressionScope scope) {
+        return new SubqueryPlanner.Site(
                 name -> names.column(name, scope).or(() -> surroundings.outer().find(name)), scope.isInLambda());
     }
 
@@ -157,7 +157,7 @@ final class ExpressionResolver {
         if (ofShard.isPresent()) {
             return resolve(ofShard.get(), scope);
         }
-        if (WindowCalls.needsWindow(name)) {
+        if (WindowCallCollector.needsWindow(name)) {
             throw new PenstockException(BAD_ARGUMENTS, "Function " + name + " needs a window. Add OVER");
         }
         return functions.aggregates().isAggregate(name) ? aggregate(invocation, scope) : call(invocation, scope);
@@ -190,7 +190,7 @@ final class ExpressionResolver {
     }
 
     private ResolvedExpression windowed(WindowedCall call, ExpressionScope scope) {
-        WindowCalls windows = scope.stage().windows();
+        WindowCallCollector windows = scope.stage().windows();
         if (windows == null) {
             throw new PenstockException(
                     ILLEGAL_AGGREGATION,
@@ -242,7 +242,7 @@ final class ExpressionResolver {
         }
         if (arrow == null && AnalyzerFunctions.seesNames(name)) {
             List<Expression> written = expand(given, scope);
-            ColumnNames naming = new ColumnNames(names::nameOf);
+            ResultColumnNames naming = new ResultColumnNames(names::nameOf);
             return ResolvedExpression.of(
                     functions.call(name, AnalyzerFunctions.withNames(terms, written, naming)),
                     name + written.stream().map(naming::of).toList(),
@@ -257,9 +257,9 @@ final class ExpressionResolver {
                 terms);
         if (name.equals("tuple") && settings.namesTuples()) {
             List<String> written = expand(given, scope).stream()
-                    .map(new ColumnNames(names::nameOf)::of)
+                    .map(new ResultColumnNames(names::nameOf)::of)
                     .toList();
-            return ResolvedExpression.of(CallSettings.named(result, written), name + written, parts);
+            return ResolvedExpression.of(CallSettingsRewriter.named(result, written), name + written, parts);
         }
         ResolvedExpression resolved = ResolvedExpression.of(result, name, parts);
         if (name.equals("randConstant")) {
@@ -336,7 +336,7 @@ final class ExpressionResolver {
     }
 
     private List<Expression> expand(List<Expression> expressions, ExpressionScope scope) {
-        Asterisks asterisks = new Asterisks(
+        AsteriskExpander asterisks = new AsteriskExpander(
                 columns, expression -> resolve(expression, scope).term().type());
         List<Expression> expanded = new ArrayList<>();
         for (Expression expression : expressions) {

@@ -91,7 +91,7 @@ final class FromColumns {
     private static Term computed(ColumnDeclaration column, FromColumns columns, OuterScope surroundings) {
         Expression expression = requireNonNull(column.computed()).expression();
         ExpressionResolver resolver = new ExpressionResolver(
-                surroundings.over(CallSettings.withoutScalarFlags(surroundings.context())),
+                surroundings.over(CallSettingsRewriter.withoutScalarFlags(surroundings.context())),
                 columns,
                 new Aliases(Stream.of(expression)));
         return Casts.to(

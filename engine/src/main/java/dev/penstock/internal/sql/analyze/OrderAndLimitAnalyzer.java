@@ -11,9 +11,9 @@ import static dev.penstock.spi.ErrorCode.NOT_IMPLEMENTED;
 import com.google.common.math.LongMath;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.type.Types;
-import dev.penstock.internal.sql.analyze.step.Constants;
 import dev.penstock.internal.sql.analyze.step.FillPlanner;
 import dev.penstock.internal.sql.analyze.step.FillRange;
+import dev.penstock.internal.sql.analyze.step.LiteralConstants;
 import dev.penstock.internal.sql.analyze.step.RowOrderPreserver;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.function.cast.Casts;
@@ -210,7 +210,7 @@ final class OrderAndLimitAnalyzer {
     private OptionalLong count(@Nullable Expression expression) {
         return expression == null
                 ? OptionalLong.empty()
-                : OptionalLong.of(Constants.count(
+                : OptionalLong.of(LiteralConstants.count(
                         expression,
                         resolver.resolve(expression, SelectStage.ROW).term(),
                         surroundings.context(),

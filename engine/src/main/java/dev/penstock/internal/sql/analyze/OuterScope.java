@@ -8,7 +8,7 @@ import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Setting;
 import dev.penstock.internal.sql.analyze.step.ResolvedExpression;
 import dev.penstock.internal.sql.context.AnalysisContext;
-import dev.penstock.internal.sql.function.ScalarCalls;
+import dev.penstock.internal.sql.function.ScalarCallResolver;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Term;
@@ -77,8 +77,8 @@ record OuterScope(
         this(context, new AnalysisLimits(), Map.of(), Map.of(), Outer.none(), parameters);
     }
 
-    ScalarCalls functions() {
-        return new ScalarCalls(BuiltInFunctions.TABLE, context);
+    ScalarCallResolver functions() {
+        return new ScalarCallResolver(BuiltInFunctions.TABLE, context);
     }
 
     /** With what a SELECT adds in its WITH and its SETTINGS. */

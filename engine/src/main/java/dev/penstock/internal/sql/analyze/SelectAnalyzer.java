@@ -8,13 +8,13 @@ import static java.util.Objects.requireNonNull;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.QuerySettings;
 import dev.penstock.internal.base.setting.Settings;
-import dev.penstock.internal.sql.analyze.step.Assignments;
+import dev.penstock.internal.sql.analyze.step.ExpressionVariables;
 import dev.penstock.internal.sql.analyze.step.GroupByCollector;
 import dev.penstock.internal.sql.analyze.step.ResolvedExpression;
 import dev.penstock.internal.sql.analyze.step.RowExpandingCalls;
 import dev.penstock.internal.sql.analyze.step.RowOrderPreserver;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
-import dev.penstock.internal.sql.analyze.step.WindowCalls;
+import dev.penstock.internal.sql.analyze.step.WindowCallCollector;
 import dev.penstock.internal.sql.optimize.RowLimits;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
@@ -26,7 +26,7 @@ import dev.penstock.internal.sql.plan.Relation.Project;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.plan.TermTraits;
-import dev.penstock.internal.sql.print.ColumnNames;
+import dev.penstock.internal.sql.print.ResultColumnNames;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.Expression.Aliased;
 import dev.penstock.internal.sql.syntax.Expression.Asterisk;
@@ -55,11 +55,11 @@ final class SelectAnalyzer {
     private final ExpressionResolver resolver;
     private final RowExpandingCalls expansions = new RowExpandingCalls();
     private final GroupByCollector grouping;
-    private final WindowCalls windows;
+    private final WindowCallCollector windows;
     private final SelectStage stage;
     private final List<Expression> items;
     private final List<ResolvedExpression> afterGrouping = new ArrayList<>();
-    private final Assignments results = new Assignments();
+    private final ExpressionVariables results = new ExpressionVariables();
 
     private final @Nullable Term where;
     private final @Nullable Term having;
@@ -78,7 +78,7 @@ final class SelectAnalyzer {
         this.resolver = new ExpressionResolver(surroundings, from.columns(), aliases);
         this.grouping =
                 new GroupByCollector(select.groupBy().subtotals(), settings.get(QuerySettings.GROUP_BY_USE_NULLS));
-        this.windows = new WindowCalls(select.windows(), surroundings.functions());
+        this.windows = new WindowCallCollector(select.windows(), surroundings.functions());
         this.stage = new SelectStage(expansions, grouping, windows);
         this.items = resolver.expand(select.items(), trialStage());
         if (items.isEmpty()) {
@@ -99,8 +99,8 @@ final class SelectAnalyzer {
         this.having = condition(select.having(), stage.beforeWindows());
         this.qualify = condition(select.qualify(), stage);
         List<Variable> variables = items.stream().map(this::result).toList();
-        ColumnNames names =
-                new ColumnNames(resolver::nameOf, asterisk -> resolver.expand(List.of(asterisk), trialStage()));
+        ResultColumnNames names =
+                new ResultColumnNames(resolver::nameOf, asterisk -> resolver.expand(List.of(asterisk), trialStage()));
         this.outputs = IntStream.range(0, items.size())
                 .mapToObj(i -> new Plan.Output(names.of(items.get(i)), variables.get(i)))
                 .toList();
@@ -259,7 +259,7 @@ final class SelectAnalyzer {
         return new SelectStage(
                 new RowExpandingCalls(),
                 new GroupByCollector(Subtotals.NONE, false),
-                new WindowCalls(select.windows(), surroundings.functions()));
+                new WindowCallCollector(select.windows(), surroundings.functions()));
     }
 
     /** In GROUP BY, ORDER BY and LIMIT BY, a bare number is the position of a result column, and ALL is all of them. */

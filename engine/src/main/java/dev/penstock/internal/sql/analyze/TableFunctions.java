@@ -19,7 +19,7 @@ import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.Supertypes;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.sql.analyze.step.Constants;
+import dev.penstock.internal.sql.analyze.step.LiteralConstants;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.context.ClusterFunction;
@@ -254,8 +254,8 @@ record TableFunctions(FunctionCall call, OuterScope surroundings) {
     private List<Long> counts(int least, int most, String usage) {
         requireArguments(least, most, usage);
         return call.arguments().stream()
-                .map(argument ->
-                        Constants.count(argument, term(argument), surroundings.context(), ILLEGAL_TYPE_OF_ARGUMENT))
+                .map(argument -> LiteralConstants.count(
+                        argument, term(argument), surroundings.context(), ILLEGAL_TYPE_OF_ARGUMENT))
                 .toList();
     }
 

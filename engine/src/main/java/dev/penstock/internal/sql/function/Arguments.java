@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
  * than once.
  */
 public final class Arguments {
-    private final ScalarCalls functions;
+    private final ScalarCallResolver functions;
     private final String name;
     private final List<Term> terms;
     private final @Nullable LambdaArgument lambda;
 
-    Arguments(ScalarCalls functions, String name, List<Term> terms, @Nullable LambdaArgument lambda) {
+    Arguments(ScalarCallResolver functions, String name, List<Term> terms, @Nullable LambdaArgument lambda) {
         this.functions = functions;
         this.name = name;
         this.terms = terms;

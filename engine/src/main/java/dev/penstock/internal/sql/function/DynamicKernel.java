@@ -6,8 +6,8 @@ import dev.penstock.internal.base.dynamic.DynamicValues;
 import dev.penstock.internal.base.type.DynamicType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.plan.ColumnKernel;
-import dev.penstock.internal.sql.plan.KernelCalls;
 import dev.penstock.internal.sql.plan.KernelInput;
+import dev.penstock.internal.sql.plan.KernelRunner;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Call;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -35,7 +35,7 @@ public record DynamicKernel(ColumnKernel general, UnaryOperator<Term> forPlain, 
     public Term of(Type type, Term value) {
         KernelCall call = new KernelCall(type, List.of(value), this);
         return value instanceof Constant
-                ? new Constant(type, KernelCalls.evaluate(call))
+                ? new Constant(type, KernelRunner.evaluate(call))
                 : new Call("", type, List.of(), call);
     }
 

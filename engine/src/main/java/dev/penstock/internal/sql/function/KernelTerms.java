@@ -2,7 +2,7 @@ package dev.penstock.internal.sql.function;
 
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.plan.ColumnKernel;
-import dev.penstock.internal.sql.plan.KernelCalls;
+import dev.penstock.internal.sql.plan.KernelRunner;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -18,7 +18,7 @@ public final class KernelTerms {
     public static Term of(Type type, ColumnKernel kernel, Term... operands) {
         KernelCall call = KernelCall.of(type, kernel, List.of(operands));
         return call.operands().stream().allMatch(Constant.class::isInstance)
-                ? new Constant(type, KernelCalls.evaluate(call))
+                ? new Constant(type, KernelRunner.evaluate(call))
                 : call;
     }
 

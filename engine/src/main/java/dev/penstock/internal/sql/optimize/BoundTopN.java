@@ -3,10 +3,10 @@ package dev.penstock.internal.sql.optimize;
 import dev.penstock.internal.base.column.ValueOrder;
 import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.function.FunctionContext;
-import dev.penstock.internal.sql.function.ScalarCalls;
+import dev.penstock.internal.sql.function.ScalarCallResolver;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.function.monotonic.MonotonicFunctions;
-import dev.penstock.internal.sql.optimize.RowExpressions.Placed;
+import dev.penstock.internal.sql.optimize.RowExpressionReducer.Placed;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Assignment;
@@ -63,7 +63,7 @@ record BoundTopN(FunctionContext environment) implements Rule {
         if (count == 0 || count > MOST_RESULT_ROWS - limit.offset() || !(leaf instanceof PrunableScan scan)) {
             return limit;
         }
-        List<ColumnOrder> order = order(sort.keys(), new RowExpressions(scan.columns(), projections));
+        List<ColumnOrder> order = order(sort.keys(), new RowExpressionReducer(scan.columns(), projections));
         Sort leading = new Sort(sort.input(), sort.keys().subList(0, order.size()));
         List<?> last = order.isEmpty() ? List.of() : lastKeys(leading, limit.offset() + count, order);
         return last.isEmpty()
@@ -75,7 +75,7 @@ record BoundTopN(FunctionContext environment) implements Rule {
     }
 
     /** The columns behind the first keys. A comparison fails for NULL and nan, so those must come last. */
-    private static List<ColumnOrder> order(List<SortKey> keys, RowExpressions expressions) {
+    private static List<ColumnOrder> order(List<SortKey> keys, RowExpressionReducer expressions) {
         return keys.stream()
                 .limit(MOST_KEYS)
                 .takeWhile(key -> !key.nullsFirst())
@@ -136,7 +136,7 @@ record BoundTopN(FunctionContext environment) implements Rule {
 
     /** For two ascending keys it is {@code a <= x AND (a < x OR b <= y)}. DuckDB tests the first comparison as it reads. */
     private Term isNotAfter(List<SortKey> keys, List<?> values) {
-        ScalarCalls functions = new ScalarCalls(BuiltInFunctions.TABLE, environment);
+        ScalarCallResolver functions = new ScalarCallResolver(BuiltInFunctions.TABLE, environment);
         SortKey key = keys.get(0);
         List<Term> operands = List.of(key.term(), new Constant(key.term().type().bare(), values.get(0)));
         Term notAfter = functions.call(key.descending() ? "greaterOrEquals" : "lessOrEquals", operands);

@@ -15,7 +15,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.base.type.ZonedType;
-import dev.penstock.internal.sql.function.cast.NumberValues;
+import dev.penstock.internal.sql.function.cast.BoxedNumberConversions;
 import dev.penstock.internal.sql.function.operator.ComparedConstants;
 import dev.penstock.internal.sql.plan.RowExpression;
 import dev.penstock.internal.sql.plan.ScanCondition;
@@ -117,7 +117,8 @@ record ComparisonConditions(RowExpression subject) {
                 || (source.isDate() && type.isDateTime() && ((Long) value < 1 || (Long) value > LAST_SAFE_DAY))) {
             return ALWAYS;
         }
-        BigDecimal number = NumberValues.exact(source, value).multiply(source.isDate() ? DAY_SECONDS : BigDecimal.ONE);
+        BigDecimal number =
+                BoxedNumberConversions.exact(source, value).multiply(source.isDate() ? DAY_SECONDS : BigDecimal.ONE);
         BigDecimal error = error(source, number);
         BigDecimal limit = isUpper ? number.add(error) : number.subtract(error);
         if (type.kind() == TypeKind.FLOAT) {

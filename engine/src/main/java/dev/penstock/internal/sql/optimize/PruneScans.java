@@ -1,6 +1,6 @@
 package dev.penstock.internal.sql.optimize;
 
-import dev.penstock.internal.sql.optimize.RowExpressions.Placed;
+import dev.penstock.internal.sql.optimize.RowExpressionReducer.Placed;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Aggregate;
@@ -78,8 +78,8 @@ final class PruneScans implements Rule {
 
     private Relation prune(Relation node, Above above) {
         if (node instanceof PrunableScan scan) {
-            ScanConditions conditions =
-                    new ScanConditions(new RowExpressions(scan.columns(), above.projections()), this::evaluate);
+            ScanConditionBuilder conditions = new ScanConditionBuilder(
+                    new RowExpressionReducer(scan.columns(), above.projections()), this::evaluate);
             return scan.reader()
                     .apply(ScanCondition.all(above.filters().stream().map(filter -> conditions.where(filter, true))));
         }

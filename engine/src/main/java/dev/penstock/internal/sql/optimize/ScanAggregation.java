@@ -3,7 +3,7 @@ package dev.penstock.internal.sql.optimize;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.AggregateFunctionType;
 import dev.penstock.internal.sql.function.FunctionContext;
-import dev.penstock.internal.sql.function.ScalarCalls;
+import dev.penstock.internal.sql.function.ScalarCallResolver;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.plan.ProjectionColumn;
 import dev.penstock.internal.sql.plan.Relation;
@@ -102,14 +102,14 @@ public record ScanAggregation(PrunableScan scan, List<Term> filters, List<Term> 
 
     /** The column that would hold a term's values. Empty if the term cannot be compared with others. */
     public Optional<ProjectionColumn> valuesOf(Term term) {
-        return RowExpressions.of(term, scan.columns())
+        return RowExpressionReducer.of(term, scan.columns())
                 .map(expression -> ProjectionColumn.ofValues(expression, term.type()));
     }
 
     /** The column that would hold a call's states. Empty if there are none, or if an argument cannot be compared with others. */
     public Optional<ProjectionColumn> statesOf(NamedCall call, FunctionContext environment) {
         List<RowExpression> arguments = call.arguments().stream()
-                .flatMap(argument -> RowExpressions.of(argument, scan.columns()).stream())
+                .flatMap(argument -> RowExpressionReducer.of(argument, scan.columns()).stream())
                 .toList();
         if (arguments.size() < call.arguments().size()) {
             return Optional.empty();
@@ -129,13 +129,13 @@ public record ScanAggregation(PrunableScan scan, List<Term> filters, List<Term> 
 
     /** An aggregate that gives the function's state. The arguments are variables or constants. */
     public static Term state(String function, List<Term> arguments, FunctionContext environment) {
-        return new ScalarCalls(BuiltInFunctions.TABLE, environment)
+        return new ScalarCallResolver(BuiltInFunctions.TABLE, environment)
                 .aggregates()
                 .call(function + "State", List.of(), arguments);
     }
 
     static Term merged(String function, Variable state, FunctionContext environment) {
-        return new ScalarCalls(BuiltInFunctions.TABLE, environment)
+        return new ScalarCallResolver(BuiltInFunctions.TABLE, environment)
                 .aggregates()
                 .call(function + "Merge", List.of(), List.of(state));
     }

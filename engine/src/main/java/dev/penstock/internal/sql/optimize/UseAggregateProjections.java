@@ -112,10 +112,10 @@ record UseAggregateProjections(FunctionContext environment) implements Rule {
         }
 
         private ScanCondition condition() {
-            ScanConditions conditions =
-                    new ScanConditions(new RowExpressions(query.scan().columns(), List.of()), environment::evaluate);
+            ScanConditionBuilder conditions = new ScanConditionBuilder(
+                    new RowExpressionReducer(query.scan().columns(), List.of()), environment::evaluate);
             return ScanCondition.all(query.filters().stream()
-                    .map(filter -> conditions.where(new RowExpressions.Placed(filter, 0), true)));
+                    .map(filter -> conditions.where(new RowExpressionReducer.Placed(filter, 0), true)));
         }
 
         /** The outputs are the query's keys, and then its states. */

@@ -188,7 +188,7 @@ record AccessClauseParser(TokenStream tokens, ExpressionParser expressions, Enti
     private String value() {
         return tokens.at("{")
                 ? tokens.bracketed().toString()
-                : String.valueOf(Literals.accept(tokens)
+                : String.valueOf(LiteralParser.accept(tokens)
                         .orElseThrow(() -> tokens.expected("a number or a string in single quotes"))
                         .value());
     }

@@ -54,7 +54,7 @@ final class AsteriskParser {
         SourcePosition place = tokens.place();
         return tokens.peek().isName()
                 ? new Identifier(List.of(tokens.dottedName()), place)
-                : Literals.string(tokens.string(), place);
+                : LiteralParser.string(tokens.string(), place);
     }
 
     private Aliased replacement() {

@@ -122,7 +122,7 @@ final class BackupParser {
 
     private boolean flag(String setting) {
         SourcePosition place = tokens.place();
-        return switch (Literals.accept(tokens)
+        return switch (LiteralParser.accept(tokens)
                 .map(literal -> String.valueOf(literal.value()))
                 .orElse("")) {
             case "0", "false" -> false;

@@ -53,7 +53,7 @@ final class CollectionParser {
             tokens.expect("=");
             Literal value = tokens.at("{")
                     ? QueryParameters.literal(tokens)
-                    : Literals.accept(tokens)
+                    : LiteralParser.accept(tokens)
                             .filter(literal -> literal.value() != null)
                             .orElseThrow(() -> tokens.expected("a number or a string in single quotes"));
             if (values.put(key, value) != null) {

@@ -292,13 +292,14 @@ final class ExpressionParser {
         }
         boolean signed = tokens.at("-");
         Token digits = tokens.peek(signed ? 1 : 0);
-        Optional<Literal> literal = Literals.accept(tokens);
+        Optional<Literal> literal = LiteralParser.accept(tokens);
         if (literal.isPresent()) {
             // A number is cast from its text, so that 0.1::Decimal(38, 30) is exact.
             boolean castFromText = digits.form() == Token.Form.NUMBER
                     && tokens.at("::")
                     && digits.text().matches("[-+0-9.eE]+");
-            return suffixed(castFromText ? Literals.string((signed ? "-" : "") + digits.text(), place) : literal.get());
+            return suffixed(
+                    castFromText ? LiteralParser.string((signed ? "-" : "") + digits.text(), place) : literal.get());
         }
         return tokens.accept("-") ? FunctionCall.of("negate", place, above(UNARY)) : suffixed(operands.operand());
     }
@@ -312,7 +313,7 @@ final class ExpressionParser {
                 tokens.expect("]");
             } else if (tokens.accept(".")) {
                 Literal element = tokens.peek().isName()
-                        ? Literals.string(tokens.name(), place)
+                        ? LiteralParser.string(tokens.name(), place)
                         : new Literal(BigInteger.valueOf(tokens.integer()), place);
                 result = FunctionCall.of("tupleElement", place, result, element);
             } else if (tokens.accept("::")) {

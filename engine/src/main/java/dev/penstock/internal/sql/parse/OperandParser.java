@@ -82,7 +82,7 @@ final class OperandParser {
         }
         if (tokens.peek(1).form() == Token.Form.STRING && (tokens.at("DATE") || tokens.at("TIMESTAMP"))) {
             String function = tokens.next().is("DATE") ? "toDate" : "toDateTime";
-            return FunctionCall.of(function, place, Literals.string(tokens.string(), place));
+            return FunctionCall.of(function, place, LiteralParser.string(tokens.string(), place));
         }
         return tokens.peek(1).is("(") ? invocation(place) : identifier(place);
     }
@@ -252,7 +252,7 @@ final class OperandParser {
         }
         String trim = TRIMS.get(word);
         if (function.equals("TRIM") && trim != null && tokens.accept(word)) {
-            Expression characters = tokens.at("FROM") ? Literals.string(" ", place) : expressions.expression();
+            Expression characters = tokens.at("FROM") ? LiteralParser.string(" ", place) : expressions.expression();
             return FunctionCall.of(trim, place, expressions.after("FROM"), characters);
         }
         return null;
@@ -263,7 +263,8 @@ final class OperandParser {
         Optional<IntervalType> unit = IntervalType.abbreviated(tokens.peek(1).is(",") ? firstWord : "");
         List<Expression> arguments = new ArrayList<>(tokens.commaSeparated(expressions::aliased));
         if (function.endsWith("DIFF")) {
-            unit.ifPresent(type -> arguments.set(0, Literals.string(type.name().toLowerCase(Locale.ROOT), place)));
+            unit.ifPresent(type ->
+                    arguments.set(0, LiteralParser.string(type.name().toLowerCase(Locale.ROOT), place)));
             return new FunctionCall("dateDiff", List.of(), List.copyOf(arguments), place);
         }
         String operator = function.endsWith("ADD") ? "plus" : "minus";

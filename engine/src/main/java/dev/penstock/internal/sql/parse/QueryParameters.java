@@ -70,7 +70,7 @@ final class QueryParameters {
         Literal value = new Literal(literal, place);
         return type == SimpleType.STRING
                 ? value
-                : FunctionCall.of("_CAST", place, value, Literals.string(type.toString(), place));
+                : FunctionCall.of("_CAST", place, value, LiteralParser.string(type.toString(), place));
     }
 
     /** The text is spelled as in TabSeparated. */

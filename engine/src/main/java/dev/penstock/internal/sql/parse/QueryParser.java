@@ -206,7 +206,7 @@ final class QueryParser {
             return LimitClause.NONE;
         }
         tokens.next();
-        return new LimitClause(Literals.accept(tokens).orElseThrow(), null, List.of(), false);
+        return new LimitClause(LiteralParser.accept(tokens).orElseThrow(), null, List.of(), false);
     }
 
     private LimitClause limit(OrderBy orderBy) {
@@ -349,7 +349,7 @@ final class QueryParser {
     private Literal valueOf(String name) {
         if (name.startsWith(QuerySettings.PARAMETER_PREFIX) && tokens.peek().isName()) {
             SourcePosition place = tokens.place();
-            return Literals.accept(tokens).orElseGet(() -> Literals.string(tokens.dottedName(), place));
+            return LiteralParser.accept(tokens).orElseGet(() -> LiteralParser.string(tokens.dottedName(), place));
         }
         boolean isList =
                 (name.startsWith(QuerySettings.PARAMETER_PREFIX) || name.equals(QuerySettings.TABLE_FILTERS.name()))
@@ -360,7 +360,8 @@ final class QueryParser {
     private Literal settingValue() {
         return tokens.at("{")
                 ? QueryParameters.literal(tokens)
-                : Literals.accept(tokens).orElseThrow(() -> tokens.expected("a number or a string in single quotes"));
+                : LiteralParser.accept(tokens)
+                        .orElseThrow(() -> tokens.expected("a number or a string in single quotes"));
     }
 
     private @Nullable Expression clause(String keyword) {

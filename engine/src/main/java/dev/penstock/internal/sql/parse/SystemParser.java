@@ -168,12 +168,12 @@ final class SystemParser {
         Expression value = switch (target) {
             case EARLIEST, LATEST -> null;
             case OFFSET ->
-                FunctionCall.of("accurateCast", place, expressions.expression(), Literals.string("Int64", place));
+                FunctionCall.of("accurateCast", place, expressions.expression(), LiteralParser.string("Int64", place));
             case TIMESTAMP ->
                 FunctionCall.of(
                         "parseDateTime64BestEffort",
                         place,
-                        Literals.string(tokens.string(), place),
+                        LiteralParser.string(tokens.string(), place),
                         new Literal(BigInteger.valueOf(3), place));
         };
         return new SeekKafka(table, topic, partition, target, value);

@@ -156,7 +156,7 @@ final class TypeParser {
     }
 
     private Object parameter() {
-        Object value = Literals.accept(tokens).map(Literal::value).orElse(null);
+        Object value = LiteralParser.accept(tokens).map(Literal::value).orElse(null);
         if (value instanceof BigInteger integer) {
             return integer.longValue();
         }

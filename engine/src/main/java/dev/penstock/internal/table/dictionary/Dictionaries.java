@@ -61,7 +61,7 @@ public final class Dictionaries implements DictionaryProvider {
     private record Copy(
             Dictionary dictionary,
             Instant checked,
-            SourceVersion version,
+            DictionarySourceVersion version,
             Optional<List<@Nullable Object>> invalidation) {}
 
     /** @param count how many loads have failed in a row */
@@ -101,15 +101,15 @@ public final class Dictionaries implements DictionaryProvider {
     }
 
     private final Map<UUID, Entry> entries = new ConcurrentHashMap<>();
-    private final ExternalSources externalSources;
+    private final ExternalDictionarySources externalSources;
 
     public Dictionaries(Path userFiles) {
-        externalSources = new ExternalSources(userFiles);
+        externalSources = new ExternalDictionarySources(userFiles);
     }
 
     @Override
     public TableInput rows(TableName name, QueryContext context) {
-        return DictionaryRows.input(get(name, context));
+        return DictionaryLoader.input(get(name, context));
     }
 
     @Override
@@ -194,14 +194,14 @@ public final class Dictionaries implements DictionaryProvider {
         Supplier<DictionarySource.Load> planner = () -> {
             QueryContext context =
                     caller.withDefaultSettings().within(table.name()).as(AccessContext.SERVER);
-            DictionaryRows rows = new DictionaryRows(structure);
+            DictionaryLoader rows = new DictionaryLoader(structure);
             Plan plan = rows.plan(context.open(table.name(), false));
             List<@Nullable Object> defaults = structure.fields().stream()
                     .<@Nullable Object>map(field -> DefaultValues.of(field.type()))
                     .toList();
             return new DictionarySource.Load(
                     () -> new Dictionary(structure, defaults, rows.read(plan, context)),
-                    SourceVersion.ofParts(table, context),
+                    DictionarySourceVersion.ofParts(table, context),
                     Optional::empty);
         };
         return load(table, known, false, planner, caller);

@@ -52,7 +52,7 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
      */
     record Load(
             Supplier<Dictionary> rows,
-            SourceVersion version,
+            DictionarySourceVersion version,
             Supplier<Optional<List<@Nullable Object>>> invalidation) {}
 
     public static Optional<DictionarySource> of(Table table) {
@@ -77,7 +77,7 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
 
     /** The first table that it reads. */
     public Optional<TableName> table() {
-        return isExternal() ? Optional.empty() : new LocalSource(name, definition).table();
+        return isExternal() ? Optional.empty() : new LocalDictionarySource(name, definition).table();
     }
 
     /** The user that a source of this node's tables names. */
@@ -124,7 +124,7 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
     public String description() {
         DictionaryClause source = definition.source();
         return switch (source.name()) {
-            case "HTTP" -> new HttpSource(source).location();
+            case "HTTP" -> new HttpDictionarySource(source).location();
             case "FILE" -> "File: " + source.require("PATH") + " " + source.require("FORMAT");
             default ->
                 "ClickHouse: "
@@ -133,7 +133,7 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
         };
     }
 
-    void check(ExternalSources external, QueryContext context) {
+    void check(ExternalDictionarySources external, QueryContext context) {
         layout().check();
         if (isExternal()) {
             external.check(definition.source());
@@ -146,7 +146,7 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
                                         definition.source().name()));
             }
         } else {
-            new LocalSource(name, definition).check(context);
+            new LocalDictionarySource(name, definition).check(context);
         }
         try {
             plan(external, context, isExternal() ? context.access().forStoredExpressions() : loader(context));
@@ -158,11 +158,11 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
     }
 
     /** All sessions share the result, so only the dictionary's own settings shape it. */
-    Load plan(ExternalSources external, QueryContext caller) {
+    Load plan(ExternalDictionarySources external, QueryContext caller) {
         return plan(external, caller, loader(caller));
     }
 
-    private Load plan(ExternalSources external, QueryContext caller, AccessContext access) {
+    private Load plan(ExternalDictionarySources external, QueryContext caller, AccessContext access) {
         QueryContext context = caller.withDefaultSettings()
                 .as(access)
                 .with(new SettingsClause(Maps.filterKeys(
@@ -170,15 +170,15 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
                         setting -> !Set.of(LAZY_LOAD, REQUIRES_USER).contains(setting))))
                 .within(name);
         DictionaryStructure structure = layout().structure();
-        DictionaryRows rows = new DictionaryRows(structure);
+        DictionaryLoader rows = new DictionaryLoader(structure);
         List<@Nullable Object> defaults = defaults(structure, context);
         if (isExternal()) {
             return new Load(
                     () -> new Dictionary(structure, defaults, external.read(definition.source(), rows, context)),
-                    SourceVersion.ANY,
+                    DictionarySourceVersion.ANY,
                     Optional::empty);
         }
-        LocalSource source = new LocalSource(name, definition);
+        LocalDictionarySource source = new LocalDictionarySource(name, definition);
         PlanDependencies dependencies = new PlanDependencies();
         Plan plan = rows.plan(new PlanInput(Analyzer.query(source.query(), dependencies.watch(context))));
         Optional<Plan> invalidation = source.planInvalidation(context);
@@ -188,18 +188,19 @@ public record DictionarySource(TableName name, DictionaryDefinition definition) 
                 () -> invalidation.map(query -> firstRow(query, context)));
     }
 
-    private SourceVersion version(PlanDependencies dependencies, QueryContext context) {
+    private DictionarySourceVersion version(PlanDependencies dependencies, QueryContext context) {
         if (!layout().followsSource()) {
-            return SourceVersion.ANY;
+            return DictionarySourceVersion.ANY;
         }
         List<TableName> read = dependencies.names().toList();
         return Optional.of(read)
                 .filter(names -> names.size() == 1 && dependencies.isCacheable())
                 .flatMap(names -> context.catalog().find(names.get(0)))
                 .filter(table -> context.storages().mergeTree(table).isPresent())
-                .map(table -> SourceVersion.ofParts(table, context))
-                .orElseGet(() ->
-                        layout().isDirect() ? SourceVersion.ofStatement(context) : SourceVersion.ofCommit(context));
+                .map(table -> DictionarySourceVersion.ofParts(table, context))
+                .orElseGet(() -> layout().isDirect()
+                        ? DictionarySourceVersion.ofStatement(context)
+                        : DictionarySourceVersion.ofCommit(context));
     }
 
     private static List<@Nullable Object> firstRow(Plan query, QueryContext context) {

@@ -211,7 +211,7 @@ final class FileArguments {
                         .orElseThrow(() -> new PenstockException(
                                 ErrorCode.NOT_IMPLEMENTED,
                                 "The compression must be auto or one of " + Arrays.toString(Compression.values()))))
-                .orElseGet(() -> FileNames.compression(path));
+                .orElseGet(() -> FileExtensions.compression(path));
     }
 
     Optional<List<ColumnDeclaration>> structure() {

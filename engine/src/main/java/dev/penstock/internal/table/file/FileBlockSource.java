@@ -22,12 +22,13 @@ final class FileBlockSource implements BlockSource {
     private static final int MAXIMUM_BLOCK_ROWS = 65_536;
 
     private final Iterator<FileStore.Entry> files;
-    private final Function<FileStore.Entry, FileRows> reader;
+    private final Function<FileStore.Entry, FileRowReader> reader;
     private final ZoneId zone;
-    private @Nullable FileRows rows;
+    private @Nullable FileRowReader rows;
     private int blockRows = FIRST_BLOCK_ROWS;
 
-    FileBlockSource(Iterator<FileStore.Entry> files, Function<FileStore.Entry, FileRows> reader, Settings settings) {
+    FileBlockSource(
+            Iterator<FileStore.Entry> files, Function<FileStore.Entry, FileRowReader> reader, Settings settings) {
         this.files = files;
         this.reader = reader;
         this.zone = QuerySettings.timeZone(settings);
@@ -51,7 +52,7 @@ final class FileBlockSource implements BlockSource {
 
     @Override
     public void close() {
-        try (FileRows open = rows) {
+        try (FileRowReader open = rows) {
             rows = null;
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -7,7 +7,7 @@ import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.exec.job.DiskHeadroom;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.internal.format.compression.Compression;
-import dev.penstock.internal.format.input.ByteRanges;
+import dev.penstock.internal.format.input.RandomAccessSource;
 import dev.penstock.internal.parts.parquet.ParquetSlices;
 import dev.penstock.spi.ErrorCode;
 import java.io.BufferedInputStream;
@@ -83,7 +83,7 @@ final class FileContent implements Closeable {
 
     /** A file whose pieces cannot be fetched is first copied to the directory. */
     ParquetSlices parquet(Path temporaryDirectory) throws IOException {
-        ByteRanges ranges;
+        RandomAccessSource ranges;
         long sizeBytes;
         if (hasRanges()) {
             ranges = (offset, length) ->
@@ -99,7 +99,7 @@ final class FileContent implements Closeable {
             while (ByteStreams.limit(stream(), 1 << 20).transferTo(Channels.newOutputStream(copy)) > 0) {
                 DiskHeadroom.require(temporaryDirectory, "read smaller files");
             }
-            ranges = ByteRanges.of(copy);
+            ranges = RandomAccessSource.of(copy);
             sizeBytes = copy.size();
         }
         return new ParquetSlices(ranges, sizeBytes);

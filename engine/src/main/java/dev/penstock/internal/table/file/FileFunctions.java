@@ -101,12 +101,13 @@ public final class FileFunctions {
                 .path();
         String format = arguments
                 .find("format")
-                .or(() -> FileNames.format(path))
+                .or(() -> FileExtensions.format(path))
                 .orElseThrow(
                         () -> new PenstockException(
                                 ErrorCode.CANNOT_DETECT_FORMAT,
                                 "The name of the file tells no format. Give one after the path, or end the name in one such as .csv"));
-        FileEncoding encoding = new FileEncoding(formats.output(format, context.job()), arguments.compression(path));
+        OutputFileFormat encoding =
+                new OutputFileFormat(formats.output(format, context.job()), arguments.compression(path));
         List<ColumnDeclaration> columns = arguments
                 .structure()
                 .or(() -> selected.map(fields ->

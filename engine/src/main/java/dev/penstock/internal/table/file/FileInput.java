@@ -108,7 +108,7 @@ final class FileInput implements TableInput {
                 "Files (%d of %d)".formatted(kept.size(), files.files().size()),
                 () -> new FileBlockSource(
                         kept.iterator(),
-                        file -> new FileRows(files, file, paths, stored, wanted, context),
+                        file -> new FileRowReader(files, file, paths, stored, wanted, context),
                         context.settings()),
                 Stream.concat(variables.values().stream(), omissions.values().stream())
                         .toList());

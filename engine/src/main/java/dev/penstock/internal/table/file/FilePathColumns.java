@@ -80,7 +80,7 @@ final class FilePathColumns {
     @Nullable
     Object value(Field column, FileStore.Entry file) {
         if (!isKey(column.name())) {
-            return Bytes.of(column.equals(PATH) ? file.path() : FileNames.name(file.path()));
+            return Bytes.of(column.equals(PATH) ? file.path() : FileExtensions.name(file.path()));
         }
         String text = Objects.requireNonNull(directories(file).get(column.name()));
         try {

@@ -42,9 +42,9 @@ final class FileSet {
         files = store.list();
         format = arguments
                 .find("format")
-                .or(() -> FileNames.format(store.pattern()))
+                .or(() -> FileExtensions.format(store.pattern()))
                 .or(() -> files.stream()
-                        .flatMap(file -> FileNames.format(file.path()).stream())
+                        .flatMap(file -> FileExtensions.format(file.path()).stream())
                         .findFirst())
                 .orElseGet(() -> fromFirstFile(content -> inference().format(content.stream())));
         // An unknown format is refused even where no file matches.

@@ -2,7 +2,7 @@ package dev.penstock.internal.table.file;
 
 import com.google.common.base.CharMatcher;
 import dev.penstock.PenstockException;
-import dev.penstock.internal.format.input.ByteRanges;
+import dev.penstock.internal.format.input.RandomAccessSource;
 import dev.penstock.spi.ErrorCode;
 import java.io.Closeable;
 import java.io.IOException;
@@ -44,13 +44,13 @@ interface FileStore {
             OptionalLong sizeBytes,
             Optional<Instant> modified,
             IOSupplier<InputStream> stream,
-            Optional<ByteRanges> ranges,
+            Optional<RandomAccessSource> ranges,
             Closeable resources) {}
 
     /** What an INSERT does where its file exists. */
     enum WriteMode {
         CREATE,
-        /** Takes the first name of {@link FileNames#numbered} that is free. */
+        /** Takes the first name of {@link FileExtensions#numbered} that is free. */
         CREATE_NUMBERED,
         REPLACE,
         /** The rows follow a header that the file already has, if its format has one. */
@@ -69,10 +69,10 @@ interface FileStore {
     Entry target(Optional<String> partition);
 
     /** Refuses an INSERT that could not write the file, before it does its work. */
-    WriteMode writeMode(Entry file, FileEncoding encoding) throws IOException;
+    WriteMode writeMode(Entry file, OutputFileFormat encoding) throws IOException;
 
     /** The file changes wholly or not at all. The content may be moved away. */
-    void publish(Entry file, WriteMode mode, FileEncoding encoding, Path content) throws IOException;
+    void publish(Entry file, WriteMode mode, OutputFileFormat encoding, Path content) throws IOException;
 
     /** The path of a target, which must name one file. */
     static String forPartition(String pattern, Optional<String> partition, CharMatcher globs) {

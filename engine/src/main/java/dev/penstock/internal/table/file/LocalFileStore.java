@@ -3,7 +3,7 @@ package dev.penstock.internal.table.file;
 import com.google.common.base.CharMatcher;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.setting.FileSettings;
-import dev.penstock.internal.format.input.ByteRanges;
+import dev.penstock.internal.format.input.RandomAccessSource;
 import dev.penstock.internal.parts.disk.UserFiles;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.spi.ErrorCode;
@@ -79,7 +79,7 @@ record LocalFileStore(UserFiles files, String pattern, QueryContext context) imp
         }
         Instant modified = Files.getLastModifiedTime(path).toInstant();
         FileChannel channel = FileChannel.open(path, StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS);
-        ByteRanges ranges = ByteRanges.of(channel);
+        RandomAccessSource ranges = RandomAccessSource.of(channel);
         long size = channel.size();
         return Optional.of(new OpenFile(
                 OptionalLong.of(size),
@@ -95,7 +95,7 @@ record LocalFileStore(UserFiles files, String pattern, QueryContext context) imp
     }
 
     @Override
-    public WriteMode writeMode(Entry file, FileEncoding encoding) throws IOException {
+    public WriteMode writeMode(Entry file, OutputFileFormat encoding) throws IOException {
         Path path = files.real(file.address());
         boolean exists = Files.exists(path);
         if (context.settings().get(FileSettings.FILE_TRUNCATE) || (exists && Files.size(path) == 0)) {
@@ -118,8 +118,8 @@ record LocalFileStore(UserFiles files, String pattern, QueryContext context) imp
     }
 
     @Override
-    public void publish(Entry file, WriteMode mode, FileEncoding encoding, Path content) throws IOException {
-        for (Iterator<String> names = FileNames.numbered(file.address()).iterator(); ; ) {
+    public void publish(Entry file, WriteMode mode, OutputFileFormat encoding, Path content) throws IOException {
+        for (Iterator<String> names = FileExtensions.numbered(file.address()).iterator(); ; ) {
             if (files.replace(names.next(), (present, next) -> write(present, next, mode, encoding, content))) {
                 return;
             }
@@ -130,7 +130,7 @@ record LocalFileStore(UserFiles files, String pattern, QueryContext context) imp
         }
     }
 
-    private static boolean write(Path present, Path next, WriteMode mode, FileEncoding encoding, Path content)
+    private static boolean write(Path present, Path next, WriteMode mode, OutputFileFormat encoding, Path content)
             throws IOException {
         if (!Files.exists(present) || mode == WriteMode.REPLACE) {
             Files.move(content, next);
@@ -152,7 +152,7 @@ record LocalFileStore(UserFiles files, String pattern, QueryContext context) imp
     private static boolean endsInLineFeed(Path path) throws IOException {
         try (FileChannel file = FileChannel.open(path)) {
             return file.size() == 0
-                    || ByteRanges.of(file).read(file.size() - 1, 1).read() == '\n';
+                    || RandomAccessSource.of(file).read(file.size() - 1, 1).read() == '\n';
         }
     }
 }

@@ -25,7 +25,7 @@ final class OutputFile implements Closeable {
     private static final int COMPRESSION_LEVEL = 3;
 
     /** What the files of one INSERT share. */
-    record Factory(FileStore store, FileEncoding encoding, FileFormats formats, QueryContext context) {}
+    record Factory(FileStore store, OutputFileFormat encoding, FileFormats formats, QueryContext context) {}
 
     private final Factory factory;
     private final FileStore.Entry file;
@@ -41,7 +41,7 @@ final class OutputFile implements Closeable {
 
     OutputFile(Factory factory, Optional<String> partition, List<Field> fields) throws IOException {
         this.factory = factory;
-        FileEncoding encoding = factory.encoding();
+        OutputFileFormat encoding = factory.encoding();
         QueryContext context = factory.context();
         file = factory.store().target(partition);
         mode = factory.store().writeMode(file, encoding);

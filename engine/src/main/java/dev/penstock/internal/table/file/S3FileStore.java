@@ -107,7 +107,7 @@ final class S3FileStore implements FileStore {
     }
 
     @Override
-    public WriteMode writeMode(Entry file, FileEncoding encoding) {
+    public WriteMode writeMode(Entry file, OutputFileFormat encoding) {
         if (context.settings().get(FileSettings.S3_TRUNCATE)) {
             return WriteMode.REPLACE;
         }
@@ -121,12 +121,12 @@ final class S3FileStore implements FileStore {
     }
 
     @Override
-    public void publish(Entry file, WriteMode mode, FileEncoding encoding, Path content) {
+    public void publish(Entry file, WriteMode mode, OutputFileFormat encoding, Path content) {
         try (ObjectStore store = stores.open(url, access)) {
             if (mode == WriteMode.REPLACE) {
                 store.put(file.address(), content);
             } else if (mode == WriteMode.CREATE_NUMBERED) {
-                Iterator<String> keys = FileNames.numbered(file.address()).iterator();
+                Iterator<String> keys = FileExtensions.numbered(file.address()).iterator();
                 for (String key = keys.next();
                         store.head(key).isPresent() || !store.putIfAbsent(key, content);
                         key = keys.next()) {

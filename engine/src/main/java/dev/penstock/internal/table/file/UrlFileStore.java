@@ -186,7 +186,7 @@ record UrlFileStore(BoundedHttp http, FileArguments arguments, QueryContext cont
     }
 
     @Override
-    public WriteMode writeMode(Entry file, FileEncoding encoding) {
+    public WriteMode writeMode(Entry file, OutputFileFormat encoding) {
         if (!Set.of("POST", "PUT").contains(method())) {
             throw new PenstockException(ErrorCode.BAD_ARGUMENTS, "The method of url must be POST or PUT");
         }
@@ -199,7 +199,7 @@ record UrlFileStore(BoundedHttp http, FileArguments arguments, QueryContext cont
 
     /** The request declares its length, so the server can tell one that is cut short. */
     @Override
-    public void publish(Entry file, WriteMode mode, FileEncoding encoding, Path content) throws IOException {
+    public void publish(Entry file, WriteMode mode, OutputFileFormat encoding, Path content) throws IOException {
         HttpRequest.Builder request = request(file).method(method(), HttpRequest.BodyPublishers.ofFile(content));
         if (arguments.headers().keySet().stream().noneMatch("Content-Type"::equalsIgnoreCase)) {
             request.header("Content-Type", encoding.format().contentType());

@@ -88,7 +88,7 @@ record BloomIndex(String contents, @Nullable Tokenizer tokenizer, BloomFilter fi
         }
         Column column = Column.of(type);
         column.append(value);
-        return new long[] {ValueHasher.STORED.of(column, 0)};
+        return new long[] {IndexValueHasher.STORED.of(column, 0)};
     }
 
     private long[] hashes(Bytes text, boolean startsToken, boolean endsToken) {
@@ -124,13 +124,13 @@ record BloomIndex(String contents, @Nullable Tokenizer tokenizer, BloomFilter fi
         /** The hashes of some strings that were split for this row group. Logs repeat themselves, and hashing is far cheaper. */
         private final long[] recent = new long[tokenizer == null ? 0 : RECENT_STRINGS];
 
-        private final ValueHasher recentHasher = ValueHasher.unpredictable();
+        private final IndexValueHasher recentHasher = IndexValueHasher.unpredictable();
 
         @Override
         public void add(Column values, int[] rows, boolean hasNulls) {
             if (tokenizer == null) {
                 for (int row : rows) {
-                    accept(ValueHasher.STORED.of(values, row));
+                    accept(IndexValueHasher.STORED.of(values, row));
                 }
                 return;
             }

@@ -55,7 +55,7 @@ record SetIndex(int mostValues) implements IndexType {
     }
 
     private final class DistinctValues implements Builder {
-        private final ValueHasher hasher = ValueHasher.unpredictable();
+        private final IndexValueHasher hasher = IndexValueHasher.unpredictable();
         private final HashSet64 seen = new HashSet64();
         private final List<Object> distinct = new ArrayList<>();
         private long sizeBytes;

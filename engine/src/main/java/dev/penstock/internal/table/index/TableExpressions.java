@@ -5,7 +5,7 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.context.AnalysisContext;
 import dev.penstock.internal.sql.context.VisibleColumns;
-import dev.penstock.internal.sql.optimize.RowExpressions;
+import dev.penstock.internal.sql.optimize.RowExpressionReducer;
 import dev.penstock.internal.sql.plan.RowExpression;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
@@ -36,7 +36,7 @@ public final class TableExpressions implements VisibleColumns {
                 }
             }
         }
-        return RowExpressions.of(
+        return RowExpressionReducer.of(
                 Analyzer.expressions(List.of(expression), this, context).get(0), variables);
     }
 

@@ -18,7 +18,7 @@ interface Tokenizer {
             for (int start = WordTokens.start(text, from, to); start < to; ) {
                 int end = WordTokens.end(text, start, to);
                 if ((startsToken || start > from) && (endsToken || end < to)) {
-                    hashes.accept(ValueHasher.STORED.of(text, start, end));
+                    hashes.accept(IndexValueHasher.STORED.of(text, start, end));
                 }
                 start = WordTokens.start(text, end, to);
             }
@@ -29,7 +29,7 @@ interface Tokenizer {
     static Tokenizer ngrams(int length) {
         return (text, from, to, startsToken, endsToken, hashes) -> {
             for (int start = from; start <= to - length; start++) {
-                hashes.accept(ValueHasher.STORED.of(text, start, start + length));
+                hashes.accept(IndexValueHasher.STORED.of(text, start, start + length));
             }
         };
     }

@@ -7,9 +7,9 @@ import static dev.penstock.spi.ErrorCode.BAD_TTL_EXPRESSION;
 import com.google.common.collect.Maps;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.sql.analyze.Analyzer;
-import dev.penstock.internal.sql.function.AggregateCalls;
+import dev.penstock.internal.sql.function.AggregateCallResolver;
 import dev.penstock.internal.sql.function.BasicTerms;
-import dev.penstock.internal.sql.function.ScalarCalls;
+import dev.penstock.internal.sql.function.ScalarCallResolver;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.plan.Plan;
@@ -60,7 +60,7 @@ public record TtlRollUp(MergeTree tree, TtlAction.RollUp rule, QueryContext cont
                     .place()
                     .error(BAD_TTL_EXPRESSION, "The GROUP BY of a TTL must be a prefix of the primary key");
         }
-        AggregateCalls calls = new ScalarCalls(BuiltInFunctions.TABLE, context).aggregates();
+        AggregateCallResolver calls = new ScalarCallResolver(BuiltInFunctions.TABLE, context).aggregates();
         rule.values().forEach((name, value) -> {
             if (!tree.table().column(name).isStored() || !calls.hasAggregate(value)) {
                 throw value.place()

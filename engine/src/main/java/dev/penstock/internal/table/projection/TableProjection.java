@@ -14,7 +14,7 @@ import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.library.BuiltInFunctions;
 import dev.penstock.internal.sql.function.monotonic.MonotonicFunctions;
-import dev.penstock.internal.sql.optimize.RowExpressions;
+import dev.penstock.internal.sql.optimize.RowExpressionReducer;
 import dev.penstock.internal.sql.optimize.ScanAggregation;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.ProjectionColumn;
@@ -124,7 +124,7 @@ public final class TableProjection {
                 context);
         List<Term> keys = terms.subList(aliased.size(), terms.size());
         List<RowExpression> order = keys.stream()
-                .map(key -> RowExpressions.of(key, source.prunableColumns()))
+                .map(key -> RowExpressionReducer.of(key, source.prunableColumns()))
                 .takeWhile(Optional::isPresent)
                 .map(Optional::orElseThrow)
                 .toList();

@@ -48,14 +48,14 @@ public final class PartPruner {
     private final RangeConditionEvaluator ranges = new RangeConditionEvaluator();
     private final List<Step> steps = new ArrayList<>();
     private final List<IndexSearch> searches = new ArrayList<>();
-    private final Supplier<PartRanges> entries;
+    private final Supplier<PartValueRanges> entries;
 
     private PartPruner(Table table, ScanCondition condition, QueryContext context) {
         this.table = table;
         this.condition = condition;
         this.context = context;
         this.entries = com.google.common.base.Suppliers.memoize(
-                () -> new PartRanges(context.storages().mergeTree(table).orElseThrow(), context));
+                () -> new PartValueRanges(context.storages().mergeTree(table).orElseThrow(), context));
     }
 
     public static Result prune(Table table, List<Part> parts, ScanCondition condition, QueryContext context) {

@@ -376,8 +376,8 @@ public record QueryContext(
 
     @Override
     public TableInput openMerge(TablePattern pattern) {
-        List<Table> tables = MergeInput.matching(pattern, this);
-        return new MergeInput(MergeInput.commonColumns(tables, this), tables, false, withoutSubstitutes());
+        List<Table> tables = MergeTableInput.matching(pattern, this);
+        return new MergeTableInput(MergeTableInput.commonColumns(tables, this), tables, false, withoutSubstitutes());
     }
 
     @Override

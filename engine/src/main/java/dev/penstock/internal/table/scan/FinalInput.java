@@ -14,7 +14,7 @@ import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.function.BasicTerms;
-import dev.penstock.internal.sql.optimize.RowExpressions;
+import dev.penstock.internal.sql.optimize.RowExpressionReducer;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.ReadReport;
 import dev.penstock.internal.sql.plan.Relation;
@@ -129,7 +129,7 @@ public final class FinalInput implements TableInput {
     /** What the rows that collapse into one have in common. */
     private List<RowExpression> common() {
         return key.stream()
-                .flatMap(term -> RowExpressions.of(term, parts.prunableColumns()).stream())
+                .flatMap(term -> RowExpressionReducer.of(term, parts.prunableColumns()).stream())
                 .toList();
     }
 

@@ -10,7 +10,7 @@ import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.function.BasicTerms;
-import dev.penstock.internal.sql.optimize.RowExpressions;
+import dev.penstock.internal.sql.optimize.RowExpressionReducer;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Relation.Filter;
 import dev.penstock.internal.sql.plan.ScanCondition;
@@ -125,7 +125,7 @@ final class SampledInput implements TableInput {
     }
 
     private Relation between(long first, long last, ScanCondition condition) {
-        Stream<ScanCondition> bounds = RowExpressions.of(key, table.prunableColumns()).stream()
+        Stream<ScanCondition> bounds = RowExpressionReducer.of(key, table.prunableColumns()).stream()
                 .flatMap(subject -> Stream.of(
                         new ScanCondition.Bound(subject, false, first, true),
                         new ScanCondition.Bound(subject, true, last, true)));

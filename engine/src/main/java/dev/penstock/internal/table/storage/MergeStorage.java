@@ -11,7 +11,7 @@ import dev.penstock.internal.sql.context.TablePattern;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
 import dev.penstock.internal.sql.syntax.EngineClause;
 import dev.penstock.internal.sql.syntax.TableName;
-import dev.penstock.internal.table.query.MergeInput;
+import dev.penstock.internal.table.query.MergeTableInput;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.RowSink;
 import dev.penstock.internal.table.query.Storage;
@@ -30,9 +30,9 @@ public final class MergeStorage implements Storage {
     @Override
     public TableInput read(Table table, boolean isFinal, QueryContext context) {
         QueryContext inside = context.within(table.name());
-        return new MergeInput(
+        return new MergeTableInput(
                 table.readableColumns(),
-                MergeInput.matching(pattern(table.engine(), context), inside),
+                MergeTableInput.matching(pattern(table.engine(), context), inside),
                 isFinal,
                 inside);
     }
@@ -59,7 +59,7 @@ public final class MergeStorage implements Storage {
 
     @Override
     public List<ColumnDeclaration> inferColumns(EngineClause clause, QueryContext context) {
-        return MergeInput.commonColumns(MergeInput.matching(pattern(clause, context), context), context);
+        return MergeTableInput.commonColumns(MergeTableInput.matching(pattern(clause, context), context), context);
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.penstock.server.tcp.packet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.command.protocol.ProtocolSettings;
+import dev.penstock.internal.command.protocol.QueryPacketSettings;
 import dev.penstock.spi.ClientInfo;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.ProtocolRevision;
@@ -50,7 +50,7 @@ public record QueryPacket(
         ClientInfo.Program program = ClientInfoReader.read(input, revision).orElse(greeter);
         Map<String, String> settings = new HashMap<>();
         for (SentSetting setting : readSettings(input, revision)) {
-            if (setting.isImportant() || ProtocolSettings.isKnown(setting.name())) {
+            if (setting.isImportant() || QueryPacketSettings.isKnown(setting.name())) {
                 settings.put(setting.name(), setting.value());
             }
         }
@@ -62,7 +62,7 @@ public record QueryPacket(
         byte[] text = input.bytes(LONGEST_TEXT_BYTES, "a statement");
         if (ProtocolRevision.PARAMETERS.isIn(revision)) {
             for (SentSetting parameter : readSettings(input, revision)) {
-                Map.Entry<String, String> setting = ProtocolSettings.parameter(parameter.name(), parameter.value());
+                Map.Entry<String, String> setting = QueryPacketSettings.parameter(parameter.name(), parameter.value());
                 settings.put(setting.getKey(), setting.getValue());
             }
         }
@@ -85,7 +85,7 @@ public record QueryPacket(
             }
             boolean isText = ProtocolRevision.SETTINGS_AS_TEXT.isIn(revision);
             boolean isImportant = !isText || (input.varint() & IMPORTANT) != 0;
-            byte[] value = switch (isText ? ProtocolSettings.Encoding.TEXT : ProtocolSettings.encoding(name)) {
+            byte[] value = switch (isText ? QueryPacketSettings.Encoding.TEXT : QueryPacketSettings.encoding(name)) {
                 case TEXT -> input.bytes(leftBytes, "a setting");
                 case UNSIGNED -> Long.toUnsignedString(input.varint()).getBytes(UTF_8);
                 case SIGNED -> Long.toString(zigzag(input.varint())).getBytes(UTF_8);

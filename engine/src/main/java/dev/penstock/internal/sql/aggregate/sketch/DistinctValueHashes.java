@@ -46,13 +46,13 @@ public enum DistinctValueHashes {
     private static long[] numbers(Type type, Column values) {
         long[] keys = new long[values.size()];
         for (int row = 0; row < keys.length; row++) {
-            keys[row] = ValueBytes.bits(type, values, row);
+            keys[row] = HashedValueBytes.bits(type, values, row);
         }
         return keys;
     }
 
     private static long[] cityHashes(Type type, Column values) {
-        BytesColumn bytes = ValueBytes.contiguous(type, values);
+        BytesColumn bytes = HashedValueBytes.contiguous(type, values);
         long[] keys = new long[values.size()];
         for (int row = 0; row < keys.length; row++) {
             keys[row] = CityHash.of(bytes.data(), bytes.start(row), bytes.end(row));
@@ -66,7 +66,7 @@ public enum DistinctValueHashes {
             Arrays.setAll(keys, row -> NumberHashing.mix64(ids.high(row) ^ ids.low(row)));
             return keys;
         }
-        BytesColumn bytes = ValueBytes.contiguous(type, values);
+        BytesColumn bytes = HashedValueBytes.contiguous(type, values);
         for (int row = 0; row < keys.length; row++) {
             // ClickHouse leaves out the highest of four words.
             int end = Math.min(bytes.end(row), bytes.start(row) + 3 * Long.BYTES);
@@ -81,8 +81,8 @@ public enum DistinctValueHashes {
     private static long[] compoundHashes(Type type, Column values) {
         List<Type> types = type instanceof TupleType tuple ? tuple.elements() : List.of(type);
         List<Column> columns = values instanceof TupleColumn tuples ? tuples.elements() : List.of(values);
-        if (!types.stream().allMatch(ValueBytes::isContiguous)) {
-            BytesColumn bytes = ValueBytes.delimited(type, values);
+        if (!types.stream().allMatch(HashedValueBytes::isContiguous)) {
+            BytesColumn bytes = HashedValueBytes.delimited(type, values);
             long[] keys = new long[values.size()];
             long[] halves = new long[2];
             for (int row = 0; row < keys.length; row++) {
@@ -100,7 +100,7 @@ public enum DistinctValueHashes {
     }
 
     public static long[] sipHashes(Type type, Column values) {
-        BytesColumn bytes = ValueBytes.contiguous(type, values);
+        BytesColumn bytes = HashedValueBytes.contiguous(type, values);
         long[] keys = new long[values.size()];
         Arrays.setAll(keys, row -> SipHash.of(bytes.data(), bytes.start(row), bytes.end(row)));
         return keys;

@@ -20,7 +20,7 @@ public record SketchKernel<S extends Sketch>(
 
     /** The same function, but its result is the state, as a String. */
     public SketchKernel<S> givingStates() {
-        BiConsumer<S, Column> write = (sketch, states) -> StateWriter.append(sketch, (BytesColumn) states);
+        BiConsumer<S, Column> write = (sketch, states) -> SketchStateWriter.append(sketch, (BytesColumn) states);
         return new SketchKernel<>(empty, input, write, isOrderSensitive);
     }
 
@@ -28,7 +28,7 @@ public record SketchKernel<S extends Sketch>(
     public SketchKernel<S> takingStates() {
         return reading(states -> (sketch, from, to) -> {
             for (int row = from; row < to; row++) {
-                StateReader.merge((BytesColumn) states, row, sketch);
+                SketchStateReader.merge((BytesColumn) states, row, sketch);
             }
         });
     }
@@ -43,7 +43,7 @@ public record SketchKernel<S extends Sketch>(
             Column results = states.newResult();
             for (int row = 0; row < states.rowCount(); row++) {
                 S sketch = empty.get();
-                StateReader.load(states.strings(0), row, sketch);
+                SketchStateReader.load(states.strings(0), row, sketch);
                 output.accept(sketch, results);
             }
             return results;
@@ -63,8 +63,8 @@ public record SketchKernel<S extends Sketch>(
     @Override
     public void merge(S state, S other) {
         BytesColumn written = new BytesColumn();
-        StateWriter.append(other, written);
-        StateReader.merge(written, 0, state);
+        SketchStateWriter.append(other, written);
+        SketchStateReader.merge(written, 0, state);
     }
 
     @Override

@@ -47,10 +47,10 @@ public final class GroupByCollector {
 
     private final Subtotals subtotals;
     private final boolean usesNulls;
-    private final Assignments inputs = new Assignments();
+    private final ExpressionVariables inputs = new ExpressionVariables();
     private final Map<String, Assignment> keys = new LinkedHashMap<>();
     private final List<List<Term>> sets = new ArrayList<>();
-    private final Assignments aggregates = new Assignments();
+    private final ExpressionVariables aggregates = new ExpressionVariables();
     private final Map<Variable, Aggregate.NamedCall> calls = new HashMap<>();
     private final Map<Term, Term> inTotals = new HashMap<>();
     private @Nullable Term anyRows;

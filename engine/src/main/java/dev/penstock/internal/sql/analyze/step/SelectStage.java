@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public record SelectStage(
         @Nullable RowExpandingCalls expansions,
         @Nullable GroupByCollector grouping,
-        @Nullable WindowCalls windows) {
+        @Nullable WindowCallCollector windows) {
     /** Allows no arrayJoin, aggregate or window function. */
     public static final SelectStage ROW = new SelectStage(null, null, null);
 

@@ -20,7 +20,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.aggregate.AggregateDefinition;
 import dev.penstock.internal.sql.aggregate.BitmapAggregates;
-import dev.penstock.internal.sql.aggregate.sketch.StateWriter;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 import dev.penstock.internal.sql.aggregate.sketch.distinct.Bitmap;
 import dev.penstock.internal.sql.aggregate.sketch.distinct.BitmapKernels;
 import dev.penstock.internal.sql.function.Arguments;
@@ -235,7 +235,7 @@ public final class BitmapFunctions {
             }
             Object result = body.apply(decoded, element);
             if (result instanceof Bitmap bitmap) {
-                StateWriter.append(bitmap, (BytesColumn) results);
+                SketchStateWriter.append(bitmap, (BytesColumn) results);
             } else {
                 results.append(result);
             }

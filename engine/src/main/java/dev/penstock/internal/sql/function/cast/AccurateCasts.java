@@ -68,7 +68,8 @@ public final class AccurateCasts {
     private static String fitsInteger(DecimalType decimal, Type source) {
         BigInteger end = BigInteger.ONE.shiftLeft(Byte.SIZE * FixedWidthValues.width(decimal) - 1);
         if (!source.isInteger()) {
-            return "abs(CAST({1} AS DOUBLE)) < " + end.doubleValue() / NumberValues.powerOfTen(decimal.scale());
+            return "abs(CAST({1} AS DOUBLE)) < "
+                    + end.doubleValue() / BoxedNumberConversions.powerOfTen(decimal.scale());
         }
         BigInteger one = BigInteger.TEN.pow(decimal.scale());
         BigInteger most = IntegerType.UINT64.maximum();
@@ -127,7 +128,7 @@ public final class AccurateCasts {
         if (!source.isInteger() && source.kind() != TypeKind.WIDE_INTEGER && source.kind() != TypeKind.FLOAT) {
             return true;
         }
-        double number = NumberValues.toDouble(source, value);
+        double number = BoxedNumberConversions.toDouble(source, value);
         return switch (target.kind()) {
             case INTEGER, WIDE_INTEGER, FLOAT, IPV4 -> isSame(source, value, target, result);
             case DATE, DATE_TIME -> number >= 0 && number < 0x1p32;
@@ -137,13 +138,13 @@ public final class AccurateCasts {
 
     /** A Decimal and a float are compared as floats, so that 0.1 equals 0.1. */
     private static boolean isSame(Type source, Object value, Type target, Object result) {
-        double given = NumberValues.toDouble(source, value);
-        double made = NumberValues.toDouble(target, result);
+        double given = BoxedNumberConversions.toDouble(source, value);
+        double made = BoxedNumberConversions.toDouble(target, result);
         boolean approximate =
                 (value instanceof Double || result instanceof Double) && Types.scale(source) + Types.scale(target) > 0;
         if (approximate || !Double.isFinite(given) || !Double.isFinite(made)) {
             return given == made || (Double.isNaN(given) && Double.isNaN(made));
         }
-        return NumberValues.exact(source, value).compareTo(NumberValues.exact(target, result)) == 0;
+        return BoxedNumberConversions.exact(source, value).compareTo(BoxedNumberConversions.exact(target, result)) == 0;
     }
 }

@@ -12,7 +12,7 @@ import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.EnumType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.format.binary.MemoryLayout;
+import dev.penstock.internal.format.binary.ClickHouseValueLayout;
 import dev.penstock.internal.sql.function.KernelTerms;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Term;
@@ -36,7 +36,7 @@ final class EnumAndAddressCasts {
                 .map(element -> BigDecimal.valueOf(element.value()))
                 .collect(Collectors.toSet());
         Conversion conversion = new Conversion(target, value -> {
-            BigDecimal number = NumberValues.exact(term.type(), value);
+            BigDecimal number = BoxedNumberConversions.exact(term.type(), value);
             if (!values.contains(number)) {
                 throw new DataException(
                         target.storage().holds(number.toBigInteger()) ? UNKNOWN_ELEMENT_OF_ENUM : CANNOT_CONVERT_TYPE,
@@ -89,6 +89,6 @@ final class EnumAndAddressCasts {
 
     /** Reads 16 bytes as they lie in ClickHouse's memory, where a UUID is two little-endian halves. */
     static Term fromBytes(Type target, Term bytes) {
-        return KernelTerms.of(target, input -> MemoryLayout.bits128(target, input.strings(0)), bytes);
+        return KernelTerms.of(target, input -> ClickHouseValueLayout.bits128(target, input.strings(0)), bytes);
     }
 }

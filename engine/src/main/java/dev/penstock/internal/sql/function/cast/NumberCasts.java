@@ -54,7 +54,7 @@ final class NumberCasts {
 
         return switch (target.kind()) {
             case BOOL ->
-                new Conversion(target, value -> NumberValues.toDouble(number.type(), value) == 0 ? 0L : 1L)
+                new Conversion(target, value -> BoxedNumberConversions.toDouble(number.type(), value) == 0 ? 0L : 1L)
                         .of(number, "{0} <> 0");
             case INTEGER -> toInteger((IntegerType) target, number);
             case FLOAT -> toFloat(target, number);
@@ -104,9 +104,10 @@ final class NumberCasts {
         }
         if (term.type() instanceof DecimalType source) {
             return new Conversion(target, value -> {
-                        BigInteger whole = NumberValues.exact(source, value).toBigInteger();
+                        BigInteger whole =
+                                BoxedNumberConversions.exact(source, value).toBigInteger();
                         if (!target.holds(whole)) {
-                            throw NumberValues.overflow(target, whole);
+                            throw BoxedNumberConversions.overflow(target, whole);
                         }
                         return whole.longValue();
                     })
@@ -147,12 +148,14 @@ final class NumberCasts {
                     .of(term, "{0}");
         }
         Conversion conversion = new Conversion(target, value -> {
-            double number = NumberValues.toDouble(source, value);
+            double number = BoxedNumberConversions.toDouble(source, value);
             if (target == FLOAT64) {
                 return number;
             }
             return (double)
-                    (source.isInteger() ? NumberValues.unscaled(source, value).floatValue() : (float) number);
+                    (source.isInteger()
+                            ? BoxedNumberConversions.unscaled(source, value).floatValue()
+                            : (float) number);
         });
         if (source instanceof DecimalType decimal) {
             BigDecimal exact = new BigDecimal(BigInteger.ONE.shiftLeft(EXACT_DOUBLE_BITS - 1), decimal.scale());
@@ -172,7 +175,7 @@ final class NumberCasts {
         }
         int scale = Types.scale(source);
         Function<Object, @Nullable Object> exact =
-                value -> NumberValues.toDecimal(target, NumberValues.exact(source, value));
+                value -> BoxedNumberConversions.toDecimal(target, BoxedNumberConversions.exact(source, value));
         LongUnaryOperator rescale = DecimalKernels.movingPoint(target.scale() - scale);
         Conversion conversion = new Conversion(
                 target,
@@ -191,16 +194,16 @@ final class NumberCasts {
     /** ClickHouse scales the float before it cuts it off, so 0.29 becomes 0.28. */
     private static Term fromFloat(DecimalType target, Term term) {
         boolean single = term.type() == FLOAT32;
-        double factor = NumberValues.powerOfTen(target.scale());
+        double factor = BoxedNumberConversions.powerOfTen(target.scale());
         Conversion conversion = new Conversion(target, value -> {
             double number = (Double) value;
             double scaled = single ? (float) number * (float) factor : number * factor;
             if (!Double.isFinite(scaled)) {
-                throw NumberValues.overflow(target, number);
+                throw BoxedNumberConversions.overflow(target, number);
             }
             BigDecimal digits =
                     target.storagePrecision() > 18 ? new BigDecimal(WideCasts.whole(scaled)) : new BigDecimal(scaled);
-            return NumberValues.toDecimal(target, digits.movePointLeft(target.scale()));
+            return BoxedNumberConversions.toDecimal(target, digits.movePointLeft(target.scale()));
         });
         if (single || target.scale() > 17) {
             return conversion.of(term);

@@ -22,15 +22,15 @@ public final class NumberMonotonicity {
         Type target = call.type();
         if (target == FloatType.FLOAT64 && source.isInteger()) {
             return ValueRange.between(
-                    Math.nextDown(NumberValues.toDouble(source, least)),
-                    Math.nextUp(NumberValues.toDouble(source, greatest)));
+                    Math.nextDown(BoxedNumberConversions.toDouble(source, least)),
+                    Math.nextUp(BoxedNumberConversions.toDouble(source, greatest)));
         }
         if (target instanceof IntegerType integer
                 && (source.isInteger() || source.isDateTime() || source instanceof EnumType)) {
             return integers(
                     integer,
-                    NumberValues.exact(source, least).toBigInteger(),
-                    NumberValues.exact(source, greatest).toBigInteger());
+                    BoxedNumberConversions.exact(source, least).toBigInteger(),
+                    BoxedNumberConversions.exact(source, greatest).toBigInteger());
         }
         return TimeArgumentRange.by((span, unused) -> {
                     if (target.isDateTime() && !source.isDate()) {
@@ -54,8 +54,8 @@ public final class NumberMonotonicity {
                     && constant > 0)) {
                 return ValueRange.UNKNOWN;
             }
-            BigInteger low = NumberValues.unscaled(source, least);
-            BigInteger high = NumberValues.unscaled(source, greatest);
+            BigInteger low = BoxedNumberConversions.unscaled(source, least);
+            BigInteger high = BoxedNumberConversions.unscaled(source, greatest);
             BigInteger operand = BigInteger.valueOf(constant);
             return Stream.of(low, high, operand).allMatch(result::holds)
                     ? integers(result, operation.apply(low, operand), operation.apply(high, operand))

@@ -22,8 +22,8 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.WideIntegerType;
+import dev.penstock.internal.format.binary.ClickHouseValueLayout;
 import dev.penstock.internal.format.binary.FixedWidthValues;
-import dev.penstock.internal.format.binary.MemoryLayout;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.KernelTerms;
@@ -79,7 +79,9 @@ public final class ReinterpretFunctions {
         }
         int to = target == SimpleType.STRING ? 0 : width(target, arguments);
         return KernelTerms.of(
-                target, input -> valuesOf(target, to, MemoryLayout.bytes(source, input.column(0))), arguments.get(0));
+                target,
+                input -> valuesOf(target, to, ClickHouseValueLayout.bytes(source, input.column(0))),
+                arguments.get(0));
     }
 
     private static int width(Type type, Arguments arguments) {

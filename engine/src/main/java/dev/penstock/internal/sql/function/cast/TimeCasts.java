@@ -158,7 +158,7 @@ final class TimeCasts {
                 target,
                 ticks -> ticks > -safe && ticks < safe
                         ? ticks * factor / divisor
-                        : ticks(target, NumberValues.exact(source, ticks)));
+                        : ticks(target, BoxedNumberConversions.exact(source, ticks)));
         boolean isExact = given <= wanted
                 && (Types.scale(target) <= 6 || Types.scale(source) > 6 || source.kind() == TypeKind.DATE_TIME);
         return isExact ? conversion.of(term, "{0}") : conversion.of(term);
@@ -187,7 +187,8 @@ final class TimeCasts {
     private static Term fromFraction(Type target, Term number) {
         Type source = number.type();
         if (source instanceof DecimalType) {
-            return new Conversion(target, value -> ticks(target, NumberValues.exact(source, value))).of(number);
+            return new Conversion(target, value -> ticks(target, BoxedNumberConversions.exact(source, value)))
+                    .of(number);
         }
         int scale = Types.scale(target);
         long perSecond = ((ZonedType) target).ticksPerSecond();
@@ -195,7 +196,7 @@ final class TimeCasts {
             double seconds =
                     Math.max((double) firstSecond(target), Math.min((double) lastSecond(target), (Double) value));
             if (Double.isNaN(seconds)) {
-                throw NumberValues.overflow(target, "nan");
+                throw BoxedNumberConversions.overflow(target, "nan");
             }
             double scaled = source == FLOAT32 ? (float) seconds * (float) perSecond : seconds * perSecond;
             return ticks(target, new BigDecimal(scaled).movePointLeft(scale));
@@ -223,7 +224,7 @@ final class TimeCasts {
     private static long ticks(Type target, BigDecimal seconds) {
         BigInteger ticks = seconds.movePointRight(Types.scale(target)).toBigInteger();
         if (!INT64.holds(ticks) || seconds.abs().doubleValue() > 2.0 * LAST_SECOND) {
-            throw NumberValues.overflow(target, seconds + " seconds");
+            throw BoxedNumberConversions.overflow(target, seconds + " seconds");
         }
         return ticks.longValue();
     }
@@ -239,7 +240,7 @@ final class TimeCasts {
 
     /** A double is exact between all the limits that are used here. */
     private static long clamp(Type type, Object value, long least, long greatest) {
-        double number = NumberValues.toDouble(type, value);
+        double number = BoxedNumberConversions.toDouble(type, value);
         return Double.isNaN(number) ? least : Math.max(least, Math.min(greatest, (long) number));
     }
 }

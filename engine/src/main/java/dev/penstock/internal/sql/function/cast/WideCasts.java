@@ -46,13 +46,14 @@ final class WideCasts {
                 throw new DataException(
                         CANNOT_CONVERT_TYPE, "Cannot convert inf or nan to " + target + ". Use ifNotFinite");
             }
-            return NumberValues.box(
+            return BoxedNumberConversions.box(
                     target,
                     value instanceof Double number
                             ? definedWhole(source, number, target)
                             : Types.scale(source) == 0
-                                    ? NumberValues.unscaled(source, value)
-                                    : NumberValues.exact(source, value).toBigInteger());
+                                    ? BoxedNumberConversions.unscaled(source, value)
+                                    : BoxedNumberConversions.exact(source, value)
+                                            .toBigInteger());
         };
         boolean isQuick = target instanceof WideIntegerType && (source.isInteger() || source == FloatType.FLOAT64);
         return new Conversion(target, function, isQuick ? widening((WideIntegerType) target, function) : null).of(term);

@@ -31,7 +31,7 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
-import dev.penstock.internal.format.binary.MemoryLayout;
+import dev.penstock.internal.format.binary.ClickHouseValueLayout;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
 import dev.penstock.internal.sql.plan.Kernels;
@@ -176,7 +176,8 @@ public final class HashFunctions {
                 .by(arguments -> Terms.kernel(
                         new FixedStringType(DigestUtils.getDigest(algorithm).getDigestLength()),
                         input -> digests(
-                                DigestUtils.getDigest(algorithm), MemoryLayout.bytes(input.type(0), input.column(0))),
+                                DigestUtils.getDigest(algorithm),
+                                ClickHouseValueLayout.bytes(input.type(0), input.column(0))),
                         arguments.get(0)));
     }
 

@@ -16,8 +16,8 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.format.binary.ClickHouseValueLayout;
 import dev.penstock.internal.format.binary.FixedWidthValues;
-import dev.penstock.internal.format.binary.MemoryLayout;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Kernels.BytesToLong;
@@ -157,14 +157,14 @@ record ValueHash(int width, Algorithm algorithm, Combiner combiner, boolean mixe
                 && (column instanceof LongColumn || column instanceof DoubleColumn)
                 && type.kind() != TypeKind.DATE_TIME64
                 && type.kind() != TypeKind.INTERVAL) {
-            LongColumn bits = MemoryLayout.bits(type, column);
+            LongColumn bits = ClickHouseValueLayout.bits(type, column);
             long mask = mask(FixedWidthValues.width(type));
             for (int row = 0; row < hashes.length; row++) {
                 hashes[row] = NumberHashing.intHash64(bits.getLong(row) & mask);
             }
             return hashes;
         }
-        BytesColumn bytes = MemoryLayout.bytes(type, column);
+        BytesColumn bytes = ClickHouseValueLayout.bytes(type, column);
         for (int row = 0; row < bytes.size(); row++) {
             algorithm.hash(bytes.data(), bytes.start(row), bytes.end(row), hashes, row * words());
         }

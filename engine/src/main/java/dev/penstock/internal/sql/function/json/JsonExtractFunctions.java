@@ -102,13 +102,13 @@ final class JsonExtractFunctions {
                 number("JSONExtractUInt" + suffix, UINT64, ignoresCase),
                 number("JSONExtractFloat" + suffix, FLOAT64, ignoresCase),
                 fixed("JSONExtractBool" + suffix, UINT8, JsonExtractFunctions::truth, ignoresCase),
-                fixed("JSONExtractRaw" + suffix, STRING, JsonWriter.RAW::write, ignoresCase),
-                fixed("JSONExtractArrayRaw" + suffix, STRINGS, each(Form.ARRAY, JsonWriter.RAW::write), ignoresCase),
+                fixed("JSONExtractRaw" + suffix, STRING, JsonMinifier.RAW::write, ignoresCase),
+                fixed("JSONExtractArrayRaw" + suffix, STRINGS, each(Form.ARRAY, JsonMinifier.RAW::write), ignoresCase),
                 fixed("JSONExtractKeys" + suffix, STRINGS, each(Form.OBJECT, JsonValue::key), ignoresCase),
                 fixed(
                         "JSONExtractKeysAndValuesRaw" + suffix,
                         pairsOf(STRING),
-                        pairs(JsonWriter.RAW::write),
+                        pairs(JsonMinifier.RAW::write),
                         ignoresCase),
                 typed("JSONExtract" + suffix, type -> type, JsonExtractors::of, ignoresCase),
                 typed(

@@ -77,7 +77,7 @@ final class JsonExtractors {
     private static final class StringExtractor implements Extractor {
         @Override
         public Object extract(JsonValue value) {
-            return value.form() == Form.NULL ? UNFIT : JsonWriter.RAW.unquoted(value);
+            return value.form() == Form.NULL ? UNFIT : JsonMinifier.RAW.unquoted(value);
         }
 
         @Override
@@ -103,7 +103,7 @@ final class JsonExtractors {
             }
             case FIXED_STRING -> {
                 Function<Bytes, Object> parser = parser(type);
-                yield value -> value.form() == Form.NULL ? UNFIT : parser.apply(JsonWriter.RAW.unquoted(value));
+                yield value -> value.form() == Form.NULL ? UNFIT : parser.apply(JsonMinifier.RAW.unquoted(value));
             }
             case FLOAT -> JsonExtractors::floating;
             case DECIMAL, WIDE_DECIMAL -> decimal((DecimalType) type);
@@ -119,7 +119,7 @@ final class JsonExtractors {
             case JSON, DYNAMIC, VARIANT -> {
                 Function<Bytes, Object> parser =
                         parser(DynamicReaders.jsonText(type, new Settings(FormatSettings.TABLE)), type);
-                yield value -> parser.apply(JsonWriter.RAW.write(value));
+                yield value -> parser.apply(JsonMinifier.RAW.write(value));
             }
             case AGGREGATE_FUNCTION -> throw ((AggregateFunctionType) type).noTextFormError();
             case LOW_CARDINALITY, SIMPLE_AGGREGATE -> of(type.withoutLowCardinality());
@@ -159,7 +159,7 @@ final class JsonExtractors {
     private static Bytes wholePart(JsonValue value) {
         return value.form() == Form.DOUBLE && value.wideInteger() == null && Double.isFinite(value.floating())
                 ? Bytes.of(new BigDecimal(value.floating()).toBigInteger().toString())
-                : JsonWriter.RAW.unquoted(value);
+                : JsonMinifier.RAW.unquoted(value);
     }
 
     static Object floating(JsonValue value) {
@@ -184,7 +184,7 @@ final class JsonExtractors {
         DecimalType stored = new DecimalType(type.storagePrecision(), type.scale());
         return fromString(parser(stored), value -> switch (value.form()) {
             case INT64, UINT64, DOUBLE -> {
-                BigDecimal number = new BigDecimal(JsonWriter.RAW.write(value).toString())
+                BigDecimal number = new BigDecimal(JsonMinifier.RAW.write(value).toString())
                         .setScale(type.scale(), RoundingMode.DOWN);
                 if (number.precision() > stored.precision()) {
                     throw new DataException(DECIMAL_OVERFLOW, "A JSON number is too large for " + type);

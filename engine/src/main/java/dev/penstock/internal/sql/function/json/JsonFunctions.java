@@ -62,13 +62,13 @@ public final class JsonFunctions {
         return matches.stream()
                 .filter(value -> !value.isContainer())
                 .findFirst()
-                .map(JsonWriter.QUERY::unquoted)
+                .map(JsonMinifier.QUERY::unquoted)
                 .orElse(Bytes.EMPTY);
     }
 
     private static Bytes array(List<JsonValue> matches) {
         StringJoiner array = new StringJoiner(", ", "[", "]").setEmptyValue("");
-        matches.forEach(value -> array.add(JsonWriter.QUERY.write(value).toString()));
+        matches.forEach(value -> array.add(JsonMinifier.QUERY.write(value).toString()));
         return Bytes.of(array.toString());
     }
 

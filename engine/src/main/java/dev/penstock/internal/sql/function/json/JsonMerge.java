@@ -48,7 +48,7 @@ final class JsonMerge {
     /** Several values are all objects. */
     private static StringBuilder merge(List<JsonValue> values, StringBuilder output) {
         if (values.size() == 1) {
-            return JsonWriter.MERGED.append(values.get(0), output);
+            return JsonMinifier.MERGED.append(values.get(0), output);
         }
         Map<Bytes, List<JsonValue>> members = new LinkedHashMap<>();
         for (JsonValue object : values) {
@@ -67,7 +67,7 @@ final class JsonMerge {
         for (Map.Entry<Bytes, List<JsonValue>> member : members.entrySet()) {
             merge(
                     member.getValue(),
-                    JsonWriter.MERGED
+                    JsonMinifier.MERGED
                             .appendString(member.getKey(), output.append(separator))
                             .append(':'));
             separator = ",";

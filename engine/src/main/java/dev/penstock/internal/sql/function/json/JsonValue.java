@@ -138,7 +138,7 @@ final class JsonValue {
     }
 
     /**
-     * The value's own text if every {@link JsonWriter} would write just that: it has no spaces between tokens, no escapes,
+     * The value's own text if every {@link JsonMinifier} would write just that: it has no spaces between tokens, no escapes,
      * no Unicode separators, and no numbers but short integers. Otherwise null.
      */
     @Nullable

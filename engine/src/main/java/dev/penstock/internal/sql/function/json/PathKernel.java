@@ -9,8 +9,8 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.ColumnKernel;
-import dev.penstock.internal.sql.plan.KernelCalls;
 import dev.penstock.internal.sql.plan.KernelInput;
+import dev.penstock.internal.sql.plan.KernelRunner;
 import dev.penstock.internal.sql.plan.Kernels;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -34,7 +34,7 @@ public record PathKernel(String path) implements ColumnKernel {
     /** The result does not depend on a zone, so the call has this very kernel, by which it can be recognized. */
     public Term call(Type type, Term bucket) {
         KernelCall call = new KernelCall(type, List.of(bucket), this);
-        return bucket instanceof Constant ? new Constant(type, KernelCalls.evaluate(call)) : call;
+        return bucket instanceof Constant ? new Constant(type, KernelRunner.evaluate(call)) : call;
     }
 
     @Override

@@ -12,7 +12,7 @@ import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
-import dev.penstock.internal.sql.function.cast.NumberValues;
+import dev.penstock.internal.sql.function.cast.BoxedNumberConversions;
 import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
@@ -45,7 +45,7 @@ public final class DigitFunctions {
     private static Column digitCounts(KernelInput input, int digitsOfZero) {
         Type type = input.type(0);
         return LongColumn.of(input.rowCount(), row -> {
-            BigInteger digits = NumberValues.unscaled(type, input.get(0, row));
+            BigInteger digits = BoxedNumberConversions.unscaled(type, input.get(0, row));
             return digits.signum() == 0 ? digitsOfZero : new BigDecimal(digits).precision();
         });
     }

@@ -14,8 +14,8 @@ import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.BasicTerms;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.cast.BoxedNumberConversions;
 import dev.penstock.internal.sql.function.cast.Casts;
-import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Constant;
 import dev.penstock.internal.sql.plan.Terms;
@@ -60,7 +60,7 @@ public final class MidpointFunction {
             return values.stream().mapToDouble(Double.class::cast).reduce(0, Double::sum) / values.size();
         }
         BigInteger mean = values.stream()
-                .map(value -> NumberValues.unscaled(type, value))
+                .map(value -> BoxedNumberConversions.unscaled(type, value))
                 .reduce(BigInteger.ZERO, BigInteger::add)
                 .divide(BigInteger.valueOf(values.size()));
         return values.get(0) instanceof Long ? mean.longValue() : UnscaledValues.box(type, mean);

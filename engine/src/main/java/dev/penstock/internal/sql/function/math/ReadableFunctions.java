@@ -26,8 +26,8 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.format.text.NumberPrinters;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.cast.BoxedNumberConversions;
 import dev.penstock.internal.sql.function.cast.Casts;
-import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.KernelInput;
 import dev.penstock.internal.sql.plan.Term;
@@ -199,12 +199,12 @@ public final class ReadableFunctions {
 
     /** A negative number keeps its sign even where it rounds to zero. */
     private static String fixed(Type type, Object value, int decimals) {
-        double number = NumberValues.toDouble(type, value);
+        double number = BoxedNumberConversions.toDouble(type, value);
         String sign = Double.compare(number, 0) < 0 ? "-" : "";
         if (!Double.isFinite(number)) {
             return Double.isNaN(number) ? "nan" : sign + "inf";
         }
-        BigDecimal size = NumberValues.exact(type, value).abs();
+        BigDecimal size = BoxedNumberConversions.exact(type, value).abs();
         if (type instanceof DecimalType && decimals == 0) {
             return sign + size.toBigInteger() + ".";
         }

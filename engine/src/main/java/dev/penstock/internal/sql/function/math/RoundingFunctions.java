@@ -30,9 +30,9 @@ import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
+import dev.penstock.internal.sql.function.cast.BoxedNumberConversions;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.cast.DecimalKernels;
-import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Kernels;
@@ -52,8 +52,9 @@ public final class RoundingFunctions {
     private static final int MOST_DIGITS = 400;
 
     /** Those that a UInt64 holds. */
-    private static final double[] POWERS_OF_TEN =
-            IntStream.range(0, 20).mapToDouble(NumberValues::powerOfTen).toArray();
+    private static final double[] POWERS_OF_TEN = IntStream.range(0, 20)
+            .mapToDouble(BoxedNumberConversions::powerOfTen)
+            .toArray();
 
     private static final Constant DURATIONS =
             steps(UINT16, 0, 1, 10, 30, 60, 120, 180, 240, 300, 600, 1200, 1800, 3600, 7200, 18_000, 36_000);
@@ -145,8 +146,8 @@ public final class RoundingFunctions {
         // ClickHouse counts the digits to drop in an Int16, where more turn negative.
         Kernel exact = values -> (Long) values[1] >= type.scale() || (Long) values[1] < type.scale() - Short.MAX_VALUE
                 ? values[0]
-                : NumberValues.toDecimal(
-                        type, NumberValues.exact(type, values[0]).setScale(bounded((Long) values[1]), mode));
+                : BoxedNumberConversions.toDecimal(
+                        type, BoxedNumberConversions.exact(type, values[0]).setScale(bounded((Long) values[1]), mode));
         return DecimalKernels.of(type, quick, exact);
     }
 

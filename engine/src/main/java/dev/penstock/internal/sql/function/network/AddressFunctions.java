@@ -20,7 +20,7 @@ import dev.penstock.internal.base.column.NullableColumn;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.format.binary.MemoryLayout;
+import dev.penstock.internal.format.binary.ClickHouseValueLayout;
 import dev.penstock.internal.format.text.UuidAndIpText;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
@@ -97,7 +97,7 @@ public final class AddressFunctions {
             Column addresses = new Bits128Column(
                     new LongColumn(new long[narrow.size()]),
                     LongColumn.of(narrow.size(), row -> AddressKernels.MAPPED_IPV4 | narrow.getLong(row)));
-            return typed ? addresses : MemoryLayout.bytes(IPV6, addresses);
+            return typed ? addresses : ClickHouseValueLayout.bytes(IPV6, addresses);
         };
         return Terms.kernel(typed ? IPV6 : Bits128Terms.BINARY, kernel, arguments.get(0));
     }

@@ -14,7 +14,7 @@ import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.format.binary.MemoryLayout;
+import dev.penstock.internal.format.binary.ClickHouseValueLayout;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.format.text.UuidAndIpText;
 import dev.penstock.internal.format.text.ValueParser;
@@ -143,7 +143,7 @@ final class AddressKernels {
                 parser.parse(texts.data(), texts.start(row), texts.end(row), parsed);
             }
             Column values = NullableColumn.valuesOf(parsed);
-            Column result = values instanceof LongColumn ? values : MemoryLayout.bytes(address.bare(), values);
+            Column result = values instanceof LongColumn ? values : ClickHouseValueLayout.bytes(address.bare(), values);
             return parsed instanceof NullableColumn nullable
                     ? NullableColumn.of(input.resultType(), result, nullable.nulls())
                     : result;

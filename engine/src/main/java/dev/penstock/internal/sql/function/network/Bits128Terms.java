@@ -6,7 +6,7 @@ import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.type.FixedStringType;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
-import dev.penstock.internal.format.binary.MemoryLayout;
+import dev.penstock.internal.format.binary.ClickHouseValueLayout;
 import dev.penstock.internal.format.text.ValuePrinter;
 import dev.penstock.internal.format.text.ValuePrinters;
 
@@ -20,12 +20,12 @@ final class Bits128Terms {
     /** Takes a column of either form. */
     static Bits128Column numbers(Column column) {
         return column instanceof BytesColumn binary
-                ? MemoryLayout.bits128(SimpleType.IPV6, binary)
+                ? ClickHouseValueLayout.bits128(SimpleType.IPV6, binary)
                 : (Bits128Column) column;
     }
 
     static BytesColumn binary(Column numbers) {
-        return MemoryLayout.bytes(SimpleType.IPV6, numbers);
+        return ClickHouseValueLayout.bytes(SimpleType.IPV6, numbers);
     }
 
     static BytesColumn texts(Type type, Column column) {

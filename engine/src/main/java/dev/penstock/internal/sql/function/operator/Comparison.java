@@ -25,8 +25,8 @@ import dev.penstock.internal.base.type.ZonedType;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.cast.AccurateCasts;
+import dev.penstock.internal.sql.function.cast.BoxedNumberConversions;
 import dev.penstock.internal.sql.function.cast.Casts;
-import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.SortOrders;
 import dev.penstock.internal.sql.plan.Term;
@@ -242,7 +242,7 @@ enum Comparison {
     private static boolean equalsSeveralDecimals(Constant given, Constant equal) {
         return given.type().kind() == TypeKind.FLOAT
                 && equal.type().isDecimal()
-                && NumberValues.unscaled(equal.type(), requireNonNull(equal.value()))
+                && BoxedNumberConversions.unscaled(equal.type(), requireNonNull(equal.value()))
                                 .bitLength()
                         > DISTINCT_FLOAT_BITS;
     }
@@ -251,9 +251,10 @@ enum Comparison {
     private Term ofWideNumbers(Term left, Term right) {
         Kernel sign = values ->
                 Stream.of(values).anyMatch(value -> value instanceof Double number && !Double.isFinite(number))
-                        ? NumberValues.toDouble(left.type(), values[0]) - NumberValues.toDouble(right.type(), values[1])
-                        : (double) NumberValues.exact(left.type(), values[0])
-                                .compareTo(NumberValues.exact(right.type(), values[1]));
+                        ? BoxedNumberConversions.toDouble(left.type(), values[0])
+                                - BoxedNumberConversions.toDouble(right.type(), values[1])
+                        : (double) BoxedNumberConversions.exact(left.type(), values[0])
+                                .compareTo(BoxedNumberConversions.exact(right.type(), values[1]));
         return Terms.let(Terms.java(FLOAT64, sign, left, right), value -> ofFloats(value, Constant.defaultOf(FLOAT64)));
     }
 

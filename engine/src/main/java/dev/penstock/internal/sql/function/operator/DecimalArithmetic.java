@@ -13,8 +13,8 @@ import dev.penstock.internal.base.type.DecimalType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.sql.function.cast.BoxedNumberConversions;
 import dev.penstock.internal.sql.function.cast.DecimalKernels;
-import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
@@ -40,9 +40,9 @@ final class DecimalArithmetic {
         Kernel kernel = values -> {
             requireNarrow(result, left.type(), values[0]);
             requireNarrow(result, right.type(), values[1]);
-            BigDecimal first = NumberValues.exact(left.type(), values[0]);
-            BigDecimal second = NumberValues.exact(right.type(), values[1]);
-            return NumberValues.toDecimal(
+            BigDecimal first = BoxedNumberConversions.exact(left.type(), values[0]);
+            BigDecimal second = BoxedNumberConversions.exact(right.type(), values[1]);
+            return BoxedNumberConversions.toDecimal(
                     result,
                     switch (operator) {
                         case "+" -> first.add(second);
@@ -113,10 +113,11 @@ final class DecimalArithmetic {
     /** ClickHouse cuts an integer to the width of the Decimal, and computes with what is left. */
     static void requireNarrow(DecimalType result, Type type, Object value) {
         if (type.isInteger()
-                && NumberValues.unscaled(type, value).bitLength() >= result.storagePrecision() / 9 * Integer.SIZE) {
+                && BoxedNumberConversions.unscaled(type, value).bitLength()
+                        >= result.storagePrecision() / 9 * Integer.SIZE) {
             throw new DataException(
                     DECIMAL_OVERFLOW,
-                    NumberValues.unscaled(type, value) + " is too large to compute with " + result
+                    BoxedNumberConversions.unscaled(type, value) + " is too large to compute with " + result
                             + ". Use a wider Decimal");
         }
     }

@@ -25,10 +25,10 @@ import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionBinder;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
+import dev.penstock.internal.sql.function.cast.BoxedNumberConversions;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.function.cast.DecimalKernels;
 import dev.penstock.internal.sql.function.cast.NumberMonotonicity;
-import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.internal.sql.plan.ColumnKernel;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Kernels;
@@ -218,10 +218,11 @@ public final class DivisionFunctions {
             Kernel exact = values -> {
                 DecimalArithmetic.requireNarrow(result, left.type(), values[0]);
                 DecimalArithmetic.requireNarrow(result, right.type(), values[1]);
-                BigDecimal divisor =
-                        DecimalArithmetic.divisor(new BigDecimal(NumberValues.unscaled(right.type(), values[1])));
+                BigDecimal divisor = DecimalArithmetic.divisor(
+                        new BigDecimal(BoxedNumberConversions.unscaled(right.type(), values[1])));
                 return UnscaledValues.box(
-                        result, NumberValues.unscaled(left.type(), values[0]).remainder(divisor.toBigInteger()));
+                        result,
+                        BoxedNumberConversions.unscaled(left.type(), values[0]).remainder(divisor.toBigInteger()));
             };
             return Terms.kernel(
                     result,

@@ -14,8 +14,8 @@ import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionBinder;
 import dev.penstock.internal.sql.function.FunctionDefinition;
 import dev.penstock.internal.sql.function.ParameterType;
+import dev.penstock.internal.sql.function.cast.BoxedNumberConversions;
 import dev.penstock.internal.sql.function.cast.Casts;
-import dev.penstock.internal.sql.function.cast.NumberValues;
 import dev.penstock.internal.sql.plan.Kernel;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Terms;
@@ -93,11 +93,11 @@ public final class WideArithmetic {
     private static Term apply(Type result, BinaryOperator<BigInteger> operation, Term left, Term right) {
         return Terms.java(
                 result,
-                values -> NumberValues.box(
+                values -> BoxedNumberConversions.box(
                         result,
                         operation.apply(
-                                NumberValues.unscaled(left.type(), values[0]),
-                                NumberValues.unscaled(right.type(), values[1]))),
+                                BoxedNumberConversions.unscaled(left.type(), values[0]),
+                                BoxedNumberConversions.unscaled(right.type(), values[1]))),
                 left,
                 right);
     }
@@ -109,7 +109,8 @@ public final class WideArithmetic {
             Type result = typing.apply(type);
             return Terms.java(
                     result,
-                    values -> NumberValues.box(result, operation.apply(NumberValues.unscaled(type, values[0]))),
+                    values -> BoxedNumberConversions.box(
+                            result, operation.apply(BoxedNumberConversions.unscaled(type, values[0]))),
                     arguments.get(0));
         });
     }
@@ -133,7 +134,7 @@ public final class WideArithmetic {
     private static Term bitPositions(Arguments arguments) {
         Type type = arguments.type(0);
         Kernel kernel = values -> IntStream.range(0, WideIntegerType.bitsOf(type))
-                .filter(NumberValues.unscaled(type, values[0])::testBit)
+                .filter(BoxedNumberConversions.unscaled(type, values[0])::testBit)
                 .asLongStream()
                 .boxed()
                 .toList();

@@ -23,7 +23,7 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.WideIntegerType;
-import dev.penstock.internal.format.binary.MemoryLayout;
+import dev.penstock.internal.format.binary.ClickHouseValueLayout;
 import dev.penstock.internal.format.text.Ascii;
 import dev.penstock.internal.sql.function.Arguments;
 import dev.penstock.internal.sql.function.FunctionDefinition;
@@ -154,7 +154,7 @@ public final class EncodingFunctions {
     /** A whole number is written as people read it, and a float or a decimal as it lies in memory. */
     private static BytesColumn bytesOf(Type type, Column column) {
         if (type instanceof WideIntegerType) {
-            BytesColumn stored = MemoryLayout.bytes(type, column);
+            BytesColumn stored = ClickHouseValueLayout.bytes(type, column);
             return BytesColumn.of(stored.size(), (row, result) -> {
                 int highest = stored.end(row) - 1;
                 while (highest > stored.start(row) && stored.data()[highest] == 0) {
@@ -167,7 +167,7 @@ public final class EncodingFunctions {
         }
         if (!(column instanceof LongColumn numbers)) {
             // The bytes of an IPv6 address are in the order of its text, which is how a UUID is written too.
-            return MemoryLayout.bytes(type == SimpleType.UUID ? SimpleType.IPV6 : type, column);
+            return ClickHouseValueLayout.bytes(type == SimpleType.UUID ? SimpleType.IPV6 : type, column);
         }
         IntegerType unsigned = IntegerType.of(type instanceof IntegerType integer ? integer.bits() : Long.SIZE, false);
         BytesColumn bytes = BytesColumn.withCapacity(numbers.size(), numbers.size() * Long.BYTES);

@@ -57,8 +57,8 @@ final class TimePattern {
     private static final Map<Long, String> DAYS_FROM_SUNDAY =
             LongStream.rangeClosed(1, 7).boxed().collect(Collectors.toMap(day -> day, day -> Long.toString(day % 7)));
 
-    private final List<PatternPrinter.Step> steps = new ArrayList<>();
-    private final List<Consumer<PatternScanner>> readers = new ArrayList<>();
+    private final List<TimePatternPrinter.Step> steps = new ArrayList<>();
+    private final List<Consumer<TimePatternScanner>> readers = new ArrayList<>();
     /** It holds only what is printed after the last of the steps. */
     private DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder();
 
@@ -83,13 +83,14 @@ final class TimePattern {
     }
 
     /** The whole pattern, if it is for printing. */
-    List<PatternPrinter.Step> steps() {
-        return Stream.concat(steps.stream(), Stream.of(new PatternPrinter.Step(printedSoFar(), (time, output) -> {})))
+    List<TimePatternPrinter.Step> steps() {
+        return Stream.concat(
+                        steps.stream(), Stream.of(new TimePatternPrinter.Step(printedSoFar(), (time, output) -> {})))
                 .toList();
     }
 
     /** The whole pattern, if it is for parsing. */
-    List<Consumer<PatternScanner>> readers() {
+    List<Consumer<TimePatternScanner>> readers() {
         return readers;
     }
 
@@ -231,7 +232,7 @@ final class TimePattern {
             case 'S' -> jodaFraction(count);
             case 'z' -> {
                 builder.appendZoneId();
-                readers.add(PatternScanner::readZone);
+                readers.add(TimePatternScanner::readZone);
             }
             case 'Z' -> offset();
             default -> throw PenstockException.unsupported("The letter " + letter + " in a pattern, outside quotes,");
@@ -256,7 +257,7 @@ final class TimePattern {
     }
 
     private void addStep(Function<ZonedDateTime, String> ofDay, BiConsumer<LocalTime, BytesColumn> ofClock) {
-        steps.add(new PatternPrinter.Step(ofDay, ofClock));
+        steps.add(new TimePatternPrinter.Step(ofDay, ofClock));
         builder = new DateTimeFormatterBuilder();
     }
 
@@ -278,7 +279,7 @@ final class TimePattern {
 
     private void offset() {
         builder.appendOffset("+HHMM", "+0000");
-        readers.add(PatternScanner::readOffset);
+        readers.add(TimePatternScanner::readOffset);
     }
 
     /** {@code java.time} has no such field. */

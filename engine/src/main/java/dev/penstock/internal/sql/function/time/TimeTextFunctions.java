@@ -122,7 +122,7 @@ final class TimeTextFunctions {
     }
 
     private static Term format(ZonedTerm moment, Syntax syntax, Bytes pattern) {
-        PatternPrinter printer = new PatternPrinter(new TimePattern(syntax, pattern, false).steps(), moment);
+        TimePatternPrinter printer = new TimePatternPrinter(new TimePattern(syntax, pattern, false).steps(), moment);
         return KernelTerms.of(STRING, Kernels.longToBytes(printer::print), moment.term());
     }
 
@@ -173,7 +173,7 @@ final class TimeTextFunctions {
             TimePattern pattern = new TimePattern(syntax, text, true);
             ZoneId zone = Objects.requireNonNullElse(ZonedTerm.zoneAt(arguments, 2), TimeZones.current());
             Type type = keepsFraction ? new DateTime64Type(pattern.scale(), zone) : new DateTimeType(zone);
-            return parse(arguments.get(0), type, new PatternParser(pattern, type), suffix);
+            return parse(arguments.get(0), type, new TimePatternParser(pattern, type), suffix);
         });
     }
 

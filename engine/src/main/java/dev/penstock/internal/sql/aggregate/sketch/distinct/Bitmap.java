@@ -2,10 +2,10 @@ package dev.penstock.internal.sql.aggregate.sketch.distinct;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.IntegerType;
+import dev.penstock.internal.sql.aggregate.sketch.HashedValueBytes;
 import dev.penstock.internal.sql.aggregate.sketch.Sketch;
-import dev.penstock.internal.sql.aggregate.sketch.StateReader;
-import dev.penstock.internal.sql.aggregate.sketch.StateWriter;
-import dev.penstock.internal.sql.aggregate.sketch.ValueBytes;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -64,7 +64,7 @@ public final class Bitmap implements Sketch {
 
     public static Bitmap of(Bytes state) {
         Bitmap bitmap = new Bitmap();
-        StateReader.load(state, bitmap);
+        SketchStateReader.load(state, bitmap);
         return bitmap;
     }
 
@@ -76,7 +76,7 @@ public final class Bitmap implements Sketch {
 
     /** The bits that a number of the type has. */
     public static long mask(IntegerType type) {
-        return ValueBytes.mask(type);
+        return HashedValueBytes.mask(type);
     }
 
     public void add(long number) {
@@ -161,14 +161,14 @@ public final class Bitmap implements Sketch {
     }
 
     @Override
-    public void merge(StateReader state) {
+    public void merge(SketchStateReader state) {
         Bitmap other = new Bitmap();
         other.load(state);
         merge(other);
     }
 
     @Override
-    public void load(StateReader state) {
+    public void load(SketchStateReader state) {
         for (long high : state.readSorted()) {
             RoaringBitmap lows = new RoaringBitmap();
             try {
@@ -183,7 +183,7 @@ public final class Bitmap implements Sketch {
     }
 
     @Override
-    public void write(StateWriter state) {
+    public void write(SketchStateWriter state) {
         long[] highs = new long[buckets.size()];
         int count = 0;
         for (int high : buckets.keySet()) {

@@ -11,8 +11,8 @@ import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.WideIntegerType;
 import dev.penstock.internal.sql.aggregate.sketch.DistinctValueHashes;
+import dev.penstock.internal.sql.aggregate.sketch.HashedValueBytes;
 import dev.penstock.internal.sql.aggregate.sketch.SketchKernel;
-import dev.penstock.internal.sql.aggregate.sketch.ValueBytes;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -32,7 +32,7 @@ public final class DistinctKernels {
     public static SketchKernel<?> uniqHll12(Type type) {
         DistinctValueHashes kind = DistinctValueHashes.of(type);
         HyperLogLog.Shape shape = shapeOfUniqHll12(type);
-        long ownBits = ValueBytes.mask(type);
+        long ownBits = HashedValueBytes.mask(type);
         return counting(() -> new HyperLogLog(shape), values -> {
             long[] keys = kind.keys(type, values);
             for (int row = 0; row < keys.length && kind == DistinctValueHashes.NUMBER; row++) {

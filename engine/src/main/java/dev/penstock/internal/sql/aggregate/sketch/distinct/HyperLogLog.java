@@ -2,8 +2,8 @@ package dev.penstock.internal.sql.aggregate.sketch.distinct;
 
 import dev.penstock.internal.base.column.LittleEndianWords;
 import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
-import dev.penstock.internal.sql.aggregate.sketch.StateReader;
-import dev.penstock.internal.sql.aggregate.sketch.StateWriter;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -139,7 +139,7 @@ public final class HyperLogLog implements DistinctSketch {
     }
 
     @Override
-    public void merge(StateReader state) {
+    public void merge(SketchStateReader state) {
         if (state.readNumber() == KEYS) {
             long[] keys = state.readSorted();
             add(keys, 0, keys.length);
@@ -165,7 +165,7 @@ public final class HyperLogLog implements DistinctSketch {
     }
 
     @Override
-    public void write(StateWriter state) {
+    public void write(SketchStateWriter state) {
         if (registers == null) {
             long[] keys = keys();
             RadixSort.sort(keys, 0, keys.length);

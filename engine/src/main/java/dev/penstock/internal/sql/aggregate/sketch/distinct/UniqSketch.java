@@ -4,8 +4,8 @@ import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ValueCodec;
 import dev.penstock.internal.sql.aggregate.sketch.Crc32c;
-import dev.penstock.internal.sql.aggregate.sketch.StateReader;
-import dev.penstock.internal.sql.aggregate.sketch.StateWriter;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 import java.util.Arrays;
 
 /**
@@ -108,7 +108,7 @@ public final class UniqSketch implements DistinctSketch {
     }
 
     @Override
-    public void merge(StateReader state) {
+    public void merge(SketchStateReader state) {
         int otherZeroBits = (int) state.readNumber();
         long[] hashes = state.readNumbers();
         // The hashes come in the order of their slots, and would pile up at the start of a smaller table.
@@ -121,7 +121,7 @@ public final class UniqSketch implements DistinctSketch {
     }
 
     @Override
-    public void write(StateWriter state) {
+    public void write(SketchStateWriter state) {
         long[] hashes = new long[size + 1];
         int count = hasZero ? 1 : 0;
         for (int hash : slots) {

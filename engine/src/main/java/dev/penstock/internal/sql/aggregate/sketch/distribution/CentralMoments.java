@@ -1,8 +1,8 @@
 package dev.penstock.internal.sql.aggregate.sketch.distribution;
 
 import dev.penstock.internal.sql.aggregate.sketch.Sketch;
-import dev.penstock.internal.sql.aggregate.sketch.StateReader;
-import dev.penstock.internal.sql.aggregate.sketch.StateWriter;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 
 /**
  * The state of {@code varPopStable} and its siblings. It keeps the means of x and y, and the sums of the products of the
@@ -45,7 +45,7 @@ public final class CentralMoments implements Sketch {
     }
 
     @Override
-    public void merge(StateReader state) {
+    public void merge(SketchStateReader state) {
         add(state.readDouble(), state.readDouble(), state.readDouble());
         xx += state.readDouble();
         yy += state.readDouble();
@@ -53,7 +53,7 @@ public final class CentralMoments implements Sketch {
     }
 
     @Override
-    public void write(StateWriter state) {
+    public void write(SketchStateWriter state) {
         for (double number : new double[] {count, meanX, meanY, xx, yy, xy}) {
             state.writeDouble(number);
         }

@@ -5,8 +5,8 @@ import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ValueCodec;
 import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
 import dev.penstock.internal.sql.aggregate.sketch.Sketch;
-import dev.penstock.internal.sql.aggregate.sketch.StateReader;
-import dev.penstock.internal.sql.aggregate.sketch.StateWriter;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.DoublePredicate;
@@ -179,7 +179,7 @@ public final class DDSketch implements Sketch {
     }
 
     @Override
-    public void merge(StateReader state) {
+    public void merge(SketchStateReader state) {
         DDSketch other = new DDSketch(accuracy);
         other.load(state);
         if (other.scale.base() > scale.base()) {
@@ -199,7 +199,7 @@ public final class DDSketch implements Sketch {
     }
 
     @Override
-    public void load(StateReader state) {
+    public void load(SketchStateReader state) {
         use(new Scale(state.readDouble(), state.readDouble()));
         zeros = state.readDouble();
         for (Bins bins : List.of(positive, negative)) {
@@ -212,7 +212,7 @@ public final class DDSketch implements Sketch {
     }
 
     @Override
-    public void write(StateWriter state) {
+    public void write(SketchStateWriter state) {
         state.writeDouble(scale.base());
         state.writeDouble(scale.offset());
         state.writeDouble(zeros);

@@ -3,8 +3,8 @@ package dev.penstock.internal.sql.aggregate.sketch.distribution;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.sql.aggregate.sketch.Sketch;
-import dev.penstock.internal.sql.aggregate.sketch.StateReader;
-import dev.penstock.internal.sql.aggregate.sketch.StateWriter;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 
 /** The state of {@code exponentialMovingAverage}: a sum in which each value has halved with each half-life since its time. */
 public final class DecayingSum implements Sketch {
@@ -35,12 +35,12 @@ public final class DecayingSum implements Sketch {
     }
 
     @Override
-    public void merge(StateReader state) {
+    public void merge(SketchStateReader state) {
         add(state.readDouble(), state.readDouble());
     }
 
     @Override
-    public void write(StateWriter state) {
+    public void write(SketchStateWriter state) {
         state.writeDouble(sum);
         state.writeDouble(time);
     }

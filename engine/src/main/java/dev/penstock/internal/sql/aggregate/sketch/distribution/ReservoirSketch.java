@@ -5,8 +5,8 @@ import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ValueCodec;
 import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
 import dev.penstock.internal.sql.aggregate.sketch.Sketch;
-import dev.penstock.internal.sql.aggregate.sketch.StateReader;
-import dev.penstock.internal.sql.aggregate.sketch.StateWriter;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 import java.util.Arrays;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.LongToDoubleFunction;
@@ -88,7 +88,7 @@ public final class ReservoirSketch implements Sketch {
     }
 
     @Override
-    public void merge(StateReader state) {
+    public void merge(SketchStateReader state) {
         long otherTotal = state.readNumber();
         merge(state.readNumbers(), otherTotal);
     }
@@ -145,7 +145,7 @@ public final class ReservoirSketch implements Sketch {
     }
 
     @Override
-    public void write(StateWriter state) {
+    public void write(SketchStateWriter state) {
         state.writeNumber(total);
         state.writeNumbers(samples, size());
     }

@@ -5,8 +5,8 @@ import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ValueCodec;
 import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
 import dev.penstock.internal.sql.aggregate.sketch.Sketch;
-import dev.penstock.internal.sql.aggregate.sketch.StateReader;
-import dev.penstock.internal.sql.aggregate.sketch.StateWriter;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 import java.util.Arrays;
 
 /**
@@ -135,7 +135,7 @@ public final class TDigest implements Sketch {
     }
 
     @Override
-    public void merge(StateReader state) {
+    public void merge(SketchStateReader state) {
         long[] means = state.readNumbers();
         long[] weights = state.readNumbers();
         for (int i = 0; i < means.length; i++) {
@@ -144,14 +144,14 @@ public final class TDigest implements Sketch {
     }
 
     @Override
-    public void load(StateReader state) {
+    public void load(SketchStateReader state) {
         merge(state);
         // They were compressed when they were written, and a second pass would join more.
         unjoined = 0;
     }
 
     @Override
-    public void write(StateWriter state) {
+    public void write(SketchStateWriter state) {
         compress();
         long[] bits = new long[size];
         Arrays.setAll(bits, i -> Float.floatToRawIntBits(mean(i)));

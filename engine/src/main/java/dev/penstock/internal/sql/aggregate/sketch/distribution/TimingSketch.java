@@ -5,8 +5,8 @@ import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ValueCodec;
 import dev.penstock.internal.sql.aggregate.sketch.Sketch;
-import dev.penstock.internal.sql.aggregate.sketch.StateReader;
-import dev.penstock.internal.sql.aggregate.sketch.StateWriter;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -125,7 +125,7 @@ public final class TimingSketch implements Sketch {
     }
 
     @Override
-    public void merge(StateReader state) {
+    public void merge(SketchStateReader state) {
         load(state);
         // Unlike adding a value, a merge gives up a list that is just full.
         if (total == MOST_LISTED) {
@@ -134,7 +134,7 @@ public final class TimingSketch implements Sketch {
     }
 
     @Override
-    public void load(StateReader state) {
+    public void load(SketchStateReader state) {
         boolean isList = state.readNumber() == LIST;
         long[] numbers = state.readSorted();
         if (isList) {
@@ -152,7 +152,7 @@ public final class TimingSketch implements Sketch {
     }
 
     @Override
-    public void write(StateWriter state) {
+    public void write(SketchStateWriter state) {
         long[] counts = histogram;
         if (counts == null) {
             Arrays.sort(listed, 0, (int) total);

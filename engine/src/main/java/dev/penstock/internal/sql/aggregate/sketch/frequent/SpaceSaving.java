@@ -7,8 +7,8 @@ import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ValueCodec;
 import dev.penstock.internal.sql.aggregate.sketch.Crc32c;
 import dev.penstock.internal.sql.aggregate.sketch.Sketch;
-import dev.penstock.internal.sql.aggregate.sketch.StateReader;
-import dev.penstock.internal.sql.aggregate.sketch.StateWriter;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
+import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -141,7 +141,7 @@ public final class SpaceSaving implements Sketch {
 
     /** A value that one side lacks may have been dropped there, so it gets that side's greatest dropped sum as an error. */
     @Override
-    public void merge(StateReader state) {
+    public void merge(SketchStateReader state) {
         List<Object> values = readValues(state);
         long[] counts = state.readNumbers();
         long[] errors = state.readNumbers();
@@ -168,7 +168,7 @@ public final class SpaceSaving implements Sketch {
         dropRarest();
     }
 
-    private static List<Object> readValues(StateReader state) {
+    private static List<Object> readValues(SketchStateReader state) {
         boolean areTexts = state.readNumber() == 1;
         long[] numbers = state.readNumbers();
         long[] characters = areTexts ? state.readNumbers() : new long[0];
@@ -190,7 +190,7 @@ public final class SpaceSaving implements Sketch {
 
     /** Numbers are written as they are, and strings as their lengths and then all their bytes. */
     @Override
-    public void write(StateWriter state) {
+    public void write(SketchStateWriter state) {
         boolean areTexts = counters.get(0).value instanceof Bytes;
         state.writeNumber(areTexts ? 1 : 0);
         write(state, counter -> areTexts ? length(counter.value) : (Long) counter.value);
@@ -209,7 +209,7 @@ public final class SpaceSaving implements Sketch {
         state.writeNumbers(dropped, dropped.length);
     }
 
-    private void write(StateWriter state, ToLongFunction<Counter> field) {
+    private void write(SketchStateWriter state, ToLongFunction<Counter> field) {
         state.writeNumbers(counters.stream().mapToLong(field).toArray(), counters.size());
     }
 

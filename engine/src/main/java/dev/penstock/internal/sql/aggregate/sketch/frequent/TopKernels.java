@@ -10,8 +10,8 @@ import dev.penstock.internal.base.column.TupleColumn;
 import dev.penstock.internal.base.type.FloatType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.sql.aggregate.sketch.DistinctValueHashes;
+import dev.penstock.internal.sql.aggregate.sketch.HashedValueBytes;
 import dev.penstock.internal.sql.aggregate.sketch.SketchKernel;
-import dev.penstock.internal.sql.aggregate.sketch.ValueBytes;
 import dev.penstock.internal.sql.aggregate.sketch.distribution.QuantileKernels;
 import java.util.List;
 
@@ -28,7 +28,7 @@ public final class TopKernels {
     }
 
     public static SketchKernel<SpaceSaving> top(Type type, int count, int capacity) {
-        long hashedBits = ValueBytes.mask(type);
+        long hashedBits = HashedValueBytes.mask(type);
         return new SketchKernel<>(
                 () -> new SpaceSaving(capacity, hashedBits),
                 column -> {
@@ -39,7 +39,7 @@ public final class TopKernels {
                             sketch.add(
                                     values instanceof BytesColumn strings
                                             ? strings.get(row)
-                                            : (Object) ValueBytes.bits(type, values, row),
+                                            : (Object) HashedValueBytes.bits(type, values, row),
                                     weights == null ? 1 : weights.getLong(row));
                         }
                     };
