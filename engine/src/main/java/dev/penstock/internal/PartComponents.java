@@ -3,7 +3,7 @@ package dev.penstock.internal;
 import dev.penstock.internal.base.concurrent.Lifecycle;
 import dev.penstock.internal.base.concurrent.Workers;
 import dev.penstock.internal.command.system.ClusterTables;
-import dev.penstock.internal.command.system.FilesystemCacheTable;
+import dev.penstock.internal.command.system.FilesystemCacheSettingsTable;
 import dev.penstock.internal.command.system.StorageTables;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.store.NodeLiveness;
@@ -75,7 +75,7 @@ record PartComponents(
         List<SystemTable> tables = new ArrayList<>(
                 new ClusterTables(environment.transactions(), local, copies, health, environment.clock())
                         .all(connection::znodes));
-        tables.add(FilesystemCacheTable.of(cache));
+        tables.add(FilesystemCacheSettingsTable.of(cache));
         tables.addAll(new StorageTables(objects.disks(), environment.tables().storages(), directory.root()).all());
         return tables;
     }

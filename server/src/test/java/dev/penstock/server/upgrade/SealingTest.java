@@ -43,7 +43,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /** What someone who can read ZooKeeper gets to see of the secrets that SQL gave, today and in the roots of {@link Released}. */
 @Execution(ExecutionMode.CONCURRENT)
 @Tag("slow")
-class StoreEncryptionMigrationTest {
+class SealingTest {
     private static final String[] RELEASED_PASSWORDS = {"made-up-table", "made-up-registry", "made-up-collection"};
     private static final String TABLE =
             "CREATE TABLE q (n UInt8) ENGINE = Kafka('127.0.0.1:1', 't', 'g', 'CSV') SETTINGS kafka_sasl_password = 'made-up-new'";

@@ -139,7 +139,7 @@ final class NativeColumns {
             return new Dictionary(new Scalars(type.bare()), type.isNullable(), repeats);
         }
         if (type.isNullable()) {
-            return new Nullables(new UnsignedNumbers(), layout(type.bare()));
+            return new Nullables(new PackedUnsignedNumbers(), layout(type.bare()));
         }
         if (type instanceof AggregateFunctionType state) {
             return new States(state, BinaryStateFormat.of(state, true), new ArrayList<>());
@@ -154,7 +154,7 @@ final class NativeColumns {
             return new Tuples(tuple, tuple.elements().stream().map(this::of).toList());
         }
         return type.bare().isArrayOrMap()
-                ? new Lists(type.bare(), new UnsignedNumbers(), of(Types.element(type.bare())))
+                ? new Lists(type.bare(), new PackedUnsignedNumbers(), of(Types.element(type.bare())))
                 : new Scalars(type.bare());
     }
 
@@ -264,7 +264,7 @@ final class NativeColumns {
         }
     }
 
-    private record Nullables(UnsignedNumbers flags, NativeColumn values) implements NativeColumn {
+    private record Nullables(PackedUnsignedNumbers flags, NativeColumn values) implements NativeColumn {
         @Override
         public void readPrefix(BinaryInput data) {
             values.readPrefix(data);
@@ -312,7 +312,7 @@ final class NativeColumns {
     }
 
     /** Arrays, or maps as arrays of pairs. */
-    private record Lists(Type type, UnsignedNumbers ends, NativeColumn elements) implements NativeColumn {
+    private record Lists(Type type, PackedUnsignedNumbers ends, NativeColumn elements) implements NativeColumn {
         @Override
         public void readPrefix(BinaryInput data) {
             elements.readPrefix(data);
@@ -348,7 +348,7 @@ final class NativeColumns {
     }
 
     private static final class Dictionary implements NativeColumn {
-        private final UnsignedNumbers indexes = new UnsignedNumbers();
+        private final PackedUnsignedNumbers indexes = new PackedUnsignedNumbers();
         private final Scalars keys;
         private final boolean nullable;
         private final IntConsumer repeats;

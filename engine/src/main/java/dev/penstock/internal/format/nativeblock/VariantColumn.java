@@ -24,7 +24,7 @@ final class VariantColumn implements NativeColumn {
 
     private final Type type;
     private final NativeColumns columns;
-    private final UnsignedNumbers discriminators = new UnsignedNumbers();
+    private final PackedUnsignedNumbers discriminators = new PackedUnsignedNumbers();
 
     /** Those of a Dynamic change from block to block. */
     private List<NativeValueReader> members = List.of();

@@ -6,6 +6,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.sql.syntax.TableName;
 import java.util.UUID;
 
+/** A database's entry in the store. */
 public record Database(UUID id, UUID host, String name, String comment, boolean detached) {
     public static final String DEFAULT = "default";
     public static final String SYSTEM = "system";

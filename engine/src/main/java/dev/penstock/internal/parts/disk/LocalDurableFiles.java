@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 
+/** Writes and syncs the files of this machine. */
 public final class LocalDurableFiles implements DurableFiles {
     @Override
     public void write(Path file, byte[] content) throws IOException {

@@ -21,7 +21,7 @@ import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.sql.aggregate.sequence.SequencePattern;
 import dev.penstock.internal.sql.aggregate.sequence.WindowFunnel;
-import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
+import dev.penstock.internal.sql.aggregate.sketch.SketchRadixSort;
 import dev.penstock.internal.sql.aggregate.term.Aggregator;
 import dev.penstock.internal.sql.aggregate.term.ListTerms;
 import dev.penstock.internal.sql.aggregate.term.StateTerms;
@@ -178,7 +178,7 @@ final class FunnelAggregates {
         long[] events = new long[groups.elements().size()];
         Arrays.setAll(events, ((LongColumn) groups.elements())::getLong);
         for (int row = 0; row < groups.size(); row++) {
-            RadixSort.sort(events, groups.start(row), groups.end(row));
+            SketchRadixSort.sort(events, groups.start(row), groups.end(row));
         }
         Column times = LongColumn.of(events.length, i -> events[i] >> PACKED_STEPS);
         Column conditions = LongColumn.of(events.length, i -> events[i] & ((1L << PACKED_STEPS) - 1));

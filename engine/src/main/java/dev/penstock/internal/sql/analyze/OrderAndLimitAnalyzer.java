@@ -14,7 +14,7 @@ import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.analyze.step.FillPlanner;
 import dev.penstock.internal.sql.analyze.step.FillRange;
 import dev.penstock.internal.sql.analyze.step.LiteralConstants;
-import dev.penstock.internal.sql.analyze.step.RowOrderPreserver;
+import dev.penstock.internal.sql.analyze.step.JoinAndDistinctOrder;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Plan;
@@ -108,7 +108,7 @@ final class OrderAndLimitAnalyzer {
             if (shown.size() < columns.size()) {
                 rows = new FirstOfGroup(rows, shown, order);
             } else {
-                rows = order.isEmpty() ? RowOrderPreserver.distinct(rows, columns) : new Distinct(rows);
+                rows = order.isEmpty() ? JoinAndDistinctOrder.distinct(rows, columns) : new Distinct(rows);
             }
         }
         List<SortKey> keys = order;

@@ -5,7 +5,7 @@ import static dev.penstock.spi.ErrorCode.UNION_ALL_RESULT_STRUCTURES_MISMATCH;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.sql.analyze.step.RowOrderPreserver;
+import dev.penstock.internal.sql.analyze.step.JoinAndDistinctOrder;
 import dev.penstock.internal.sql.function.cast.Casts;
 import dev.penstock.internal.sql.plan.Plan;
 import dev.penstock.internal.sql.plan.Relation.IntersectOrExcept;
@@ -90,7 +90,7 @@ final class QueryAnalyzer {
         }
         return new Plan(
                 operation.distinct()
-                        ? RowOrderPreserver.distinct(
+                        ? JoinAndDistinctOrder.distinct(
                                 new UnionAll(inputs), converted.get(0).variables())
                         : new UnionAll(inputs),
                 outputs);

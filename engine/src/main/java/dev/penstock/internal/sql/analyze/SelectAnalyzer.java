@@ -12,7 +12,7 @@ import dev.penstock.internal.sql.analyze.step.ExpressionVariables;
 import dev.penstock.internal.sql.analyze.step.GroupByCollector;
 import dev.penstock.internal.sql.analyze.step.ResolvedExpression;
 import dev.penstock.internal.sql.analyze.step.RowExpandingCalls;
-import dev.penstock.internal.sql.analyze.step.RowOrderPreserver;
+import dev.penstock.internal.sql.analyze.step.JoinAndDistinctOrder;
 import dev.penstock.internal.sql.analyze.step.SelectStage;
 import dev.penstock.internal.sql.analyze.step.WindowCallCollector;
 import dev.penstock.internal.sql.optimize.RowLimits;
@@ -174,7 +174,7 @@ final class SelectAnalyzer {
         }
         Relation rows = expansions.apply(input, List.of(condition));
         return condition.traits().hasSubquery()
-                ? RowOrderPreserver.keepingOrder(rows, ordered -> new Filter(ordered, condition))
+                ? JoinAndDistinctOrder.keepingOrder(rows, ordered -> new Filter(ordered, condition))
                 : new Filter(rows, condition);
     }
 
@@ -189,7 +189,7 @@ final class SelectAnalyzer {
             return new Project(expanded, results.list());
         }
         return new Project(
-                RowOrderPreserver.keepingOrder(expanded, ordered -> new Extend(ordered, results.list())),
+                JoinAndDistinctOrder.keepingOrder(expanded, ordered -> new Extend(ordered, results.list())),
                 results.variables().stream()
                         .map(result -> new Assignment(result, result))
                         .toList());

@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
+/** A SELECT, or several joined by UNION, INTERSECT or EXCEPT, as written. */
 public sealed interface Query {
     /** The leftmost SELECT, which names the columns and whose WITH all branches see. */
     default Select first() {

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
+/** A statement as written, with a record for each kind. */
 public sealed interface Statement {
     /** The CREATEs of tables, views and dictionaries that the statement consists of. */
     default List<Create> creates() {

@@ -1,7 +1,7 @@
 package dev.penstock.internal.table.access;
 
 import dev.penstock.internal.base.type.Field;
-import dev.penstock.internal.sql.analyze.step.RowOrderPreserver;
+import dev.penstock.internal.sql.analyze.step.JoinAndDistinctOrder;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.sql.plan.Relation;
 import dev.penstock.internal.sql.plan.Term;
@@ -54,7 +54,7 @@ public final class BarrierInput implements TableInput {
         Relation rows = table.scan();
         for (Term condition : conditions) {
             rows = condition.traits().hasSubquery()
-                    ? RowOrderPreserver.keepingOrder(rows, ordered -> new Relation.Filter(ordered, condition))
+                    ? JoinAndDistinctOrder.keepingOrder(rows, ordered -> new Relation.Filter(ordered, condition))
                     : new Relation.Filter(rows, condition);
         }
         return new Relation.Barrier(rows, List.copyOf(read));

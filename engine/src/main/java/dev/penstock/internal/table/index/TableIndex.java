@@ -64,7 +64,7 @@ public final class TableIndex {
 
     /** Leaves out what could never skip anything, such as tokens of a number. */
     public static List<TableIndex> of(SkipIndex index, Table table, AnalysisContext context) {
-        TableExpressions expressions = new TableExpressions(table, context);
+        PruningExpressions expressions = new PruningExpressions(table, context);
         IndexType type = IndexType.of(index.type());
         return EngineClause.elements(index.expression()).stream()
                 .flatMap(element ->

@@ -29,7 +29,7 @@ import dev.penstock.internal.sql.syntax.SourcePosition;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.sql.syntax.TtlAction;
 import dev.penstock.internal.table.definition.MergeTree;
-import dev.penstock.internal.table.index.TableExpressions;
+import dev.penstock.internal.table.index.PruningExpressions;
 import dev.penstock.internal.table.query.QueryContext;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -149,7 +149,7 @@ public record TtlRollUp(MergeTree tree, TtlAction.RollUp rule, QueryContext cont
         Term moves = BasicTerms.any(partitionKey.stream()
                 .map(key -> BasicTerms.isDistinct(firsts.resolve(key, context), set.resolve(key, context)))
                 .toList());
-        TableExpressions used = new TableExpressions(tree.table(), context);
+        PruningExpressions used = new PruningExpressions(tree.table(), context);
         Analyzer.expressions(partitionKey, used, context);
         return set.with(Maps.asMap(used.columnsRead(), firsts::variable), moves);
     }

@@ -18,7 +18,7 @@ import dev.penstock.internal.sql.plan.RowExpression;
 import dev.penstock.internal.sql.plan.RowExpression.Input;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.table.definition.MergeTree;
-import dev.penstock.internal.table.index.TableExpressions;
+import dev.penstock.internal.table.index.PruningExpressions;
 import dev.penstock.spi.TimeZones;
 import java.util.HashMap;
 import java.util.List;
@@ -35,7 +35,7 @@ final class PartValueRanges {
     PartValueRanges(MergeTree tree, AnalysisContext context) {
         this.table = tree.table();
         this.partitionKey = tree.clause().partitionKey().stream()
-                .map(new TableExpressions(table, context)::resolve)
+                .map(new PruningExpressions(table, context)::resolve)
                 .toList();
         // The text of a NULL could be taken for that of a string.
         this.isReadable =

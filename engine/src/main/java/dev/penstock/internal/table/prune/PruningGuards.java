@@ -13,7 +13,7 @@ import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.plan.ScanCondition;
 import dev.penstock.internal.sql.print.ExpressionPrinter;
 import dev.penstock.internal.sql.syntax.Expression;
-import dev.penstock.internal.table.index.TableExpressions;
+import dev.penstock.internal.table.index.PruningExpressions;
 import dev.penstock.internal.table.index.TableIndex;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.Storage;
@@ -58,7 +58,7 @@ public record PruningGuards(Table table, ScanCondition condition, QueryContext c
         if (!context.settings().get(guard)) {
             return;
         }
-        Set<String> columns = TableExpressions.columnsOf(key, table, context);
+        Set<String> columns = PruningExpressions.columnsOf(key, table, context);
         if (condition.mayHold(test -> !test.subject().columns().allMatch(columns::contains))) {
             throw unused("The %s key (%s)".formatted(kind, ExpressionPrinter.oneLine(key)), guard);
         }

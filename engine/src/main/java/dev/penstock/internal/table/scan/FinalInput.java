@@ -36,7 +36,7 @@ import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.sql.syntax.SampleClause;
 import dev.penstock.internal.table.collapse.CollapseRule;
 import dev.penstock.internal.table.definition.MergeTree;
-import dev.penstock.internal.table.index.TableExpressions;
+import dev.penstock.internal.table.index.PruningExpressions;
 import dev.penstock.internal.table.prune.PartPruner;
 import dev.penstock.internal.table.prune.RowGroups;
 import dev.penstock.internal.table.query.QueryContext;
@@ -83,7 +83,7 @@ public final class FinalInput implements TableInput {
                 ? Stream.concat(Analyzer.expressions(partitionKey, parts, context).stream(), sortingKey.stream())
                         .toList()
                 : sortingKey;
-        TableExpressions expressions = new TableExpressions(tree.table(), context);
+        PruningExpressions expressions = new PruningExpressions(tree.table(), context);
         this.withinPartitions = isAsked
                 || partitionKey.stream()
                         .allMatch(element -> expressions

@@ -13,7 +13,7 @@ import dev.penstock.internal.sql.plan.Term.Variable;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Expression;
 import dev.penstock.internal.table.definition.MergeTree;
-import dev.penstock.internal.table.index.TableExpressions;
+import dev.penstock.internal.table.index.PruningExpressions;
 import dev.penstock.internal.table.prune.RangeConditionEvaluator;
 import dev.penstock.internal.table.prune.RowGroups;
 import dev.penstock.internal.table.query.QueryContext;
@@ -72,7 +72,7 @@ record GranuleCounter(Table table, List<RowGroups> chosen, ScanCondition conditi
     private List<String> testedColumns() {
         Stream<Expression> indexes =
                 ((TableDefinition) table.definition()).indexes().stream().map(index -> index.expression());
-        Set<String> indexed = TableExpressions.columnsOf(
+        Set<String> indexed = PruningExpressions.columnsOf(
                 Stream.concat(table.engine().primaryKeyElements().stream(), indexes)
                         .toList(),
                 table,

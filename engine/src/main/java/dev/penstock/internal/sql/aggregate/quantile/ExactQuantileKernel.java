@@ -2,7 +2,7 @@ package dev.penstock.internal.sql.aggregate.quantile;
 
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
-import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
+import dev.penstock.internal.sql.aggregate.sketch.SketchRadixSort;
 import dev.penstock.internal.sql.plan.AggregateKernel;
 import java.util.Arrays;
 import java.util.List;
@@ -51,7 +51,7 @@ public record ExactQuantileKernel(
                         ? (keys.length - 1) / 2
                         : Math.min((int) (level * keys.length), keys.length - 1))
                 .toArray();
-        RadixSort.select(keys, indexes);
+        SketchRadixSort.select(keys, indexes);
         List<Object> quantiles = Arrays.stream(indexes)
                 .mapToObj(index -> keys.length == 0 ? order.quantileOfNoRows() : order.boxedValue(keys[index]))
                 .toList();

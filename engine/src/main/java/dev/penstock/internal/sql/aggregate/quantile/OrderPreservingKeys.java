@@ -6,7 +6,7 @@ import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.type.IntegerType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
-import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
+import dev.penstock.internal.sql.aggregate.sketch.SketchRadixSort;
 
 /** Turns values that are held in 64 bits into signed numbers that sort as they do, and back. */
 public record OrderPreservingKeys(Type type) {
@@ -31,7 +31,7 @@ public record OrderPreservingKeys(Type type) {
 
     private long flipped(long bits) {
         if (type.kind() == TypeKind.FLOAT) {
-            return RadixSort.flippedFloat(bits);
+            return SketchRadixSort.flippedFloat(bits);
         }
         return type == IntegerType.UINT64 ? bits ^ Long.MIN_VALUE : bits;
     }

@@ -3,7 +3,7 @@ package dev.penstock.internal.sql.aggregate.quantile;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
 import dev.penstock.internal.base.column.TupleColumn;
-import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
+import dev.penstock.internal.sql.aggregate.sketch.SketchRadixSort;
 import dev.penstock.internal.sql.plan.AggregateKernel;
 import java.util.Arrays;
 import java.util.List;
@@ -67,7 +67,7 @@ public record WeightedQuantileKernel(OrderPreservingKeys order, List<Double> lev
     private static long[] distinct(LongColumn keys) {
         long[] sorted = new long[keys.size()];
         Arrays.setAll(sorted, keys::getLong);
-        RadixSort.sort(sorted, 0, sorted.length);
+        SketchRadixSort.sort(sorted, 0, sorted.length);
         int count = 0;
         for (long key : sorted) {
             if (count == 0 || key != sorted[count - 1]) {

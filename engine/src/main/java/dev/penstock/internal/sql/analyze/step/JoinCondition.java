@@ -38,7 +38,7 @@ public record JoinCondition(JoinKind kind, Strictness strictness, List<Key> keys
     public Relation join(Relation left, Relation right) {
         List<Term> leftKeys = keys.stream().map(Key::left).toList();
         List<Term> rightKeys = keys.stream().map(Key::right).toList();
-        return RowOrderPreserver.keepingOrder(left, rows -> switch (kind) {
+        return JoinAndDistinctOrder.keepingOrder(left, rows -> switch (kind) {
             case RIGHT -> lookUp(right, rows, leftKeys);
             case FULL -> new Join(rows, right, JoinType.FULL, condition());
             case INNER, LEFT, CROSS -> lookUp(rows, right, rightKeys);

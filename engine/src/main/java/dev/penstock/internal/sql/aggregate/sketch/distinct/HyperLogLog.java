@@ -1,7 +1,7 @@
 package dev.penstock.internal.sql.aggregate.sketch.distinct;
 
 import dev.penstock.internal.base.column.LittleEndianWords;
-import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
+import dev.penstock.internal.sql.aggregate.sketch.SketchRadixSort;
 import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
 import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
 import java.util.function.LongUnaryOperator;
@@ -168,7 +168,7 @@ public final class HyperLogLog implements DistinctSketch {
     public void write(SketchStateWriter state) {
         if (registers == null) {
             long[] keys = keys();
-            RadixSort.sort(keys, 0, keys.length);
+            SketchRadixSort.sort(keys, 0, keys.length);
             state.writeNumber(KEYS);
             state.writeSorted(keys, keyCount);
         } else {

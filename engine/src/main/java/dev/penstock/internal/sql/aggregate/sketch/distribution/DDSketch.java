@@ -3,7 +3,7 @@ package dev.penstock.internal.sql.aggregate.sketch.distribution;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ValueCodec;
-import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
+import dev.penstock.internal.sql.aggregate.sketch.SketchRadixSort;
 import dev.penstock.internal.sql.aggregate.sketch.Sketch;
 import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
 import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
@@ -102,7 +102,7 @@ public final class DDSketch implements Sketch {
                 keys[found] = slotKeys[slot];
                 found += counts[slot] == 0 ? 0 : 1;
             }
-            RadixSort.sort(keys, 0, size);
+            SketchRadixSort.sort(keys, 0, size);
             return keys;
         }
 

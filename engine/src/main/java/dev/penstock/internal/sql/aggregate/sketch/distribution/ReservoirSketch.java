@@ -3,7 +3,7 @@ package dev.penstock.internal.sql.aggregate.sketch.distribution;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ValueCodec;
-import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
+import dev.penstock.internal.sql.aggregate.sketch.SketchRadixSort;
 import dev.penstock.internal.sql.aggregate.sketch.Sketch;
 import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
 import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
@@ -127,12 +127,12 @@ public final class ReservoirSketch implements Sketch {
     public double[] quantiles(double[] levels, LongToDoubleFunction number) {
         long[] keys = new long[size()];
         for (int i = 0; i < keys.length; i++) {
-            keys[i] = RadixSort.flippedFloat(Double.doubleToLongBits(number.applyAsDouble(samples[i])));
+            keys[i] = SketchRadixSort.flippedFloat(Double.doubleToLongBits(number.applyAsDouble(samples[i])));
         }
         int[] neighbours = new int[2 * levels.length];
         Arrays.setAll(neighbours, i -> (int) (levels[i / 2] * (keys.length - 1)) + i % 2);
-        RadixSort.select(keys, neighbours);
-        IntToDoubleFunction sorted = at -> Double.longBitsToDouble(RadixSort.flippedFloat(keys[at]));
+        SketchRadixSort.select(keys, neighbours);
+        IntToDoubleFunction sorted = at -> Double.longBitsToDouble(SketchRadixSort.flippedFloat(keys[at]));
         double[] results = new double[levels.length];
         for (int i = 0; i < levels.length; i++) {
             double index = levels[i] * (keys.length - 1);

@@ -3,7 +3,7 @@ package dev.penstock.internal.sql.aggregate.sketch.distribution;
 import dev.penstock.internal.format.binary.BinaryInput;
 import dev.penstock.internal.format.binary.BinaryOutput;
 import dev.penstock.internal.format.binary.ValueCodec;
-import dev.penstock.internal.sql.aggregate.sketch.RadixSort;
+import dev.penstock.internal.sql.aggregate.sketch.SketchRadixSort;
 import dev.penstock.internal.sql.aggregate.sketch.Sketch;
 import dev.penstock.internal.sql.aggregate.sketch.SketchStateReader;
 import dev.penstock.internal.sql.aggregate.sketch.SketchStateWriter;
@@ -63,7 +63,7 @@ public final class TDigest implements Sketch {
 
     private void compress() {
         if (unjoined > 0) {
-            RadixSort.byHighHalf(centroids, size);
+            SketchRadixSort.byHighHalf(centroids, size);
             join(0);
             unjoined = 0;
         }

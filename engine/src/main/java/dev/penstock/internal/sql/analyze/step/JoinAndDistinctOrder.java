@@ -19,8 +19,8 @@ import java.util.function.UnaryOperator;
  * Keeps the order of rows that {@linkplain Relations#isOrdered have one} across a join or DISTINCT, which DuckDB runs
  * in any order.
  */
-public final class RowOrderPreserver {
-    private RowOrderPreserver() {}
+public final class JoinAndDistinctOrder {
+    private JoinAndDistinctOrder() {}
 
     /** Applies a step that keeps its input's columns. Rows that the step adds come last. */
     public static Relation keepingOrder(Relation rows, UnaryOperator<Relation> step) {

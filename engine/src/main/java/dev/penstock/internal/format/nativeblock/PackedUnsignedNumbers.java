@@ -4,7 +4,7 @@ import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.format.binary.BinaryInput;
 
 /** Unsigned numbers of one width, back to back. */
-final class UnsignedNumbers {
+final class PackedUnsignedNumbers {
     private final BinaryInput number = new BinaryInput();
     private byte[] bytes = Bytes.EMPTY.array();
     private int from;

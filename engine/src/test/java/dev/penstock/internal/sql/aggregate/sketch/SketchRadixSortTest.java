@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class RadixSortTest {
+class SketchRadixSortTest {
     @Test
     void itAgreesWithTheJdksSort() {
         Random random = new Random(1);
@@ -21,8 +21,8 @@ class RadixSortTest {
             long[] selected = numbers.clone();
             int[] indexes = random.ints(3, 0, numbers.length).toArray();
 
-            RadixSort.select(selected, indexes);
-            RadixSort.sort(numbers, 0, numbers.length);
+            SketchRadixSort.select(selected, indexes);
+            SketchRadixSort.sort(numbers, 0, numbers.length);
 
             assertThat(numbers).isEqualTo(expected);
             for (int index : indexes) {

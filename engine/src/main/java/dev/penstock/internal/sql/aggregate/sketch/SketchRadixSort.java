@@ -7,7 +7,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts numbers by counting their digits, which takes a fraction of the time of the JDK's sort. */
-public final class RadixSort {
+public final class SketchRadixSort {
     /** Below this many, inserting each in its place costs less than counting. */
     private static final int FEWEST_COUNTED = 64;
 
@@ -16,7 +16,7 @@ public final class RadixSort {
 
     private static final int WIDEST_DIGIT_BITS = 11;
 
-    private RadixSort() {}
+    private SketchRadixSort() {}
 
     public static void sort(long[] numbers, int from, int to) {
         byFirstDigit(numbers, from, to, null);

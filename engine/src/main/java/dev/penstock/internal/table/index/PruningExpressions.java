@@ -17,12 +17,12 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Resolves the expressions in a table's definition, such as keys and indexes, to the form in which pruning compares them. */
-public final class TableExpressions implements VisibleColumns {
+public final class PruningExpressions implements VisibleColumns {
     private final Table table;
     private final AnalysisContext context;
     private final Map<String, Variable> variables = new HashMap<>();
 
-    public TableExpressions(Table table, AnalysisContext context) {
+    public PruningExpressions(Table table, AnalysisContext context) {
         this.table = table;
         this.context = context;
     }
@@ -42,7 +42,7 @@ public final class TableExpressions implements VisibleColumns {
 
     /** The stored columns that some expressions of a table read. */
     public static Set<String> columnsOf(List<Expression> expressions, Table table, AnalysisContext context) {
-        TableExpressions row = new TableExpressions(table, context);
+        PruningExpressions row = new PruningExpressions(table, context);
         Analyzer.expressions(expressions, row, context);
         return row.columnsRead();
     }

@@ -6,8 +6,8 @@ import dev.penstock.internal.table.query.SystemTable;
 import java.util.stream.Stream;
 
 /** {@code system.filesystem_cache_settings}: one row, with ClickHouse's columns and then the cache's counters. */
-public final class FilesystemCacheTable {
-    private FilesystemCacheTable() {}
+public final class FilesystemCacheSettingsTable {
+    private FilesystemCacheSettingsTable() {}
 
     public static SystemTable of(FilesystemCache cache) {
         return new SystemTable.Builder<CacheStatistics>()
