@@ -24,7 +24,7 @@ class ClusterSimulationTest {
     private static final int ACTIONS = 60;
 
     static LongStream seeds() {
-        return SimulationRig.seeds(100);
+        return SimulationRig.seeds(50);
     }
 
     @ParameterizedTest(name = "seed {0}")

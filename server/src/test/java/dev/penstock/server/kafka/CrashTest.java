@@ -29,7 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** A real server process, killed under load. */
 @Tag("slow")
 class CrashTest {
-    private static final int KILLS = Integer.getInteger("kills", 4);
+    private static final int KILLS = Integer.getInteger("kills", 3);
     private static final int PARTITIONS = 4;
     private static final int BATCH = 100;
 

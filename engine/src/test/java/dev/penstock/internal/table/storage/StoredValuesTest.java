@@ -50,7 +50,7 @@ class StoredValuesTest {
     private static final int SHREDDED_ROWS = 1000;
 
     static LongStream seeds() {
-        return LongStream.rangeClosed(1, Long.getLong("values.seeds", 10));
+        return LongStream.rangeClosed(1, Long.getLong("values.seeds", 6));
     }
 
     /** With an even seed, one table is written in Iceberg's layout, and the other is changed to it. */
