@@ -26,6 +26,9 @@ final class Rebuild extends Scenario {
     private static final Workload EVENTS = Workloads.EVENTS;
     private static final long NANOS_APART = 1_000_000;
 
+    /** While the broker and the producer compile their code for the live messages, they take a whole core. */
+    private static final long LIVE_WARM_UP_MILLIS = 60_000;
+
     /** As often as a race asks. The wait counts towards the delay of live messages. */
     private static final long POLL_MILLIS = 100;
 
@@ -87,7 +90,7 @@ final class Rebuild extends Scenario {
     }
 
     private static void time(Server server, long start, double loadSeconds) throws IOException, InterruptedException {
-        Thread.sleep(3000);
+        Thread.sleep(LIVE_WARM_UP_MILLIS);
         long landed = server.count("SELECT count() FROM target") - EVENTS.rowCount();
         List<Double> delays = new ArrayList<>();
         Stopwatch watch = Stopwatch.createStarted();
