@@ -15,6 +15,7 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
@@ -113,11 +114,20 @@ class ReplaysTest {
         sql.run("CREATE MATERIALIZED VIEW feed TO t AS SELECT n FROM queue");
     }
 
+    /** Kafka's controller answers before the broker knows the topic, so this waits for the broker. */
     private void createTopic(Map<String, String> settings) throws Exception {
-        broker.admin()
+        Uuid id = broker.admin()
                 .createTopics(List.of(new NewTopic(name, 1, (short) 1).configs(settings)))
-                .all()
+                .topicId(name)
                 .get();
+        await().ignoreExceptions()
+                .until(() -> broker.admin()
+                        .describeTopics(List.of(name))
+                        .allTopicNames()
+                        .get()
+                        .get(name)
+                        .topicId()
+                        .equals(id));
     }
 
     private void consume(String... messages) throws IOException {
