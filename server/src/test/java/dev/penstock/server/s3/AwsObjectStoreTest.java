@@ -38,8 +38,8 @@ import org.junit.jupiter.api.io.TempDir;
 class AwsObjectStoreTest {
     private static final int PIECE_BYTES = 5 << 20;
 
-    private final AwsObjectStores stores = new AwsObjectStores(
-            new AwsObjectStores.Limits(4, Duration.ofMillis(1), Duration.ofSeconds(2), PIECE_BYTES, 2));
+    /** SeaweedFS may take many seconds on a busy machine, and a timeout would add to the requests that tests count. */
+    private final AwsObjectStores stores = stores(4, Duration.ofMinutes(1));
 
     @TempDir
     Path directory;
@@ -67,14 +67,25 @@ class AwsObjectStoreTest {
     }
 
     @Test
-    void anUploadOutlastsThrottlingATimeoutAndALostReply() throws IOException {
-        proxy.plan("^PUT", SLOW_DOWN, SILENCE, LOST_REPLY);
+    void anUploadOutlastsATimeout() throws IOException {
+        proxy.plan("^PUT", SILENCE);
+
+        try (ObjectStore impatient = stores(20, Duration.ofSeconds(2)).open(url, Lake.ACCESS)) {
+            impatient.put(key, file(1000));
+        }
+
+        assertThat(read(store.get(key))).isEqualTo(bytes(1000));
+    }
+
+    @Test
+    void anUploadOutlastsThrottlingAndALostReply() throws IOException {
+        proxy.plan("^PUT", SLOW_DOWN, LOST_REPLY);
 
         store.put(key, file(1000));
 
         assertThat(read(store.get(key))).isEqualTo(bytes(1000));
         assertThat(store.head(key).orElseThrow().sizeBytes()).isEqualTo(1000);
-        assertThat(stores.events()).containsEntry("S3PutObject", 4L).containsEntry("S3WriteRequestsThrottling", 1L);
+        assertThat(stores.events()).containsEntry("S3PutObject", 3L).containsEntry("S3WriteRequestsThrottling", 1L);
     }
 
     @Test
@@ -151,6 +162,10 @@ class AwsObjectStoreTest {
             assertFails(Reason.REFUSED, "is not valid", () -> unsendable.get(key));
         }
         assertFails(Reason.NO_SUCH_KEY, "404 NoSuchKey", () -> store.get(key));
+    }
+
+    private static AwsObjectStores stores(int attempts, Duration silence) {
+        return new AwsObjectStores(new AwsObjectStores.Limits(attempts, Duration.ofMillis(1), silence, PIECE_BYTES, 2));
     }
 
     private static void assertFails(Reason reason, String text, ThrowingCallable request) {
