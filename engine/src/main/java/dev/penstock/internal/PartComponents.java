@@ -48,7 +48,7 @@ record PartComponents(
         ObjectStorage objects = ObjectStorage.of(
                 options.storage(),
                 committer,
-                directory.parts(),
+                directory,
                 cache,
                 Workers.forCores(PartUploader.PARALLEL_UPLOADS, 0),
                 liveness,

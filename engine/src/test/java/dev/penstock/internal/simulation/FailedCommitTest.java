@@ -4,12 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.base.column.Block;
-import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.meta.store.NodeLiveness;
-import dev.penstock.internal.sql.parse.Parser;
-import dev.penstock.internal.sql.syntax.Statement.DdlStatement;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.internal.table.write.WriteBatch;
 import dev.penstock.spi.Host;
@@ -54,8 +51,7 @@ class FailedCommitTest {
         };
         machine.start(Host.Profile.lone(Map.of(), 0), NodeLiveness.ALONE, Peers.NONE);
         node = machine.node();
-        String create = "CREATE TABLE t (n UInt8) ENGINE = MergeTree ORDER BY n";
-        DdlCommands.execute((DdlStatement) Parser.statement(create).statement(), node.context(node.latest()));
+        machine.define("CREATE TABLE t (n UInt8) ENGINE = MergeTree ORDER BY n");
     }
 
     @AfterEach

@@ -1,7 +1,6 @@
 package dev.penstock.internal.simulation;
 
 import dev.penstock.internal.command.access.AccessCommands;
-import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.ingest.client.KafkaCluster;
 import dev.penstock.internal.ingest.config.KafkaTable;
@@ -9,7 +8,6 @@ import dev.penstock.internal.meta.access.AccessContext;
 import dev.penstock.internal.meta.store.NodeLiveness;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Statement;
-import dev.penstock.internal.sql.syntax.Statement.DdlStatement;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.spi.Host;
@@ -53,9 +51,7 @@ public final class FaultlessNode implements AutoCloseable {
     }
 
     public void define(String statement) {
-        DdlCommands.execute(
-                (DdlStatement) Parser.statement(statement).statement(),
-                machine.node().context(machine.node().latest()));
+        machine.define(statement);
     }
 
     public void changeAccess(String statement) {

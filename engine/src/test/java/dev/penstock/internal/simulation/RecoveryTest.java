@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.column.DefaultValues;
-import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.PartitionId;
@@ -22,7 +21,6 @@ import dev.penstock.internal.meta.store.NodeLiveness;
 import dev.penstock.internal.meta.store.StoreEntry;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Statement;
-import dev.penstock.internal.sql.syntax.Statement.DdlStatement;
 import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.write.ViewPipeline;
 import dev.penstock.internal.table.write.WriteBatch;
@@ -89,7 +87,7 @@ class RecoveryTest {
                 "CREATE TABLE target (n UInt8) ENGINE = MergeTree ORDER BY n",
                 "CREATE MATERIALIZED VIEW view TO target AS SELECT n FROM queue",
                 "SYSTEM START queue")) {
-            define(statement);
+            machine.define(statement);
         }
         consumer = kafka.consumer(node, machine.table("queue"), 0);
     }
@@ -126,9 +124,9 @@ class RecoveryTest {
                 "block | {\"cause\":\"TOPIC_RECREATED\",\"text\":\"created again\"}"
             })
     void aZeroTopicIdGivesWayToTheFirstRealOne(String policy, String blockage) {
-        define("CREATE OR REPLACE TABLE queue (n UInt8) ENGINE = Kafka('broker', 'a,b', 'group', 'CSV')"
+        machine.define("CREATE OR REPLACE TABLE queue (n UInt8) ENGINE = Kafka('broker', 'a,b', 'group', 'CSV')"
                 + " SETTINGS kafka_invalid_offset_policy = '" + policy + "'");
-        define("SYSTEM START queue");
+        machine.define("SYSTEM START queue");
         consumer = kafka.consumer(node, machine.table("queue"), 0);
         storeAsFirstRelease(1, "AAAAAAAAAAAAAAAAAAAAAA", blockage);
         kafka.produce(FIRST, "1");
@@ -174,7 +172,7 @@ class RecoveryTest {
     /** The block holds two epochs, and only the first is committed before the bad message. */
     @Test
     void aCommitWithinABlockStoresTheEpochOfItsOwnLastMessage() {
-        define("CREATE MATERIALIZED VIEW strict TO target AS SELECT n FROM queue WHERE throwIf(n = 2) = 1");
+        machine.define("CREATE MATERIALIZED VIEW strict TO target AS SELECT n FROM queue WHERE throwIf(n = 2) = 1");
         kafka.produce(FIRST, "1");
         kafka.elect(FIRST, 1);
         kafka.produce(FIRST, "2");
@@ -198,10 +196,6 @@ class RecoveryTest {
     private List<List<Object>> gaps() {
         return machine.rows(
                 "SELECT first_offset, last_offset, reason FROM system.kafka_gaps WHERE topic = 'a' AND partition = 0");
-    }
-
-    private void define(String statement) {
-        DdlCommands.execute((DdlStatement) Parser.statement(statement).statement(), node.context(node.latest()));
     }
 
     @Test

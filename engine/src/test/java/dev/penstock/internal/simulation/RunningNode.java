@@ -67,8 +67,7 @@ record RunningNode(
 
         FilesystemCache cache =
                 new FilesystemCache(directory.cacheDirectory(), CACHE_BYTES, () -> Long.MAX_VALUE, task -> {}, clock);
-        ObjectStorage objects =
-                ObjectStorage.of(storage, committer, directory.parts(), cache, Workers.NONE, presence, clock);
+        ObjectStorage objects = ObjectStorage.of(storage, committer, directory, cache, Workers.NONE, presence, clock);
         PartCopier copies = new PartCopier(committer, parts, objects.uploader(), peers, reach, MINIMUM_COPIES);
         QueryEnvironment environment = new QueryEnvironment(
                 executor,

@@ -2,6 +2,7 @@ package dev.penstock.internal.simulation;
 
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.command.cluster.NodeStartup;
+import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.ingest.client.Producers;
 import dev.penstock.internal.ingest.kafka.KafkaProducers;
@@ -14,6 +15,7 @@ import dev.penstock.internal.parts.disk.DataDirectory;
 import dev.penstock.internal.sql.analyze.Analyzer;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Query;
+import dev.penstock.internal.sql.syntax.Statement.DdlStatement;
 import dev.penstock.internal.sql.syntax.Statement.SelectStatement;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.internal.table.query.QueryContext;
@@ -103,6 +105,10 @@ class SimulatedNode implements AutoCloseable {
 
     RunningNode node() {
         return node;
+    }
+
+    void define(String statement) {
+        DdlCommands.execute((DdlStatement) Parser.statement(statement).statement(), node.context(node.latest()));
     }
 
     Table table(String name) {

@@ -8,7 +8,6 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
-import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.consume.TableConsumer;
@@ -18,7 +17,6 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.store.NodeLiveness;
 import dev.penstock.internal.sql.parse.Parser;
-import dev.penstock.internal.sql.syntax.Statement.DdlStatement;
 import dev.penstock.internal.sql.syntax.Statement.SeekKafka;
 import dev.penstock.internal.table.merge.Merger;
 import dev.penstock.spi.Host;
@@ -84,7 +82,7 @@ final class Simulation implements AutoCloseable {
     void setUpSlowly(Runnable meanwhile) {
         statementsGiven--;
         meanwhile.run();
-        act(() -> define(STATEMENTS.get(statementsGiven++)));
+        act(() -> machine.define(STATEMENTS.get(statementsGiven++)));
     }
 
     void produce(PartitionId partition, boolean tombstone) {
@@ -165,7 +163,7 @@ final class Simulation implements AutoCloseable {
     }
 
     void setStopped(boolean stopped) {
-        act(() -> define(stopped ? "SYSTEM STOP queue" : "SYSTEM START queue"));
+        act(() -> machine.define(stopped ? "SYSTEM STOP queue" : "SYSTEM START queue"));
     }
 
     void cutPower() {
@@ -192,7 +190,7 @@ final class Simulation implements AutoCloseable {
                 Host.Profile profile = Host.Profile.lone(Map.of(), 0);
                 machine.start(profile, NodeLiveness.ALONE, Peers.NONE);
                 node = machine.node();
-                STATEMENTS.subList(0, statementsGiven).forEach(this::define);
+                STATEMENTS.subList(0, statementsGiven).forEach(machine::define);
                 consumers = List.of(kafka.consumer(node, table("queue"), 0), kafka.consumer(node, table("queue"), 1));
             } catch (Faults.PowerCut e) {
                 cutPower();
@@ -201,10 +199,6 @@ final class Simulation implements AutoCloseable {
                 close();
             }
         }
-    }
-
-    private void define(String statement) {
-        DdlCommands.execute((DdlStatement) Parser.statement(statement).statement(), node.context(node.latest()));
     }
 
     private Table table(String name) {

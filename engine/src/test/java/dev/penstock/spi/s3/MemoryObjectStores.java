@@ -129,11 +129,11 @@ public final class MemoryObjectStores implements ObjectStores {
         @Override
         public void put(String key, Path file) {
             byte[] bytes = read(file);
-            request(
-                    "PutObject",
-                    () -> objects.put(key, bytes),
-                    () -> unfinished.add(
-                            new UnfinishedUpload(key, UUID.randomUUID().toString())));
+            request("PutObject", () -> objects.put(key, bytes), () -> {
+                if (bytes.length > 0) {
+                    unfinished.add(new UnfinishedUpload(key, UUID.randomUUID().toString()));
+                }
+            });
         }
 
         @Override

@@ -138,6 +138,13 @@ public final class StatementRights {
             boolean writesToS3 = backup.name() instanceof BackupName.OnS3;
             if (writesToS3) {
                 user.require(Grant.of(Privilege.WRITE, Privilege.S3));
+                // Whoever chooses the bucket can read the backup.
+                user.require(Grant.of(Privilege.SELECT, backup.database()));
+                context.snapshot()
+                        .tablesEverywhere()
+                        .map(Table::name)
+                        .filter(name -> name.database().equals(backup.database()))
+                        .forEach(user::requireAllRows);
             }
             // A base's own base may lie on S3, and is then read with the statement's keys.
             if (backup.base() instanceof BackupName.OnS3 || (writesToS3 && backup.base() != null)) {

@@ -20,7 +20,7 @@ import dev.penstock.internal.meta.store.MetaStore;
 import dev.penstock.internal.meta.store.NodeLiveness;
 import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.internal.parts.disk.DataDirectory;
-import dev.penstock.internal.parts.disk.InodeRecord;
+import dev.penstock.internal.parts.disk.DirectoryFingerprint;
 import dev.penstock.internal.parts.replica.ObsoletePartCleaner;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.TimeZones;
@@ -53,7 +53,10 @@ public record NodeStartup(MetaStore store, NodeLiveness liveness, DataDirectory 
         snapshots.listen(() -> directory.recordCommit(snapshots.latest().head().commit()));
         Committer.require(committer.commit(transaction -> register(committer.process(), transaction)));
         directory.adopt(committer.snapshots().latest().head().store(), id);
-        directory.inodeRecord().update();
+        // With objects at stake, it is CopyDetector that makes the directory an original.
+        if (!hasObjects(snapshots.latest())) {
+            directory.fingerprint().update();
+        }
         return committer;
     }
 
@@ -143,13 +146,13 @@ public record NodeStartup(MetaStore store, NodeLiveness liveness, DataDirectory 
 
     /** A copy of a store takes the original's objects for its own, and would delete them at its first merge or DROP. */
     private void requireOwnObjects(Snapshot snapshot) {
-        InodeRecord inode = directory.inodeRecord();
-        if (inode.showsCopy() && hasObjects(snapshot)) {
+        DirectoryFingerprint fingerprint = directory.fingerprint();
+        if (fingerprint.verdict() == DirectoryFingerprint.Verdict.COPY && hasObjects(snapshot)) {
             throw refusal(
                     ("%s is a copy of another data directory, and shares its objects on S3. Each would delete objects"
                                     + " that the other needs. Nothing was deleted. If the original will never run again, delete %s."
                                     + " To run both, use BACKUP and RESTORE")
-                            .formatted(directory.root(), inode.file()));
+                            .formatted(directory.root(), fingerprint.file()));
         }
     }
 

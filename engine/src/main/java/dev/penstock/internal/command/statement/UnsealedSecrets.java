@@ -61,7 +61,7 @@ final class UnsealedSecrets {
         return SecretMasking.areIn(context.settings().texts())
                 || (statement instanceof Statement.Create filled
                         && filled.origin() instanceof FromSource.QuerySource source
-                        && SecretMasking.areIn(source.query()))
+                        && (SecretMasking.areIn(source.query()) || SecretMasking.mayBeInAliases(source.query())))
                 || (statement instanceof Statement.Create create
                         && create.definition() instanceof Definition.DictionaryDefinition
                         && DICTIONARY_PASSWORD

@@ -72,6 +72,9 @@ public record StoreKey<T>(String path, Class<T> type) {
     /** By the id of a node. None of its queries reads a snapshot from before this commit, now or later. */
     public static final StoreKey<Long> OLDEST_READS = new StoreKey<>("/oldestreads", Long.class);
 
+    private static final StoreKey<CopyProbes> PROBES = new StoreKey<>("/probes", CopyProbes.class);
+    public static final StoreKey<CopyProbes> COPY_PROBES = PROBES.child("recent");
+
     private static final StoreKey<Readers> READERS = new StoreKey<>("/readers", Readers.class);
     private static final StoreKey<Boolean> STARTED = new StoreKey<>("/started", Boolean.class);
     private static final StoreKey<Part> PARTS = new StoreKey<>("/parts", Part.class);
@@ -119,6 +122,7 @@ public record StoreKey<T>(String path, Class<T> type) {
             UPLOAD_SESSIONS,
             TABLE_DISKS,
             OLDEST_READS,
+            PROBES,
             LAST_BLOCKS,
             TOKENS,
             POSITIONS,

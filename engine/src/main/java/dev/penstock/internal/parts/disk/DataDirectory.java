@@ -277,8 +277,8 @@ public final class DataDirectory implements AutoCloseable {
         }
     }
 
-    public InodeRecord inodeRecord() {
-        return new InodeRecord(root.resolve("inode"), identityFile());
+    public DirectoryFingerprint fingerprint() {
+        return new DirectoryFingerprint(root.resolve("fingerprint"), identityFile());
     }
 
     private Path identityFile() {

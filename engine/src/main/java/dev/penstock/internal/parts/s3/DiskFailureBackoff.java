@@ -9,8 +9,6 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,11 +27,6 @@ final class DiskFailureBackoff {
     DiskFailureBackoff(S3Disks disks, InstantSource clock) {
         this.disks = disks;
         this.clock = clock;
-    }
-
-    /** Empty if this node's config lacks the disk, which leaves its objects to the nodes that have it. */
-    Optional<S3Disk> find(UUID table, String name) {
-        return disks.find(table, name);
     }
 
     /** Returns whether the work was done. After a failure, the disk rests for a while. */

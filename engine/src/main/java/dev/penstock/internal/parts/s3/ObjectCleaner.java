@@ -8,6 +8,7 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.store.NodeLiveness;
+import dev.penstock.internal.parts.disk.DataDirectory;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.s3.S3Disk;
 import java.time.Duration;
@@ -35,22 +36,30 @@ public final class ObjectCleaner {
     private final Committer committer;
     private final NodeLiveness presence;
     private final InstantSource clock;
-    private final DiskFailureBackoff disks;
+    private final DiskFailureBackoff backoff;
+    private final CopyDetector copies;
     private final OrphanCleaner orphans;
 
     /** When this process first saw each. That is never before the real time, whatever the nodes' clocks say. */
     private final Map<ObsoleteObject, Instant> obsoleteSince = new HashMap<>();
 
     ObjectCleaner(
-            Committer committer, S3Disks disks, PartUploader uploader, NodeLiveness presence, InstantSource clock) {
+            Committer committer,
+            S3Disks disks,
+            DataDirectory directory,
+            PartUploader uploader,
+            NodeLiveness presence,
+            InstantSource clock) {
         this.committer = committer;
         this.presence = presence;
         this.clock = clock;
-        this.disks = new DiskFailureBackoff(disks, clock);
-        this.orphans = new OrphanCleaner(committer, uploader, this.disks, clock);
+        this.backoff = new DiskFailureBackoff(disks, clock);
+        this.copies = new CopyDetector(committer, disks, backoff, directory, clock);
+        this.orphans = new OrphanCleaner(committer, uploader, copies, backoff, clock);
     }
 
     public void sweep() {
+        copies.check();
         orphans.sweep();
         // Read first, so that the snapshot has any SnapshotPin that a reader entered before it let go.
         long oldestRead = committer.snapshots().oldestCommit();
@@ -100,7 +109,7 @@ public final class ObjectCleaner {
             // A node that has lost the store may still serve queries, but no pin lasts longer than this.
             boolean isOverdue = since.plus(Snapshots.LONGEST_PIN).isBefore(now);
             if (isOverdue || (object.commit() <= oldestRead && !livePeers.contains(object.host()))) {
-                disks.find(object.file().table(), object.object().disk())
+                copies.deletableDisk(object.file().table(), object.object().disk())
                         .ifPresent(disk -> unread.computeIfAbsent(disk, unused -> new ArrayList<>())
                                 .add(object));
             }
@@ -109,7 +118,7 @@ public final class ObjectCleaner {
     }
 
     private void delete(S3Disk disk, List<ObsoleteObject> objects) {
-        if (disks.attempt(
+        if (backoff.attempt(
                 disk,
                 store -> store.delete(
                         Lists.transform(objects, each -> each.object().key())))) {

@@ -4,7 +4,7 @@ import dev.penstock.internal.base.concurrent.Workers;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.store.NodeLiveness;
 import dev.penstock.internal.parts.cache.FilesystemCache;
-import dev.penstock.internal.parts.disk.PartFiles;
+import dev.penstock.internal.parts.disk.DataDirectory;
 import dev.penstock.spi.s3.StorageOptions;
 import java.time.InstantSource;
 
@@ -14,13 +14,14 @@ public record ObjectStorage(S3Disks disks, PartUploader uploader, ObjectCleaner 
     public static ObjectStorage of(
             StorageOptions options,
             Committer committer,
-            PartFiles files,
+            DataDirectory directory,
             FilesystemCache cache,
             Workers workers,
             NodeLiveness presence,
             InstantSource clock) {
         S3Disks disks = new S3Disks(options, committer);
-        PartUploader uploader = new PartUploader(committer, disks, files, cache, workers);
-        return new ObjectStorage(disks, uploader, new ObjectCleaner(committer, disks, uploader, presence, clock));
+        PartUploader uploader = new PartUploader(committer, disks, directory.parts(), cache, workers);
+        return new ObjectStorage(
+                disks, uploader, new ObjectCleaner(committer, disks, directory, uploader, presence, clock));
     }
 }

@@ -36,14 +36,21 @@ final class OrphanCleaner {
 
     private final Committer committer;
     private final PartUploader uploader;
-    private final DiskFailureBackoff disks;
+    private final CopyDetector copies;
+    private final DiskFailureBackoff backoff;
     private final InstantSource clock;
     private final Map<UploadSession, Doubt> doubts = new HashMap<>();
 
-    OrphanCleaner(Committer committer, PartUploader uploader, DiskFailureBackoff disks, InstantSource clock) {
+    OrphanCleaner(
+            Committer committer,
+            PartUploader uploader,
+            CopyDetector copies,
+            DiskFailureBackoff backoff,
+            InstantSource clock) {
         this.committer = committer;
         this.uploader = uploader;
-        this.disks = disks;
+        this.copies = copies;
+        this.backoff = backoff;
         this.clock = clock;
     }
 
@@ -130,7 +137,7 @@ final class OrphanCleaner {
     }
 
     private boolean attempt(UploadSession session, Consumer<ObjectStore> work) {
-        Optional<S3Disk> disk = disks.find(session.table(), session.disk());
-        return disk.isPresent() && disks.attempt(disk.get(), work);
+        Optional<S3Disk> disk = copies.deletableDisk(session.table(), session.disk());
+        return disk.isPresent() && backoff.attempt(disk.get(), work);
     }
 }

@@ -7,7 +7,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimap;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.Suggestions;
 import dev.penstock.internal.meta.catalog.DiskParameters;
@@ -16,6 +18,7 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.commit.Committer;
+import dev.penstock.internal.sql.syntax.Definition;
 import dev.penstock.internal.sql.syntax.InlineDisk;
 import dev.penstock.spi.ErrorCode;
 import dev.penstock.spi.SqlQuoting;
@@ -32,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
 
 /**
  * Says which disks a table uses, and opens their buckets. A disk is the config's, or a table's own. A table's own disk
@@ -149,6 +153,24 @@ public final class S3Disks implements AutoCloseable {
         } catch (PenstockException e) {
             return Optional.empty();
         }
+    }
+
+    /** The disks on which this store has objects, or may soon have, as far as this node's config has them. */
+    Set<S3Disk> inUse() {
+        Snapshot known = committer.known();
+        Multimap<UUID, String> names = HashMultimap.create();
+        known.tablesEverywhere()
+                .filter(table -> table.definition() instanceof Definition.TableDefinition)
+                .forEach(table -> findPolicy(table).ifPresent(policy -> names.putAll(table.id(), policy.disks())));
+        known.below(StoreKey.UPLOAD_SESSIONS).values().forEach(session -> names.put(session.table(), session.disk()));
+        known.below(StoreKey.OBSOLETE_OBJECTS)
+                .values()
+                .forEach(obsolete ->
+                        names.put(obsolete.file().table(), obsolete.object().disk()));
+        return names.entries().stream()
+                .filter(entry -> !entry.getValue().equals(DEFAULT_NAME))
+                .flatMap(entry -> find(entry.getKey(), entry.getValue()).stream())
+                .collect(Collectors.toSet());
     }
 
     private S3Disk named(Optional<DiskParameters> own, String name) {

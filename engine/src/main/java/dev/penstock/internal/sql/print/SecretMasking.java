@@ -98,6 +98,11 @@ public final class SecretMasking {
                 .equals(QueryPrinter.print(query, PrintStyle.ONE_LINE.hidingSecrets()));
     }
 
+    /** Whether a call that takes a key uses an alias, so that the key may be any string of the query. */
+    public static boolean mayBeInAliases(Query query) {
+        return SecretScanner.passesAliases(QueryPrinter.print(query, PrintStyle.ONE_LINE));
+    }
+
     static SettingsClause hide(SettingsClause settings) {
         Map<String, Literal> values = new LinkedHashMap<>(settings.values());
         values.replaceAll(SecretMasking::hide);

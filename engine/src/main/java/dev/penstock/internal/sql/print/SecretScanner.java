@@ -78,7 +78,17 @@ final class SecretScanner {
     static String hideIn(String statement) {
         SecretScanner scanner = new SecretScanner(statement, false);
         String shown = scanner.scan();
-        return scanner.aliases.mayExist(scanner.isInCall()) ? new SecretScanner(statement, true).scan() : shown;
+        return scanner.hasSeenPassedAliases() ? new SecretScanner(statement, true).scan() : shown;
+    }
+
+    static boolean passesAliases(String statement) {
+        SecretScanner scanner = new SecretScanner(statement, false);
+        scanner.scan();
+        return scanner.hasSeenPassedAliases();
+    }
+
+    private boolean hasSeenPassedAliases() {
+        return aliases.mayExist(isInCall());
     }
 
     private String scan() {

@@ -86,8 +86,8 @@ class AccessRulesTest {
             ATTACH TABLE IF NOT EXISTS d.t | CREATE TABLE ON d.t
             OPTIMIZE TABLE d.t | OPTIMIZE ON d.t
             BACKUP DATABASE d TO File('b') | BACKUP ON d.*
-            BACKUP DATABASE d TO S3('http://127.0.0.1:1/bucket/b', 'k', 's') | BACKUP ON d.*; WRITE ON S3
-            BACKUP DATABASE d TO S3('http://127.0.0.1:1/bucket/b') SETTINGS base_backup = S3('http://127.0.0.1:1/bucket/a') | BACKUP ON d.*; WRITE ON S3; READ ON S3
+            BACKUP DATABASE d TO S3('http://127.0.0.1:1/bucket/b', 'k', 's') | BACKUP ON d.*; SELECT ON d.*; WRITE ON S3
+            BACKUP DATABASE d TO S3('http://127.0.0.1:1/bucket/b') SETTINGS base_backup = S3('http://127.0.0.1:1/bucket/a') | BACKUP ON d.*; SELECT ON d.*; WRITE ON S3; READ ON S3
             RESTORE DATABASE d AS e FROM File('b') | ALL ON *.*
             SYSTEM REBUILD TABLE d.t | ALL ON *.*
             SYSTEM STOP MOVES d.t | SYSTEM MOVES ON d.t

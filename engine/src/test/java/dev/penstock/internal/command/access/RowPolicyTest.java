@@ -152,6 +152,8 @@ class RowPolicyTest {
         assertDenied(ann, "UPDATE t SET owner = 'ann' WHERE 1");
         assertDenied(ann, "ALTER TABLE feeder DELETE WHERE toUInt8(v)");
         assertDenied(ann, "RENAME TABLE t TO own.taken");
+        engine.run("GRANT BACKUP ON default.* TO ann", "GRANT WRITE ON S3 TO ann");
+        assertDenied(ann, "BACKUP DATABASE default TO S3('http://s3.invalid/bucket/b')");
         assertDenied(ann, "CREATE MATERIALIZED VIEW own.filled ENGINE = Memory POPULATE AS SELECT v FROM spread");
         assertDenied(
                 ann,

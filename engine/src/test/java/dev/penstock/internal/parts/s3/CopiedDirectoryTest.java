@@ -39,10 +39,10 @@ class CopiedDirectoryTest {
         for (int start = 0; start < 2; start++) {
             assertThatThrownBy(() -> open(copy))
                     .hasMessageContaining("is a copy")
-                    .hasMessageContaining(copy.resolve("inode").toString());
+                    .hasMessageContaining(copy.resolve("fingerprint").toString());
         }
         assertHasItsRow(Files.move(original, root.resolve("renamed")));
-        Files.delete(copy.resolve("inode"));
+        Files.delete(copy.resolve("fingerprint"));
         assertHasItsRow(copy);
     }
 
