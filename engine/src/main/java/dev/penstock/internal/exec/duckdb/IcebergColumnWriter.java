@@ -14,6 +14,7 @@ import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 
 /** Writes the SQL that turns a column of a part in Iceberg's layout into the type that {@link DuckDbTypes} names. */
@@ -24,7 +25,16 @@ record IcebergColumnWriter(JavaInputs inputs) {
             input -> input.bits128(0).lows(),
             List.of(Variable.fresh(new DecimalType(IcebergTypes.UINT64_DIGITS, 0))));
 
-    String write(String column, Type type) {
+    /** The least number that a DECIMAL(18, 0), which DuckDB keeps in 64 bits, cannot hold. */
+    private static final long NARROW_DECIMAL_END = 1_000_000_000_000_000_000L;
+
+    String write(String column, Type type, Optional<ScanStatistics> bounds) {
+        // Unlike the kernel, casts pass the bounds on, and let filters into the scan.
+        if (type.bare() == IntegerType.UINT64
+                && bounds.filter(known -> Long.compareUnsigned(known.greatest(), NARROW_DECIMAL_END) < 0)
+                        .isPresent()) {
+            return "TRY_CAST(TRY_CAST(" + column + " AS DECIMAL(18, 0)) AS UBIGINT)";
+        }
         return write(column, type, 0);
     }
 

@@ -48,26 +48,32 @@ record PartScanWriter(PartScan scan, JavaInputs inputs) {
         List<String> names =
                 ParquetFieldNames.of(scan.fields().stream().map(Field::name).toList());
         StringJoiner columns = new StringJoiner(", ").setEmptyValue("0");
-        boolean isIceberg = scan.files().get(firstFile).layout() == PartLayout.ICEBERG;
+        List<ScannedFile> files = scan.files().subList(firstFile, endFile);
+        StringJoiner statistics = new StringJoiner(", ", ", column_statistics = MAP{", "}").setEmptyValue("");
         scan.variables().forEach((index, variable) -> {
             String column = DuckDbTypes.quote(names.get(index));
             Type type = scan.fields().get(index).type();
-            columns.add((isIceberg ? new IcebergColumnWriter(inputs).write(column, type) : column) + " AS "
-                    + TermSqlWriter.name(variable));
+            Optional<ScanStatistics> bounds = ScanStatistics.of(files, index, type);
+            if (files.size() > 1) {
+                bounds.ifPresent(known -> statistics.add(DuckDbLiterals.string(names.get(index)) + ": " + known.sql()));
+            }
+            columns.add((files.get(0).layout() == PartLayout.ICEBERG
+                            ? new IcebergColumnWriter(inputs).write(column, type, bounds)
+                            : column)
+                    + " AS " + TermSqlWriter.name(variable));
         });
         if (scan.sequence() != null) {
             columns.add("((CAST(file_index AS BIGINT) + %d) << %d) + file_row_number AS %s"
                     .formatted(firstFile, PartScan.ROW_BITS, TermSqlWriter.name(scan.sequence())));
         }
-        String paths = scan.files().subList(firstFile, endFile).stream()
+        String paths = files.stream()
                 .map(file -> DuckDbLiterals.string(file.path().toString()))
                 .collect(joining(", "));
         // The option makes the row number an ordinary column. DuckDB 2.0 has an internal error if a condition on the
         // virtual one lies under a LIMIT, for which it reads some columns late.
-        String options = scan.files().get(firstFile).rows().isPresent() || scan.sequence() != null
-                ? ", file_row_number = true"
-                : "";
-        return "SELECT " + columns + " FROM read_parquet([" + paths + "], hive_partitioning = false" + options + ")";
+        String options = files.get(0).rows().isPresent() || scan.sequence() != null ? ", file_row_number = true" : "";
+        return "SELECT " + columns + " FROM read_parquet([" + paths + "], hive_partitioning = false" + options
+                + statistics + ")";
     }
 
     private static String where(List<RowRange> ranges) {

@@ -1,6 +1,5 @@
 package dev.penstock.internal.ingest.consume;
 
-import com.google.common.collect.Comparators;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.format.UnknownKey;
 import dev.penstock.internal.ingest.block.BlockBudget;
@@ -57,12 +56,6 @@ public final class TableConsumer implements AutoCloseable {
     /** After so long with nothing to do, a consumer counts as idle, and may sleep between polls. */
     private static final Duration IDLE_AFTER = Duration.ofSeconds(10);
 
-    /** How long a stream that has caught up gathers messages, which bounds the rate of new parts. */
-    private static final Duration LINGER = Duration.ofMillis(100);
-
-    /** Object storage bills each request, so a steady stream into it commits only this often. */
-    private static final Duration UPLOAD_INTERVAL = Duration.ofSeconds(1);
-
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(1);
 
     /** A node that has been without its store for this long leaves its partitions to the others. */
@@ -76,9 +69,7 @@ public final class TableConsumer implements AutoCloseable {
     private final BlockBudget budget;
     private final ConsumerStatistics statistics;
     private final Countdown backoff;
-    private final Countdown linger;
-    private final Countdown uploadPause;
-    private final Countdown flushDeadline;
+    private final FlushTimer flushTimer;
     private final Countdown idleTimer;
     private final StartDelay startDelay;
     private final PipelinePlanner planner;
@@ -113,10 +104,7 @@ public final class TableConsumer implements AutoCloseable {
 
         this.statistics = new ConsumerStatistics(table.table().name().toString(), environment.clock());
         this.backoff = new Countdown(environment.clock());
-        this.linger = new Countdown(environment.clock());
-        this.uploadPause = new Countdown(environment.clock());
-        this.flushDeadline = new Countdown(environment.clock());
-
+        this.flushTimer = new FlushTimer(table.flushInterval(), environment.clock());
         this.planner = new PipelinePlanner(table.table(), statistics, environment.clock());
         this.idleTimer = new Countdown(environment.clock());
         this.startDelay = new StartDelay(table.table(), environment.clock());
@@ -246,8 +234,7 @@ public final class TableConsumer implements AutoCloseable {
                                     .map(AssignedPartition::partition)
                                     .collect(Collectors.toSet())
                             : Set.of());
-            Stream<Duration> waits =
-                    Stream.of(LONGEST_POLL, backoff.remaining(), linger.remaining(), flushDeadline.remaining());
+            Stream<Duration> waits = Stream.concat(Stream.of(LONGEST_POLL, backoff.remaining()), flushTimer.waits());
             if (isIdle()) {
                 // The first takes the last fetch's answer, and the second sends the next.
                 current.poll(Duration.ZERO);
@@ -289,8 +276,7 @@ public final class TableConsumer implements AutoCloseable {
     private void startTimersIfIdle() {
         idleTimer.start(IDLE_AFTER);
         if (!assignment.hasUncommitted()) {
-            linger.start(Comparators.max(LINGER, uploadPause.remaining()));
-            flushDeadline.start(table.flushInterval());
+            flushTimer.start();
         }
     }
 
@@ -298,12 +284,12 @@ public final class TableConsumer implements AutoCloseable {
         if (member == null || !assignment.hasUncommitted()) {
             return;
         }
-        boolean isBehind = linger.isOver() && !assignment.areCaughtUp(member);
+        boolean isBehind = flushTimer.hasLingered() && !assignment.areCaughtUp(member);
         if (isBehind) {
             environment.backlog().report();
         }
-        if (flushDeadline.isOver() || (linger.isOver() && !isBehind)) {
-            uploadPause.start(!isBehind && uploadsParts() ? UPLOAD_INTERVAL : Duration.ZERO);
+        if (flushTimer.isDue(isBehind)) {
+            flushTimer.spaceUploads(!isBehind && uploadsParts());
             flush();
         }
     }

@@ -26,6 +26,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
@@ -178,6 +180,14 @@ public final class PartFooter {
         return found >= 0 ? found : -found - 2;
     }
 
+    private IntStream rowGroupsOf(List<RowRange> rows) {
+        BitSet groups = new BitSet();
+        rows.stream()
+                .filter(range -> range.first() < range.end())
+                .forEach(range -> groups.set(rowGroupOf(range.first()), rowGroupOf(range.end() - 1) + 1));
+        return groups.stream();
+    }
+
     Optional<ListChunks> listChunks(int column) {
         return Optional.ofNullable(lists.get(column));
     }
@@ -189,12 +199,8 @@ public final class PartFooter {
      * @param listFields those that {@link ListColumnReader} reads
      */
     public List<ByteRange> chunksOf(List<RowRange> rows, Set<Integer> fields, Set<Integer> listFields) {
-        BitSet groups = new BitSet();
-        rows.stream()
-                .filter(range -> range.first() < range.end())
-                .forEach(range -> groups.set(rowGroupOf(range.first()), rowGroupOf(range.end() - 1) + 1));
         List<ByteRange> chunks = new ArrayList<>();
-        groups.stream().forEach(group -> {
+        rowGroupsOf(rows).forEach(group -> {
             fields.forEach(field -> chunks.add(fieldRanges.of(group, field)));
             listFields.forEach(field -> listChunks(field)
                     .orElseThrow()
@@ -235,6 +241,11 @@ public final class PartFooter {
                         requireNonNull(facts.bounds.get(2 * rowGroup + 1)))
                 : ValueRange.UNKNOWN;
         return values.withNulls(!facts.withoutNulls.get(rowGroup));
+    }
+
+    /** Those of the row groups that hold some rows. Nothing is known of a shredded path, whose field follows the columns. */
+    public Stream<ValueRange> ranges(int field, List<RowRange> rows) {
+        return rowGroupsOf(rows).mapToObj(group -> field < columns.size() ? range(group, field) : ValueRange.UNKNOWN);
     }
 
     /** Empty if the part has no projection under this key. */

@@ -119,7 +119,8 @@ public final class CachingPartStore implements PartStore {
                 .map(source -> new CachedScan(part, footer, cache, source, Set.of()))
                 .orElse(null);
         Path path = remote == null ? local.open(part) : cache.path(part.file());
-        return new ScannedFile(path, part.rowCount(), rows, footer.layout(), footer.shredding(), remote);
+        return new ScannedFile(
+                path, part.rowCount(), rows, footer.layout(), footer.shredding(), footer::ranges, remote);
     }
 
     private record CachedScan(

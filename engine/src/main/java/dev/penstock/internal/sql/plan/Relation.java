@@ -108,27 +108,28 @@ public sealed interface Relation {
             Optional<List<RowRange>> rows,
             PartLayout layout,
             Shredding shredding,
+            FileStatistics statistics,
             @Nullable RemoteFile remote) {
-        /** A file of the local disk. */
+        /** A file of the local disk, whose footer has not been read. */
         public ScannedFile(
                 Path path, long fileRows, Optional<List<RowRange>> rows, PartLayout layout, Shredding shredding) {
-            this(path, fileRows, rows, layout, shredding, null);
+            this(path, fileRows, rows, layout, shredding, FileStatistics.NONE, null);
         }
 
         public ScannedFile withRows(List<RowRange> chosen) {
-            return new ScannedFile(path, fileRows, Optional.of(chosen), layout, shredding, remote);
+            return new ScannedFile(path, fileRows, Optional.of(chosen), layout, shredding, statistics, remote);
         }
 
         /** For a scan that names the columns of shredded paths among its fields. */
         public ScannedFile withoutShredding() {
-            return new ScannedFile(path, fileRows, rows, layout, Shredding.NONE, remote);
+            return new ScannedFile(path, fileRows, rows, layout, Shredding.NONE, statistics, remote);
         }
 
         /** For a scan of which {@link StoredListAccess} reads these fields. */
         public ScannedFile withLists(Set<Integer> fields) {
             return remote == null
                     ? this
-                    : new ScannedFile(path, fileRows, rows, layout, shredding, remote.withLists(fields));
+                    : new ScannedFile(path, fileRows, rows, layout, shredding, statistics, remote.withLists(fields));
         }
 
         public List<RowRange> ranges() {

@@ -1,20 +1,14 @@
 package dev.penstock.internal.table.write;
 
 import dev.penstock.internal.base.column.Block;
-import dev.penstock.internal.meta.catalog.Outbox;
 import dev.penstock.internal.meta.catalog.Part;
-import dev.penstock.internal.meta.catalog.PartitionLineage;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.meta.catalog.TableLease;
 import dev.penstock.internal.meta.catalog.TopicOffset;
 import dev.penstock.internal.meta.commit.CommitWithdrawnException;
-import dev.penstock.internal.meta.commit.LineageRecorder;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.commit.Transaction;
-import dev.penstock.internal.parts.replica.NewPart;
-import dev.penstock.internal.parts.replica.ReplicationPolicy;
 import dev.penstock.internal.sql.context.TableInput;
 import dev.penstock.internal.table.definition.BuiltInTable;
 import dev.penstock.internal.table.definition.MergeTree;
@@ -25,24 +19,15 @@ import dev.penstock.internal.table.query.RowSink;
 import dev.penstock.internal.table.query.Storage;
 import dev.penstock.internal.table.write.StagedTableRows.LateView;
 import dev.penstock.internal.table.write.StagedTableRows.Way;
-import dev.penstock.spi.Host;
-import dev.penstock.spi.PartId;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.BiFunction;
-import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -53,27 +38,20 @@ import java.util.stream.Stream;
  * it came from.
  */
 public final class WriteBatch implements AutoCloseable {
-    private record KeyedRows(StagedTableRows arrival, Consumer<Transaction> insertion) {}
-
     private final WritePurpose purpose;
     private final ViewPipeline pipeline;
 
     private final Runnable checkpoint;
     private final StageTimer stopwatch;
     private final PendingMessages messages = new PendingMessages();
-    private final Map<UUID, Outbox> outboxes = new HashMap<>();
-    private final List<StagedPart> staged = new ArrayList<>();
+    private final StagedWrites staged;
     private final ConcurrentWrites<StagedPart> writes;
-    private final List<KeyedRows> keyedRows = new ArrayList<>();
     private final Set<ViewPipeline> latePipelines = new HashSet<>();
 
     /** Its snapshot has the views that the rows have passed. */
     private QueryContext context;
 
     private long rowsFromViews;
-
-    private final Set<UUID> awaitedLocks = new HashSet<>();
-    private final Map<String, TopicOffset> firstOffsets = new TreeMap<>();
 
     /** One that only finds out whether rows pass. It writes no parts, and is never committed. */
     public static WriteBatch rehearsal(ViewPipeline pipeline, QueryContext context) {
@@ -115,6 +93,7 @@ public final class WriteBatch implements AutoCloseable {
         this.checkpoint = checkpoint;
         this.pipeline = pipeline;
         this.context = context;
+        this.staged = new StagedWrites(pipeline, purpose);
         this.writes = new ConcurrentWrites<>(context.environment().writingWorkers());
     }
 
@@ -139,21 +118,16 @@ public final class WriteBatch implements AutoCloseable {
         return purpose instanceof WritePurpose.Rehearsal;
     }
 
-    private boolean isReplay() {
-        return purpose instanceof WritePurpose.PastRows;
-    }
-
     private void deliverMessages() {
         messages.deliver(checkpoint, (outbox, rows) -> {
-            outboxes.put(outbox.id(), outbox);
+            staged.addOutbox(outbox);
             insertAside(BuiltInTable.OUTBOX.in(context.snapshot()), rows);
         });
     }
 
     /** After the commit, waits until the messages that it left in outboxes are sent. */
     public void awaitSent(Snapshot committed) {
-        outboxes.keySet().stream()
-                .flatMap(id -> OutboxBacklog.find(id, committed).stream())
+        staged.backlogs(committed)
                 .forEach(backlog -> backlog.awaitSent(context, "The rows are stored, so do not repeat the statement"));
     }
 
@@ -166,7 +140,8 @@ public final class WriteBatch implements AutoCloseable {
     /** The same, for rows of one partition that may not fit in the heap. */
     public void insertAside(MergeTree tree, SequencedInput rows, Part.Partition partition) {
         finishWrites();
-        staged.add(new StagedPart(tree, new PartWriter(tree, context).rewrite(rows, partition), Way.DIRECT));
+        staged.addParts(
+                List.of(new StagedPart(tree, new PartWriter(tree, context).rewrite(rows, partition), Way.DIRECT)));
         checkpoint.run();
     }
 
@@ -179,15 +154,12 @@ public final class WriteBatch implements AutoCloseable {
 
     /** Says that rows came from a partition of a topic, and from no message before the offset. */
     public void recordFirstOffset(String topic, int partition, TopicOffset offset) {
-        firstOffsets.merge(
-                TopicOffset.key(topic, partition),
-                offset,
-                BinaryOperator.minBy(Comparator.comparingLong(TopicOffset::offset)));
+        staged.recordFirstOffset(topic, partition, offset);
     }
 
     /** Its commit waits while this is closed to writers, as it does for the tables that it writes to. */
     public void awaitLock(UUID id) {
-        awaitedLocks.add(id);
+        staged.awaitLock(id);
     }
 
     private void insert(ViewPipeline into, Block given, Way way) {
@@ -196,9 +168,9 @@ public final class WriteBatch implements AutoCloseable {
             QueryContext theirs = into.seenIn(way.contextAtEnd(context));
             ConstraintChecks.require(into.table(), block, into.plans(), theirs);
             if (purpose.stores(into.table())) {
-                Sink sink = new Sink(into, block, way);
-                context.storages().of(into.table().engine()).write(into.table(), block, sink, theirs);
-                rowsFromViews += sink.isUsed && sink.isFromView() ? block.rowCount() : 0;
+                context.storages()
+                        .of(into.table().engine())
+                        .write(into.table(), block, new Sink(into, block, way), theirs);
             }
             boolean diagnoses = MaterializedViews.isWorthDiagnosing(block);
             ShardSplitter.split(
@@ -215,7 +187,6 @@ public final class WriteBatch implements AutoCloseable {
         private final ViewPipeline into;
         private final Block block;
         private final Way way;
-        private boolean isUsed;
 
         Sink(ViewPipeline into, Block block, Way way) {
             this.into = into;
@@ -230,7 +201,7 @@ public final class WriteBatch implements AutoCloseable {
 
         @Override
         public void addParts(MergeTree tree) {
-            isUsed = true;
+            count();
             PartWriter writer = new PartWriter(tree, into.plans(), into.seenIn(way.contextAtEnd(context)));
             if (isRehearsal()) {
                 writer.rehearse(block);
@@ -248,24 +219,28 @@ public final class WriteBatch implements AutoCloseable {
 
         @Override
         public void addEntries(Consumer<Transaction> insertion) {
-            isUsed = true;
-            keyedRows.add(new KeyedRows(
+            count();
+            staged.addKeyedRows(
                     new StagedTableRows(into.table(), way, null, (later, unused) -> BlockInput.of(later, block)),
-                    insertion));
+                    insertion);
         }
 
         @Override
         public void addMessages(LongFunction<Messages> encoder) {
-            isUsed = true;
+            count();
             messages.add(encoder);
             if (isRehearsal()) {
                 messages.requireRoom();
             }
         }
+
+        private void count() {
+            rowsFromViews += isFromView() ? block.rowCount() : 0;
+        }
     }
 
     private void finishWrites() {
-        staged.addAll(stopwatch.get(StageTimer.Stage.WRITE, writes::finish));
+        staged.addParts(stopwatch.get(StageTimer.Stage.WRITE, writes::finish));
     }
 
     private void forward(ViewPipeline from, Supplier<TableInput> rows, boolean diagnoses, Way way) {
@@ -304,11 +279,9 @@ public final class WriteBatch implements AutoCloseable {
         while (true) {
             try {
                 return commit(Stream.of(), identity, quorum, changes.andThen(transaction -> {
-                    outboxes.keySet()
-                            .forEach(id -> OutboxBacklog.find(
-                                            id, context.transactions().latest())
-                                    .ifPresent(OutboxBacklog::requireSending));
-                    if (!lateViews(transaction.snapshot()).isEmpty()) {
+                    staged.backlogs(context.transactions().latest()).forEach(OutboxBacklog::requireSending);
+                    if (!staged.lateViews(context.snapshot(), transaction.snapshot())
+                            .isEmpty()) {
                         throw new CommitWithdrawnException();
                     }
                 }));
@@ -318,21 +291,10 @@ public final class WriteBatch implements AutoCloseable {
         }
     }
 
-    private List<LateView> lateViews(Snapshot latest) {
-        return Stream.concat(
-                        staged.stream()
-                                .filter(part -> part.file().rowCount() > 0)
-                                .map(StagedPart::arrival),
-                        keyedRows.stream().map(KeyedRows::arrival))
-                .flatMap(arrival -> arrival.lateViews(
-                        arrival.way().seenIn(context.snapshot()), arrival.way().seenIn(latest)))
-                .toList();
-    }
-
     private void runLateViews() {
         context.transactions().settle();
         try (Snapshots.Pin pin = context.transactions().pin()) {
-            List<LateView> views = lateViews(pin.snapshot());
+            List<LateView> views = staged.lateViews(context.snapshot(), pin.snapshot());
             context = context.over(pin.snapshot());
             for (LateView late : views) {
                 QueryContext theirs = context.asOtherNode(late.way().seenIn(context.snapshot()));
@@ -355,105 +317,12 @@ public final class WriteBatch implements AutoCloseable {
             Stream<StoreKey<?>> fenced, Optional<String> identity, long quorum, Consumer<Transaction> changes) {
         finishWrites();
         deliverMessages();
-        List<StoreKey<?>> fence = fenced.distinct().toList();
-        Set<UUID> tables = new HashSet<>(awaitedLocks);
-        if (!isReplay()) {
-            staged.forEach(part -> tables.add(part.file().table()));
-            keyedRows.forEach(rows ->
-                    tables.add(context.storages().storageId(rows.arrival().table())));
-        }
-        return context.transactions()
-                .locks()
-                .commitNewParts(
-                        tables,
-                        context.job(),
-                        () -> handOver(quorum, transaction -> {
-                            if (tables.stream().anyMatch(table -> isClosed(table, transaction))) {
-                                transaction.postpone();
-                                return;
-                            }
-                            fence.forEach(key ->
-                                    transaction.check(key, context.snapshot().version(key)));
-                            add(identity, transaction);
-                            changes.accept(transaction);
-                            keyedRows.forEach(rows -> rows.insertion().accept(transaction));
-                        }));
-    }
-
-    /** The commit takes the files over, whatever becomes of it, unless it is withdrawn. */
-    private Optional<Snapshot> handOver(long quorum, Consumer<Transaction> changes) {
-        boolean withdrawn = false;
-        try {
-            return context.transactions()
-                    .commit(
-                            staged.stream().map(StagedPart::file).toList(),
-                            new ReplicationPolicy(quorum, false, foreignTables()),
-                            changes);
-        } catch (CommitWithdrawnException e) {
-            withdrawn = true;
-            throw e;
-        } finally {
-            if (!withdrawn) {
-                staged.clear();
-            }
-        }
-    }
-
-    private Map<UUID, List<Host>> foreignTables() {
-        Snapshot latest = context.transactions().latest();
-        return staged.stream()
-                .filter(part -> part.way().host() != null
-                        && !latest.hostId().equals(part.way().host()))
-                .map(part -> part.file().table())
-                .distinct()
-                .filter(table -> latest.table(table).isEmpty())
-                .collect(Collectors.toMap(table -> table, latest::hosts));
-    }
-
-    private boolean isClosed(UUID table, Transaction transaction) {
-        return context.transactions()
-                .locks()
-                .leases()
-                .ofOtherNode(table, transaction.snapshot())
-                .filter(TableLease::closed)
-                .isPresent();
-    }
-
-    private void add(Optional<String> identity, Transaction transaction) {
-        List<MergeTree> shards = identity.isPresent() && pipeline.isSharded()
-                ? pipeline.tables()
-                        .flatMap(table -> context.storages().mergeTree(table).stream())
-                        .toList()
-                : List.of();
-        Deduplication deduplication =
-                new Deduplication(transaction, shards, context.clock().instant());
-        Set<PartId> added = new HashSet<>();
-        for (StagedPart part : staged) {
-            NewPart file = part.file();
-            Optional<String> token = part.deduplicationToken(identity, context);
-            if (file.rowCount() > 0
-                    && (part.way().origin() == null || added.contains(part.way().origin()))
-                    && (token.isEmpty() || deduplication.admit(part.tree(), file.partition(), token.get()))) {
-                added.add(file.id());
-                Part stored = part.numbered(transaction, context);
-                PartitionLineage.Origin origin =
-                        new PartitionLineage.Origin(part.way().passed(), Map.copyOf(firstOffsets));
-                if (isReplay()) {
-                    new LineageRecorder(transaction).addReplayed(stored, origin);
-                } else {
-                    new LineageRecorder(transaction).add(stored, origin);
-                }
-            }
-        }
-        deduplication.record();
-        outboxes.values().stream()
-                .filter(outbox -> transaction.snapshot().get(outbox.key()).isEmpty())
-                .forEach(outbox -> transaction.put(outbox.key(), outbox));
+        return staged.commit(fenced.distinct().toList(), identity, quorum, changes, context);
     }
 
     @Override
     public void close() {
-        staged.addAll(writes.cancel());
-        staged.forEach(part -> context.parts().delete(part.file().id()));
+        staged.addParts(writes.cancel());
+        staged.discard(context.parts());
     }
 }
