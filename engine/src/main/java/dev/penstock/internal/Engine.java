@@ -12,7 +12,7 @@ import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.command.access.AccessCommands;
 import dev.penstock.internal.command.access.AccessTables;
 import dev.penstock.internal.command.backup.BackupCommands;
-import dev.penstock.internal.command.backup.files.BackupPlaces;
+import dev.penstock.internal.command.backup.files.BackupDestinations;
 import dev.penstock.internal.command.cluster.DdlWorker;
 import dev.penstock.internal.command.cluster.NodeStartup;
 import dev.penstock.internal.command.cluster.ReplicaBootstrap;
@@ -30,7 +30,7 @@ import dev.penstock.internal.command.statement.TemporaryTables;
 import dev.penstock.internal.command.system.RunningStatement;
 import dev.penstock.internal.command.system.SystemTableList;
 import dev.penstock.internal.command.system.ViewRefreshesTable;
-import dev.penstock.internal.command.system.kafka.ConsumerTables;
+import dev.penstock.internal.command.system.kafka.KafkaConsumerSystemTables;
 import dev.penstock.internal.command.systemlog.SystemLogs;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.exec.duckdb.SpillDirectory;
@@ -90,13 +90,13 @@ import dev.penstock.internal.table.storage.MergeTreeStorage;
 import dev.penstock.internal.table.storage.NullStorage;
 import dev.penstock.internal.table.storage.SetStorage;
 import dev.penstock.spi.Account;
-import dev.penstock.spi.IcebergTables;
-import dev.penstock.spi.KeeperAddress;
-import dev.penstock.spi.KeeperSecret;
 import dev.penstock.spi.NativeBlock;
 import dev.penstock.spi.StatementRequest;
 import dev.penstock.spi.StoredAccounts;
 import dev.penstock.spi.User;
+import dev.penstock.spi.iceberg.IcebergTables;
+import dev.penstock.spi.keeper.KeeperAddress;
+import dev.penstock.spi.keeper.KeeperSecret;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -191,7 +191,7 @@ public final class Engine implements AutoCloseable {
                 background,
                 table ->
                         new RealKafkaCluster(table, transactions.latest().head().store()));
-        ConsumerTables consumerTables = new ConsumerTables(background, options.kafka(), streams);
+        KafkaConsumerSystemTables consumerTables = new KafkaConsumerSystemTables(background, options.kafka(), streams);
         consumerTables.all().forEach(tables.systemTables()::add);
         lifecycle.start("penstock-history", consumerTables::sampleHistory);
         SystemTableList.of(background, options.kafka(), dictionaries, jobs, merger)
@@ -260,7 +260,7 @@ public final class Engine implements AutoCloseable {
     }
 
     private static BackupCommands backups(EngineOptions options, DataDirectory directory) {
-        return new BackupCommands(new BackupPlaces(
+        return new BackupCommands(new BackupDestinations(
                 options.backupDirectory(),
                 new LocalDurableFiles(),
                 options.storage().objectStores(),

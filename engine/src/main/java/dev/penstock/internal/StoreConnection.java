@@ -13,7 +13,7 @@ import dev.penstock.internal.meta.store.MetaStore;
 import dev.penstock.internal.meta.store.NodeLiveness;
 import dev.penstock.internal.meta.store.SqliteMetaStore;
 import dev.penstock.internal.parts.disk.DataDirectory;
-import dev.penstock.spi.KeeperSecret;
+import dev.penstock.spi.keeper.KeeperSecret;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Optional;

@@ -65,7 +65,7 @@ class ArchitectureTest {
     void arrowStaysInTwoPackages() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages(ROOT + ".exec.duckdb", ROOT + ".format.arrow")
+                .resideOutsideOfPackages(ROOT + ".exec.duckdb..", ROOT + ".format.arrow")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.arrow..")
@@ -115,7 +115,7 @@ class ArchitectureTest {
     void onePackageTalksToEachSystem(String library, String owner) {
         noClasses()
                 .that()
-                .resideOutsideOfPackage(ROOT + "." + owner)
+                .resideOutsideOfPackage(ROOT + "." + owner + "..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library + "..")

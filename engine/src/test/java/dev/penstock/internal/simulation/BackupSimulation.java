@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.command.backup.BackupCommands;
-import dev.penstock.internal.command.backup.files.BackupPlaces;
+import dev.penstock.internal.command.backup.files.BackupDestinations;
 import dev.penstock.internal.command.define.BackedUpPosition;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.ingest.client.PartitionId;
@@ -174,7 +174,7 @@ final class BackupSimulation extends ReplicasSimulation {
 
     private boolean succeeds(Replica replica, ObjectStores stores, String statement) {
         BackupCommands backups =
-                new BackupCommands(new BackupPlaces(Optional.empty(), new LocalDurableFiles(), stores, scratch));
+                new BackupCommands(new BackupDestinations(Optional.empty(), new LocalDurableFiles(), stores, scratch));
         AtomicBoolean succeeded = new AtomicBoolean();
         act(replica, node -> {
             try {

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.penstock.internal.command.backup.BackupCommands;
-import dev.penstock.internal.command.backup.files.BackupPlaces;
+import dev.penstock.internal.command.backup.files.BackupDestinations;
 import dev.penstock.internal.parts.disk.LocalDurableFiles;
 import dev.penstock.internal.simulation.SimulatedCluster.Replica;
 import dev.penstock.internal.sql.parse.Parser;
@@ -93,7 +93,7 @@ class RestoreLayoutTest {
 
     private final class Nodes extends ReplicasSimulation {
         private final BackupCommands backups = new BackupCommands(
-                new BackupPlaces(Optional.empty(), new LocalDurableFiles(), bucket, RIG.newDirectory()));
+                new BackupDestinations(Optional.empty(), new LocalDurableFiles(), bucket, RIG.newDirectory()));
 
         Nodes(String... shards) throws IOException {
             super(1, RIG.newDirectory(), List.of(shards), RIG.executor());

@@ -10,7 +10,7 @@ import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.command.backup.BackupCommands;
 import dev.penstock.internal.command.backup.RestoredTableStartCheck;
-import dev.penstock.internal.command.backup.files.BackupPlaces;
+import dev.penstock.internal.command.backup.files.BackupDestinations;
 import dev.penstock.internal.command.define.DdlCommands;
 import dev.penstock.internal.exec.duckdb.PlanExecutor;
 import dev.penstock.internal.ingest.client.GroupMember;
@@ -83,7 +83,7 @@ class RestoreSimulationTest {
     @MethodSource("seeds")
     void theOriginalAndThenTheCopyHaveEveryMessageOnce(long seed) throws IOException {
         Random random = new Random(seed);
-        backups = new BackupCommands(new BackupPlaces(
+        backups = new BackupCommands(new BackupDestinations(
                 Optional.of(Files.createTempDirectory(directories, "backups")),
                 new LocalDurableFiles(),
                 ObjectStores.NONE,

@@ -3,7 +3,7 @@ package dev.penstock.internal.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.penstock.internal.command.backup.BackupCommands;
-import dev.penstock.internal.command.backup.files.BackupPlaces;
+import dev.penstock.internal.command.backup.files.BackupDestinations;
 import dev.penstock.internal.command.refresh.RefreshScheduler;
 import dev.penstock.internal.command.statement.CommandRunner;
 import dev.penstock.internal.command.statement.Session;
@@ -55,8 +55,8 @@ final class Statements {
                             node.copies(),
                             new RefreshScheduler(node.environment(), jobs),
                             logs),
-                    new BackupCommands(
-                            new BackupPlaces(Optional.empty(), new LocalDurableFiles(), ObjectStores.NONE, directory)),
+                    new BackupCommands(new BackupDestinations(
+                            Optional.empty(), new LocalDurableFiles(), ObjectStores.NONE, directory)),
                     new FileFunctions(directory, directory, ObjectStores.NONE, Map.of()),
                     jobs,
                     node.copies(),

@@ -1,7 +1,7 @@
 package dev.penstock.server.iceberg;
 
-import dev.penstock.spi.IcebergField;
-import dev.penstock.spi.IcebergSchema;
+import dev.penstock.spi.iceberg.IcebergField;
+import dev.penstock.spi.iceberg.IcebergSchema;
 import java.util.List;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;

@@ -1,9 +1,9 @@
 package dev.penstock.server.iceberg;
 
 import com.google.common.collect.Lists;
-import dev.penstock.spi.IcebergSnapshot;
-import dev.penstock.spi.IcebergSnapshot.ColumnMetrics;
-import dev.penstock.spi.IcebergSnapshot.PartFile;
+import dev.penstock.spi.iceberg.IcebergSnapshot;
+import dev.penstock.spi.iceberg.IcebergSnapshot.ColumnMetrics;
+import dev.penstock.spi.iceberg.IcebergSnapshot.PartFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -3,9 +3,9 @@ package dev.penstock.server.iceberg;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.MoreExecutors;
-import dev.penstock.spi.IcebergSchema;
-import dev.penstock.spi.IcebergSnapshot;
-import dev.penstock.spi.IcebergSnapshot.PartFile;
+import dev.penstock.spi.iceberg.IcebergSchema;
+import dev.penstock.spi.iceberg.IcebergSnapshot;
+import dev.penstock.spi.iceberg.IcebergSnapshot.PartFile;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;

@@ -3,7 +3,7 @@ package dev.penstock.server.peer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import dev.penstock.spi.KeeperSecret;
+import dev.penstock.spi.keeper.KeeperSecret;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,10 +3,10 @@ package dev.penstock.server.iceberg;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Lists;
-import dev.penstock.spi.IcebergField;
-import dev.penstock.spi.IcebergSchema;
-import dev.penstock.spi.IcebergSnapshot;
-import dev.penstock.spi.IcebergSnapshot.PartFile;
+import dev.penstock.spi.iceberg.IcebergField;
+import dev.penstock.spi.iceberg.IcebergSchema;
+import dev.penstock.spi.iceberg.IcebergSnapshot;
+import dev.penstock.spi.iceberg.IcebergSnapshot.PartFile;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

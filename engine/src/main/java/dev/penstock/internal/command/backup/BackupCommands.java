@@ -9,8 +9,8 @@ import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.SimpleType;
+import dev.penstock.internal.command.backup.files.BackupDestinations;
 import dev.penstock.internal.command.backup.files.BackupFolders;
-import dev.penstock.internal.command.backup.files.BackupPlaces;
 import dev.penstock.internal.meta.catalog.Database;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.plan.Plan;
@@ -23,7 +23,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs BACKUP and RESTORE. */
-public record BackupCommands(BackupPlaces places) {
+public record BackupCommands(BackupDestinations places) {
     private static final Logger LOG = LoggerFactory.getLogger(BackupCommands.class);
     private static final List<Field> FIELDS =
             List.of(new Field("id", SimpleType.STRING), new Field("status", Parser.type("""

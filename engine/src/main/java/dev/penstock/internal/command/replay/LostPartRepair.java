@@ -2,14 +2,14 @@ package dev.penstock.internal.command.replay;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.ingest.topic.KafkaStorage;
-import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.PartSourceOffsets;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.meta.catalog.TopicOffset;
+import dev.penstock.internal.meta.catalog.position.OffsetRange;
+import dev.penstock.internal.meta.catalog.position.TopicOffset;
 import dev.penstock.internal.meta.commit.LineageRecorder;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.internal.parts.replica.NewPart;

@@ -3,7 +3,6 @@ package dev.penstock.internal.command.replay;
 import static dev.penstock.spi.ErrorCode.QUERY_NOT_ALLOWED;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.PartitionLineage;
 import dev.penstock.internal.meta.catalog.PartitionLineage.Origin;
@@ -12,7 +11,8 @@ import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.meta.catalog.TableLineage;
-import dev.penstock.internal.meta.catalog.TopicOffset;
+import dev.penstock.internal.meta.catalog.position.OffsetRange;
+import dev.penstock.internal.meta.catalog.position.TopicOffset;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.write.ViewPipeline;
 import java.util.List;

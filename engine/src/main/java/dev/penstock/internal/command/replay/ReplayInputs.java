@@ -2,12 +2,12 @@ package dev.penstock.internal.command.replay;
 
 import dev.penstock.internal.ingest.replay.ReplayOffsetRanges;
 import dev.penstock.internal.ingest.replay.TopicReplay;
-import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.ReplayProgress;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.TableLineage;
-import dev.penstock.internal.meta.catalog.TopicOffset;
+import dev.penstock.internal.meta.catalog.position.OffsetRange;
+import dev.penstock.internal.meta.catalog.position.TopicOffset;
 import dev.penstock.internal.table.query.QueryContext;
 import dev.penstock.internal.table.replay.PartsReplay;
 import dev.penstock.internal.table.replay.ReplayInput;

@@ -30,13 +30,13 @@ import java.util.stream.Stream;
 final class InsertCommand implements AutoCloseable {
     private final QueryContext context;
     private final ViewPipeline pipeline;
-    private final InsertRows rows;
+    private final InsertedBlocks rows;
     private final WriteBatch batch;
     /** The named table gives the columns where there are no names. It is the pipeline's, or a view into that. */
     InsertCommand(ViewPipeline pipeline, Table named, List<String> columnNames, QueryContext context) {
         this.context = context;
         this.pipeline = pipeline;
-        this.rows = new InsertRows(pipeline.table(), named, columnNames, hasDeduplication(), this::add, context);
+        this.rows = new InsertedBlocks(pipeline.table(), named, columnNames, hasDeduplication(), this::add, context);
         context.job().observer().uses(named.name());
         pipeline.tables().forEach(table -> context.job().observer().uses(table.name()));
         this.batch = new WriteBatch(pipeline, context);
@@ -57,7 +57,7 @@ final class InsertCommand implements AutoCloseable {
                 .anyMatch(tree -> tree.deduplicationWindow() > 0);
     }
 
-    InsertRows rows() {
+    InsertedBlocks rows() {
         return rows;
     }
 

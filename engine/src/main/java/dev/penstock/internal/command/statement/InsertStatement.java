@@ -62,7 +62,7 @@ final class InsertStatement {
                 target.partitionBy(),
                 selected.map(plan -> () -> plan.get().fields()),
                 own)) {
-            InsertRows rows = new InsertRows(
+            InsertedBlocks rows = new InsertedBlocks(
                     writer.structure(), writer.structure(), insert.columns(), false, writer::add, context);
             if (selected.isPresent()) {
                 rows.addSelected(selected.get());
@@ -74,7 +74,7 @@ final class InsertStatement {
         }
     }
 
-    private void addTo(InsertRows rows) throws IOException {
+    private void addTo(InsertedBlocks rows) throws IOException {
         if (!(insert instanceof Statement.InsertData sent)) {
             rows.addQuery(((Statement.InsertSelect) insert).query());
             return;

@@ -19,6 +19,7 @@ import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.ZonedType;
+import dev.penstock.internal.exec.duckdb.vector.ArrowFields;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -1,5 +1,6 @@
 package dev.penstock.internal.exec.duckdb;
 
+import dev.penstock.internal.exec.duckdb.vector.DuckDbLiterals;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;

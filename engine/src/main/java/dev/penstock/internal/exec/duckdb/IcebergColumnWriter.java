@@ -11,6 +11,8 @@ import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.Types;
+import dev.penstock.internal.exec.duckdb.vector.DuckDbLiterals;
+import dev.penstock.internal.exec.duckdb.vector.DuckDbTypes;
 import dev.penstock.internal.sql.plan.Term.KernelCall;
 import dev.penstock.internal.sql.plan.Term.Variable;
 import java.util.List;

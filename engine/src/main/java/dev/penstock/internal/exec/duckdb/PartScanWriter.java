@@ -7,6 +7,8 @@ import dev.penstock.internal.base.layout.PartLayout;
 import dev.penstock.internal.base.type.Field;
 import dev.penstock.internal.base.type.ParquetFieldNames;
 import dev.penstock.internal.base.type.Type;
+import dev.penstock.internal.exec.duckdb.vector.DuckDbLiterals;
+import dev.penstock.internal.exec.duckdb.vector.DuckDbTypes;
 import dev.penstock.internal.sql.plan.Relation.PartScan;
 import dev.penstock.internal.sql.plan.Relation.RowRange;
 import dev.penstock.internal.sql.plan.Relation.ScannedFile;

@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.penstock.PenstockException;
 import dev.penstock.internal.exec.compute.JavaAggregation;
+import dev.penstock.internal.exec.duckdb.vector.DuckDbLiterals;
+import dev.penstock.internal.exec.duckdb.vector.DuckDbTypes;
 import dev.penstock.internal.exec.remote.RemoteScans;
 import dev.penstock.internal.exec.shred.PathPushdown;
 import dev.penstock.internal.sql.plan.Plan;

@@ -3,6 +3,7 @@ package dev.penstock.internal.exec.duckdb;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.setting.MemoryBudget;
 import dev.penstock.internal.base.type.Field;
+import dev.penstock.internal.exec.duckdb.vector.ArrowVectorReaders;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import dev.penstock.internal.base.type.SimpleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.exec.compute.KernelFusion;
+import dev.penstock.internal.exec.duckdb.vector.DuckDbLiterals;
+import dev.penstock.internal.exec.duckdb.vector.DuckDbTypes;
 import dev.penstock.internal.sql.plan.Relation.SortKey;
 import dev.penstock.internal.sql.plan.Term;
 import dev.penstock.internal.sql.plan.Term.Argument;
@@ -29,7 +31,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Writes terms as DuckDB SQL. */
-final class TermSqlWriter {
+public final class TermSqlWriter {
     private static final Pattern HOLE = Pattern.compile("\\{(?:(\\d+)(\\?)?|type)}");
 
     /** An argument longer than this is named once, not repeated. Otherwise nested calls would grow exponentially. */

@@ -7,6 +7,7 @@ import com.google.common.base.Ascii;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.error.DataException;
 import dev.penstock.internal.base.type.DecimalType;
+import dev.penstock.internal.exec.duckdb.vector.DuckDbLiterals;
 import dev.penstock.internal.exec.job.QueryJob;
 import dev.penstock.spi.SqlQuoting;
 import java.io.IOException;

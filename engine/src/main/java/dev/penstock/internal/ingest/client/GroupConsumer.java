@@ -1,6 +1,6 @@
 package dev.penstock.internal.ingest.client;
 
-import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.position.PartitionPosition;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.penstock.internal.ingest.client;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.position.PartitionPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package dev.penstock.internal.ingest.client;
 
-import dev.penstock.internal.meta.catalog.OffsetRange;
+import dev.penstock.internal.meta.catalog.position.OffsetRange;
 import dev.penstock.internal.sql.syntax.TableName;
 import java.util.Comparator;
 

@@ -2,9 +2,9 @@ package dev.penstock.internal.ingest.consume;
 
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.meta.catalog.Catalog;
-import dev.penstock.internal.meta.catalog.PartitionPosition;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
+import dev.penstock.internal.meta.catalog.position.PartitionPosition;
 import dev.penstock.internal.table.write.StageTimer;
 import java.time.Duration;
 import java.time.Instant;

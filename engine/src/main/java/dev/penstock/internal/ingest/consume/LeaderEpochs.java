@@ -1,6 +1,6 @@
 package dev.penstock.internal.ingest.consume;
 
-import dev.penstock.internal.meta.catalog.PartitionPosition.Epoch;
+import dev.penstock.internal.meta.catalog.position.PartitionPosition.Epoch;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;

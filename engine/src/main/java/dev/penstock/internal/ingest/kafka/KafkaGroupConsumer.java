@@ -10,7 +10,7 @@ import dev.penstock.internal.ingest.client.Message;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.client.PollInterval;
 import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.position.PartitionPosition;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.AbstractList;

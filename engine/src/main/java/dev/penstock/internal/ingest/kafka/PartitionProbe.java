@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import dev.penstock.internal.ingest.client.PartitionId;
 import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.position.PartitionPosition;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;

@@ -16,7 +16,7 @@ import dev.penstock.internal.ingest.client.TopicMetadata;
 import dev.penstock.internal.ingest.client.TopicReader;
 import dev.penstock.internal.ingest.config.ClientRole;
 import dev.penstock.internal.ingest.config.KafkaTable;
-import dev.penstock.internal.meta.catalog.PartitionPosition;
+import dev.penstock.internal.meta.catalog.position.PartitionPosition;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

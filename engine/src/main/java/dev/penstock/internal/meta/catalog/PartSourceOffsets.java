@@ -1,5 +1,6 @@
 package dev.penstock.internal.meta.catalog;
 
+import dev.penstock.internal.meta.catalog.position.OffsetRange;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,7 @@
 package dev.penstock.internal.meta.catalog;
 
 import com.google.common.collect.Iterables;
+import dev.penstock.internal.meta.catalog.position.TopicOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,8 @@
 package dev.penstock.internal.meta.catalog;
 
 import com.google.common.collect.ImmutableMap;
+import dev.penstock.internal.meta.catalog.position.OffsetRange;
+import dev.penstock.internal.meta.catalog.position.TopicOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

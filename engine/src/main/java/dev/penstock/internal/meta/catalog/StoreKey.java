@@ -6,6 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.access.AccessEntity;
 import dev.penstock.internal.base.access.EntityKind;
+import dev.penstock.internal.meta.catalog.position.PartitionPosition;
+import dev.penstock.internal.meta.catalog.position.SkippedOffsets;
 import dev.penstock.spi.Host;
 import dev.penstock.spi.PartId;
 import java.net.URLDecoder;

@@ -1,5 +1,6 @@
 package dev.penstock.internal.meta.catalog;
 
+import dev.penstock.internal.meta.catalog.position.OffsetRange;
 import dev.penstock.spi.PartId;
 import java.util.List;
 import java.util.UUID;

@@ -9,7 +9,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.concurrent.Threads;
-import dev.penstock.spi.KeeperAddress;
+import dev.penstock.spi.keeper.KeeperAddress;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -5,7 +5,7 @@ import static dev.penstock.spi.ErrorCode.KEEPER_EXCEPTION;
 
 import com.google.common.base.Throwables;
 import dev.penstock.PenstockException;
-import dev.penstock.spi.KeeperTls;
+import dev.penstock.spi.keeper.KeeperTls;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketException;

@@ -1,6 +1,6 @@
 package dev.penstock.internal.parts.parquet;
 
-import dev.penstock.spi.IcebergSnapshot.ColumnMetrics;
+import dev.penstock.spi.iceberg.IcebergSnapshot.ColumnMetrics;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.math.BigInteger;

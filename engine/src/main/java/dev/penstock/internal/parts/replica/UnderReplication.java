@@ -4,11 +4,11 @@ import static dev.penstock.spi.ErrorCode.TOO_FEW_LIVE_REPLICAS;
 
 import com.google.common.collect.Collections2;
 import dev.penstock.PenstockException;
-import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.UnderReplicatedPart;
+import dev.penstock.internal.meta.catalog.position.OffsetRange;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.meta.commit.Transaction;
 import dev.penstock.spi.Host;

@@ -2,9 +2,9 @@ package dev.penstock.internal.table.definition;
 
 import dev.penstock.internal.base.column.Bytes;
 import dev.penstock.internal.meta.catalog.Database;
-import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.catalog.position.OffsetRange;
 import dev.penstock.internal.sql.parse.Parser;
 import dev.penstock.internal.sql.syntax.Definition.TableDefinition;
 import dev.penstock.internal.sql.syntax.Statement.Create;

@@ -9,7 +9,7 @@ import dev.penstock.internal.meta.catalog.SchemaHistory;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
 import dev.penstock.internal.sql.syntax.ColumnDeclaration;
-import dev.penstock.spi.IcebergSchema;
+import dev.penstock.spi.iceberg.IcebergSchema;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -75,7 +75,7 @@ public final class FileFunctions {
         FileInput rows = new FileInput(files, paths, columns, context);
         return columns.stream().allMatch(column -> column.computed() == null)
                 ? rows
-                : new DefaultedInput(rows, structure, context);
+                : new FileInputWithDefaults(rows, structure, context);
     }
 
     private static List<ColumnDeclaration> inferred(FileSet files, FilePathColumns paths) {

@@ -12,7 +12,7 @@ import dev.penstock.internal.parts.replica.PartStore;
 import dev.penstock.internal.parts.s3.S3Disks;
 import dev.penstock.internal.sql.syntax.TableName;
 import dev.penstock.spi.Host;
-import dev.penstock.spi.IcebergSnapshot.PartFile;
+import dev.penstock.spi.iceberg.IcebergSnapshot.PartFile;
 import dev.penstock.spi.s3.S3Url;
 import java.nio.file.Files;
 import java.nio.file.Path;

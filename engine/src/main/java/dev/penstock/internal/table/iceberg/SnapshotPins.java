@@ -10,7 +10,7 @@ import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.table.definition.MergeTree;
 import dev.penstock.internal.table.query.Transactions;
 import dev.penstock.spi.ErrorCode;
-import dev.penstock.spi.IcebergSnapshot;
+import dev.penstock.spi.iceberg.IcebergSnapshot;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

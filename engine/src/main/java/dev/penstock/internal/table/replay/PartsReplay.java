@@ -1,13 +1,13 @@
 package dev.penstock.internal.table.replay;
 
 import dev.penstock.PenstockException;
-import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.ReplayProgress;
 import dev.penstock.internal.meta.catalog.ReplayProgress.PartsRead;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.Table;
+import dev.penstock.internal.meta.catalog.position.OffsetRange;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.table.query.QueryEnvironment;
 import dev.penstock.internal.table.scan.PartsInput;

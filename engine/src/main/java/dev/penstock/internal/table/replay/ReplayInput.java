@@ -1,9 +1,9 @@
 package dev.penstock.internal.table.replay;
 
-import dev.penstock.internal.meta.catalog.OffsetRange;
 import dev.penstock.internal.meta.catalog.Replay;
 import dev.penstock.internal.meta.catalog.ReplayProgress;
 import dev.penstock.internal.meta.catalog.Snapshot;
+import dev.penstock.internal.meta.catalog.position.OffsetRange;
 import java.util.List;
 import java.util.Optional;
 

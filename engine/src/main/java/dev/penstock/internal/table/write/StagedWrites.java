@@ -6,7 +6,7 @@ import dev.penstock.internal.meta.catalog.PartitionLineage;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.TableLease;
-import dev.penstock.internal.meta.catalog.TopicOffset;
+import dev.penstock.internal.meta.catalog.position.TopicOffset;
 import dev.penstock.internal.meta.commit.CommitWithdrawnException;
 import dev.penstock.internal.meta.commit.LineageRecorder;
 import dev.penstock.internal.meta.commit.Transaction;

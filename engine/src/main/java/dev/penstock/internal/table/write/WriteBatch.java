@@ -5,7 +5,7 @@ import dev.penstock.internal.meta.catalog.Part;
 import dev.penstock.internal.meta.catalog.Snapshot;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.catalog.Table;
-import dev.penstock.internal.meta.catalog.TopicOffset;
+import dev.penstock.internal.meta.catalog.position.TopicOffset;
 import dev.penstock.internal.meta.commit.CommitWithdrawnException;
 import dev.penstock.internal.meta.commit.Snapshots;
 import dev.penstock.internal.meta.commit.Transaction;

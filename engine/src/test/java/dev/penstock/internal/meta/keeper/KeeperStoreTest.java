@@ -10,7 +10,7 @@ import dev.penstock.internal.meta.store.StoreEntry;
 import dev.penstock.internal.meta.store.StoreOperation;
 import dev.penstock.internal.meta.store.StoreOperation.Put;
 import dev.penstock.sandbox.KeeperSandbox;
-import dev.penstock.spi.KeeperAddress;
+import dev.penstock.spi.keeper.KeeperAddress;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

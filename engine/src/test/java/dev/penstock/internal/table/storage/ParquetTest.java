@@ -26,7 +26,7 @@ import dev.penstock.internal.testing.PlainDuckDb;
 import dev.penstock.internal.testing.RandomValues;
 import dev.penstock.internal.testing.TestEngine;
 import dev.penstock.spi.ErrorCode;
-import dev.penstock.spi.IcebergField;
+import dev.penstock.spi.iceberg.IcebergField;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -40,7 +40,7 @@ public final class BackupFolders implements AutoCloseable {
         }
     }
 
-    private final BackupPlaces places;
+    private final BackupDestinations places;
     private final QueryContext context;
 
     /** The latest first. */
@@ -48,7 +48,7 @@ public final class BackupFolders implements AutoCloseable {
 
     private final List<ObjectStore> opened = new ArrayList<>();
 
-    public BackupFolders(BackupPlaces places, QueryContext context) {
+    public BackupFolders(BackupDestinations places, QueryContext context) {
         this.places = places;
         this.context = context;
     }

@@ -1,4 +1,4 @@
-package dev.penstock.internal.exec.duckdb;
+package dev.penstock.internal.exec.duckdb.vector;
 
 import static dev.penstock.internal.base.type.FloatType.FLOAT32;
 import static dev.penstock.internal.base.type.IntegerType.INT64;
@@ -26,10 +26,10 @@ import org.apache.arrow.vector.types.pojo.Field;
 import org.apache.arrow.vector.types.pojo.FieldType;
 
 /** The Arrow fields that DuckDB reads as the types of {@link DuckDbTypes}. */
-final class ArrowFields {
+public final class ArrowFields {
     private ArrowFields() {}
 
-    static Field of(String name, Type wrapped) {
+    public static Field of(String name, Type wrapped) {
         Type type = wrapped.storageType() instanceof MapType map ? map.entries() : wrapped.storageType();
         List<Field> children = List.of();
         if (type instanceof ArrayType array) {
@@ -45,7 +45,7 @@ final class ArrowFields {
         return new Field(name, new FieldType(true, arrowType(type), null, metadata), children);
     }
 
-    static ArrowType arrowType(Type type) {
+    public static ArrowType arrowType(Type type) {
         return switch (type.kind()) {
             case NOTHING -> arrowType(UINT8);
             case BOOL -> ArrowType.Bool.INSTANCE;

@@ -7,13 +7,13 @@ import dev.penstock.internal.table.query.SystemTable;
 import java.util.List;
 
 /** The system tables that show this node's Kafka consumers. */
-public final class ConsumerTables {
+public final class KafkaConsumerSystemTables {
     private final QueryEnvironment environment;
     private final KafkaConfig config;
     private final KafkaStreams streams;
     private final KafkaHistoryTable history;
 
-    public ConsumerTables(QueryEnvironment environment, KafkaConfig config, KafkaStreams streams) {
+    public KafkaConsumerSystemTables(QueryEnvironment environment, KafkaConfig config, KafkaStreams streams) {
         this.environment = environment;
         this.config = config;
         this.streams = streams;

@@ -1,4 +1,4 @@
-package dev.penstock.internal.exec.duckdb;
+package dev.penstock.internal.exec.duckdb.vector;
 
 import static dev.penstock.internal.base.type.FloatType.FLOAT32;
 import static java.util.stream.Collectors.joining;
@@ -18,10 +18,10 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** The DuckDB type for each ClickHouse type. DuckDB reads the columns of a part as these types too. */
-final class DuckDbTypes {
+public final class DuckDbTypes {
     private DuckDbTypes() {}
 
-    static String of(Type type) {
+    public static String of(Type type) {
         return switch (type.kind()) {
             case NOTHING -> "UTINYINT";
             case BOOL -> "BOOLEAN";
@@ -53,11 +53,11 @@ final class DuckDbTypes {
                 .collect(joining(", ", "STRUCT(", ")"));
     }
 
-    static List<String> elementNames(TupleType tuple) {
+    public static List<String> elementNames(TupleType tuple) {
         return ParquetFieldNames.of(tuple.elementNames());
     }
 
-    static String quote(String storedName) {
+    public static String quote(String storedName) {
         return '"' + storedName.replace("\"", "\"\"") + '"';
     }
 

@@ -1,8 +1,9 @@
-package dev.penstock.spi;
+package dev.penstock.spi.keeper;
 
 import static dev.penstock.spi.ErrorCode.INVALID_CONFIG_PARAMETER;
 
 import dev.penstock.PenstockException;
+import dev.penstock.spi.SqlQuoting;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

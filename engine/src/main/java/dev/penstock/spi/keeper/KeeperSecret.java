@@ -1,4 +1,4 @@
-package dev.penstock.spi;
+package dev.penstock.spi.keeper;
 
 import javax.crypto.SecretKey;
 

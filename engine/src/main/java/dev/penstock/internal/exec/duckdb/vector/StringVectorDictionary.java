@@ -1,6 +1,6 @@
-package dev.penstock.internal.exec.duckdb;
+package dev.penstock.internal.exec.duckdb.vector;
 
-import static dev.penstock.internal.exec.duckdb.DuckDbVectorLayout.STRING_BYTES;
+import static dev.penstock.internal.exec.duckdb.vector.DuckDbVectorLayout.STRING_BYTES;
 
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.LongColumn;
@@ -17,7 +17,7 @@ import org.duckdb.PenstockBindings.Vector;
  * dictionary is found again without reading any string. It may hold a value twice.
  */
 @SuppressWarnings("ArrayRecordComponent")
-record StringVectorDictionary(Column dictionary, int[] codes) {
+public record StringVectorDictionary(Column dictionary, int[] codes) {
     /** The search ends when the values exceed this number plus a quarter of the rows seen. */
     private static final int SPARE_VALUES = 128;
 
@@ -26,7 +26,7 @@ record StringVectorDictionary(Column dictionary, int[] codes) {
     private static final long MIXER = 0x9E3779B97F4A7C15L;
 
     /** Empty unless the rows are many strings with few values, and none is NULL. There are at most 2,048 rows. */
-    static Optional<StringVectorDictionary> find(Type type, Vector vector, int first, int end) {
+    public static Optional<StringVectorDictionary> find(Type type, Vector vector, int first, int end) {
         if (end - first < 2 * SPARE_VALUES
                 || !Types.valueType(type).isText()
                 || DuckDbVectorReader.hasNulls(vector, first, end)) {
@@ -78,7 +78,7 @@ record StringVectorDictionary(Column dictionary, int[] codes) {
         return Arrays.copyOf(firstRows, count);
     }
 
-    LongColumn codeColumn() {
+    public LongColumn codeColumn() {
         long[] values = new long[codes.length];
         if (dictionary.size() > 1) {
             for (int row = 0; row < values.length; row++) {

@@ -1,5 +1,6 @@
-package dev.penstock.spi;
+package dev.penstock.spi.iceberg;
 
+import dev.penstock.spi.User;
 import java.util.List;
 
 /** The tables with {@code iceberg = 1}, as a user may see them. A reader gets whole files, so only whole tables count. */

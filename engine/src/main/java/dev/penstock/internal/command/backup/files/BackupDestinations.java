@@ -11,4 +11,5 @@ import java.util.Optional;
  * @param directory the config's {@code backup_dir}
  * @param scratch a directory for files on their way to S3
  */
-public record BackupPlaces(Optional<Path> directory, DurableFiles disk, ObjectStores objectStores, Path scratch) {}
+public record BackupDestinations(
+        Optional<Path> directory, DurableFiles disk, ObjectStores objectStores, Path scratch) {}

@@ -1,4 +1,4 @@
-package dev.penstock.internal.exec.duckdb;
+package dev.penstock.internal.exec.duckdb.vector;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
@@ -37,8 +37,8 @@ import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.types.pojo.ArrowType;
 
 /** Copies DuckDB's Arrow vectors into columns. */
-final class ArrowVectorReaders {
-    interface Reader {
+public final class ArrowVectorReaders {
+    public interface Reader {
         /** Adds a range of the vector's rows to the column. */
         void append(int from, int to);
     }
@@ -46,7 +46,7 @@ final class ArrowVectorReaders {
     private ArrowVectorReaders() {}
 
     /** Everything in DuckDB is nullable. A NULL where the type has none is read as the type's default. */
-    static Reader of(Type type, FieldVector vector, Column column) {
+    public static Reader of(Type type, FieldVector vector, Column column) {
         Reader reader = values(type.storageType(), vector, NullableColumn.valuesOf(column));
         if (vector.getNullCount() == 0) {
             return reader;

@@ -1,4 +1,4 @@
-package dev.penstock.spi;
+package dev.penstock.spi.iceberg;
 
 import java.util.List;
 import java.util.UUID;

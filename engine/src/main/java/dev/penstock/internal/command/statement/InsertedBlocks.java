@@ -52,7 +52,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one INSERT: decoded or selected, converted to a table's columns and filled in, a block at a time. */
-final class InsertRows {
+final class InsertedBlocks {
 
     private static final long MAXIMUM_BLOCK_BYTES = 64L << 20;
     private static final long SELECTED_BLOCK_ROWS = 262_144;
@@ -71,7 +71,7 @@ final class InsertRows {
      * @param isHashed whether {@link #contents} will be needed
      * @param sink takes blocks of the table's stored columns
      */
-    InsertRows(
+    InsertedBlocks(
             Table table,
             Table named,
             List<String> columnNames,

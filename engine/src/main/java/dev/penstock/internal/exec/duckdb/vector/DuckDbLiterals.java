@@ -1,4 +1,4 @@
-package dev.penstock.internal.exec.duckdb;
+package dev.penstock.internal.exec.duckdb.vector;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -21,15 +21,15 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes values as DuckDB literals. This is the only way that a user's text enters the SQL. */
-final class DuckDbLiterals {
+public final class DuckDbLiterals {
     private DuckDbLiterals() {}
 
-    static String of(Type type, @Nullable Object value) {
+    public static String of(Type type, @Nullable Object value) {
         return "CAST(" + (value == null ? "NULL" : uncast(type.bare(), value)) + " AS " + DuckDbTypes.of(type) + ")";
     }
 
-    /** Control characters are always escaped, so that {@link TermSqlWriter} can use them for its placeholders. */
-    static String string(String text) {
+    /** Control characters are always escaped, so that {@code TermSqlWriter} can use them for its placeholders. */
+    public static String string(String text) {
         if (text.chars().anyMatch(character -> character < ' ')) {
             return "decode(unhex('" + HexFormat.of().formatHex(text.getBytes(UTF_8)) + "'))";
         }

@@ -1,4 +1,4 @@
-package dev.penstock.internal.meta.catalog;
+package dev.penstock.internal.meta.catalog.position;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Objects;

@@ -1,4 +1,4 @@
-package dev.penstock.internal.meta.catalog;
+package dev.penstock.internal.meta.catalog.position;
 
 import dev.penstock.internal.sql.syntax.TableName;
 import java.util.Collection;

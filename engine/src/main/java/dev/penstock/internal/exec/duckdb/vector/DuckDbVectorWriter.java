@@ -1,8 +1,8 @@
-package dev.penstock.internal.exec.duckdb;
+package dev.penstock.internal.exec.duckdb.vector;
 
-import static dev.penstock.internal.exec.duckdb.DuckDbVectorLayout.LIST_ENTRY_BYTES;
-import static dev.penstock.internal.exec.duckdb.DuckDbVectorLayout.LONGEST_INLINE_STRING;
-import static dev.penstock.internal.exec.duckdb.DuckDbVectorLayout.STRING_BYTES;
+import static dev.penstock.internal.exec.duckdb.vector.DuckDbVectorLayout.LIST_ENTRY_BYTES;
+import static dev.penstock.internal.exec.duckdb.vector.DuckDbVectorLayout.LONGEST_INLINE_STRING;
+import static dev.penstock.internal.exec.duckdb.vector.DuckDbVectorLayout.STRING_BYTES;
 
 import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.Bits128Column;
@@ -27,11 +27,11 @@ import org.apache.arrow.memory.util.MemoryUtil;
 import org.duckdb.PenstockBindings.Vector;
 
 /** Copies columns into DuckDB's own vectors. */
-final class DuckDbVectorWriter {
+public final class DuckDbVectorWriter {
     private DuckDbVectorWriter() {}
 
     /** Writes the whole column, from the given row of the vector on. */
-    static void write(Type type, Column column, Vector vector, int first) {
+    public static void write(Type type, Column column, Vector vector, int first) {
         write(Types.valueType(type), column, new BitSet(), vector, first);
     }
 

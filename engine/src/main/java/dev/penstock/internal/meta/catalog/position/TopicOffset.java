@@ -1,4 +1,4 @@
-package dev.penstock.internal.meta.catalog;
+package dev.penstock.internal.meta.catalog.position;
 
 /**
  * An offset in one Kafka partition.
@@ -16,7 +16,7 @@ public record TopicOffset(long offset, String topicId) {
     }
 
     /** The earlier of the two. This one was recorded first, so it stands if the topic has been created again. */
-    TopicOffset earlier(TopicOffset later) {
+    public TopicOffset earlier(TopicOffset later) {
         return isInTopic(later.topicId) && later.offset < offset ? new TopicOffset(later.offset, topicId) : this;
     }
 }

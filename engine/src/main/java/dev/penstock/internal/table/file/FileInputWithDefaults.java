@@ -15,12 +15,12 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /** The rows of files whose structure has a DEFAULT, which a row takes for a column that it leaves out. */
-final class DefaultedInput implements TableInput {
+final class FileInputWithDefaults implements TableInput {
 
     private final FileInput files;
     private final Plan completed;
 
-    DefaultedInput(FileInput files, Table structure, QueryContext context) {
+    FileInputWithDefaults(FileInput files, Table structure, QueryContext context) {
         this.files = files;
         Map<String, Term> given = files.columns().stream()
                 .map(ColumnDeclaration::name)

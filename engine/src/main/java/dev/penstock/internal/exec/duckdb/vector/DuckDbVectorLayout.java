@@ -1,4 +1,4 @@
-package dev.penstock.internal.exec.duckdb;
+package dev.penstock.internal.exec.duckdb.vector;
 
 import static dev.penstock.internal.base.type.FloatType.FLOAT32;
 
@@ -13,7 +13,7 @@ import java.util.UUID;
 import org.duckdb.PenstockBindings.LogicalType;
 
 /** How DuckDB's own vectors hold the types of {@link DuckDbTypes}, as its C API documents it. */
-final class DuckDbVectorLayout {
+public final class DuckDbVectorLayout {
     /** A string is its length in four bytes. Then come its bytes, or else its first four bytes and a pointer to all. */
     static final int STRING_BYTES = 16;
 
@@ -24,7 +24,7 @@ final class DuckDbVectorLayout {
 
     private DuckDbVectorLayout() {}
 
-    static LogicalType logicalType(Type wrapped) {
+    public static LogicalType logicalType(Type wrapped) {
         Type type = Types.valueType(wrapped);
         if (type instanceof TupleType tuple) {
             return LogicalType.struct(

@@ -1,9 +1,9 @@
-package dev.penstock.internal.exec.duckdb;
+package dev.penstock.internal.exec.duckdb.vector;
 
 import static dev.penstock.internal.base.type.FloatType.FLOAT32;
-import static dev.penstock.internal.exec.duckdb.DuckDbVectorLayout.LIST_ENTRY_BYTES;
-import static dev.penstock.internal.exec.duckdb.DuckDbVectorLayout.LONGEST_INLINE_STRING;
-import static dev.penstock.internal.exec.duckdb.DuckDbVectorLayout.STRING_BYTES;
+import static dev.penstock.internal.exec.duckdb.vector.DuckDbVectorLayout.LIST_ENTRY_BYTES;
+import static dev.penstock.internal.exec.duckdb.vector.DuckDbVectorLayout.LONGEST_INLINE_STRING;
+import static dev.penstock.internal.exec.duckdb.vector.DuckDbVectorLayout.STRING_BYTES;
 
 import dev.penstock.internal.base.column.ArrayColumn;
 import dev.penstock.internal.base.column.Bits128Column;
@@ -33,7 +33,7 @@ import org.duckdb.PenstockBindings.Vector;
  * Copies rows of DuckDB's own vectors into columns. It touches only the rows that it is asked for and that are not NULL,
  * because any other row may hold a pointer to memory that has been freed.
  */
-final class DuckDbVectorReader {
+public final class DuckDbVectorReader {
     private DuckDbVectorReader() {}
 
     /**
@@ -41,7 +41,7 @@ final class DuckDbVectorReader {
      *
      * @param size the number of rows that the vector has
      */
-    static Column read(Type type, Vector vector, int size, int[] rows) {
+    public static Column read(Type type, Vector vector, int size, int[] rows) {
         if (rows.length == 0) {
             return Column.of(Types.valueType(type));
         }

@@ -1,4 +1,4 @@
-package dev.penstock.internal.meta.catalog;
+package dev.penstock.internal.meta.catalog.position;
 
 import com.google.common.collect.Range;
 import com.google.common.collect.RangeSet;
