@@ -143,7 +143,7 @@ public final class StatementRights {
                 context.snapshot()
                         .tablesEverywhere()
                         .map(Table::name)
-                        .filter(name -> name.database().equals(backup.database()))
+                        .filter(name -> backup.database().equals(name.database()))
                         .forEach(user::requireAllRows);
             }
             // A base's own base may lie on S3, and is then read with the statement's keys.
