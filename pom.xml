@@ -135,8 +135,8 @@
           <configuration>
             <!-- Many tests mostly wait, for a timeout or for another process. -->
             <forkCount>2</forkCount>
-            <!-- Tests run most code too briefly for the optimizing compiler to pay. -->
-            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+            <!-- Tests run most code too briefly for the optimizing compiler to pay, and more of it than the default code cache holds. -->
+            <argLine>--add-opens=java.base/java.nio=ALL-UNNAMED --enable-native-access=ALL-UNNAMED -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:-UseCodeCacheFlushing -XX:+UseSerialGC -Xms1g</argLine>
           </configuration>
           <!-- `mvn test` runs the quick tests. `mvn verify` goes on to the classes with @Tag("slow"). -->
           <executions>

@@ -38,7 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
 class AwsObjectStoreTest {
     private static final int PIECE_BYTES = 5 << 20;
 
-    /** SeaweedFS may take many seconds on a busy machine, and a timeout would add to the requests that tests count. */
+    /** On a busy machine, a short timeout would add to the requests that tests count. */
     private final AwsObjectStores stores = stores(4, Duration.ofMinutes(1));
 
     @TempDir

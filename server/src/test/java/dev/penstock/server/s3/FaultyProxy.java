@@ -3,6 +3,7 @@ package dev.penstock.server.s3;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.BufferedInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -33,6 +34,7 @@ final class FaultyProxy implements AutoCloseable {
     private record Planned(Pattern request, Fault fault) {}
 
     private static final Pattern LENGTH = Pattern.compile("(?im)^content-length: (\\d+)");
+    private static final Pattern CHUNKED = Pattern.compile("(?im)^transfer-encoding: chunked");
 
     private final URI server;
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -72,16 +74,8 @@ final class FaultyProxy implements AutoCloseable {
     private void serve(Socket client) throws IOException {
         try (client) {
             InputStream input = new BufferedInputStream(client.getInputStream());
-            StringBuilder head = new StringBuilder();
-            while (head.indexOf("\r\n\r\n") < 0) {
-                int next = input.read();
-                if (next < 0) {
-                    return;
-                }
-                head.append((char) next);
-            }
-            Matcher length = LENGTH.matcher(head);
-            byte[] body = input.readNBytes(length.find() ? Integer.parseInt(length.group(1)) : 0);
+            String head = readThrough("\r\n\r\n", input);
+            byte[] body = input.readNBytes(contentLength(head));
             OutputStream output = client.getOutputStream();
             switch (down ? Fault.SLOW_DOWN : take(head.substring(0, head.indexOf("\r\n")))) {
                 case NONE -> output.write(forward(head, body));
@@ -104,14 +98,38 @@ final class FaultyProxy implements AutoCloseable {
                 : Fault.NONE;
     }
 
-    private byte[] forward(CharSequence head, byte[] body) throws IOException {
+    /** SeaweedFS does not always close a connection when asked to, so the answer itself must say where it ends. */
+    private byte[] forward(String head, byte[] body) throws IOException {
         try (Socket socket = new Socket(server.getHost(), server.getPort())) {
-            String closing =
-                    head.toString().replaceAll("(?im)^connection:.*\r\n", "").strip() + "\r\nConnection: close\r\n\r\n";
+            String closing = head.replaceAll("(?im)^connection:.*\r\n", "").strip() + "\r\nConnection: close\r\n\r\n";
             socket.getOutputStream().write(closing.getBytes(ISO_8859_1));
             socket.getOutputStream().write(body);
-            return socket.getInputStream().readAllBytes();
+            InputStream input = new BufferedInputStream(socket.getInputStream());
+            String answer = readThrough("\r\n\r\n", input);
+            if (!head.startsWith("HEAD ")) {
+                answer += CHUNKED.matcher(answer).find()
+                        ? readThrough("0\r\n\r\n", input)
+                        : new String(input.readNBytes(contentLength(answer)), ISO_8859_1);
+            }
+            return answer.getBytes(ISO_8859_1);
         }
+    }
+
+    private static String readThrough(String end, InputStream input) throws IOException {
+        StringBuilder text = new StringBuilder();
+        while (text.indexOf(end, text.length() - end.length()) < 0) {
+            int next = input.read();
+            if (next < 0) {
+                throw new EOFException();
+            }
+            text.append((char) next);
+        }
+        return text.toString();
+    }
+
+    private static int contentLength(String head) {
+        Matcher length = LENGTH.matcher(head);
+        return length.find() ? Integer.parseInt(length.group(1)) : 0;
     }
 
     private static byte[] error(String status, String code) {
