@@ -24,6 +24,7 @@
     <!-- The linter stops at the first file that fails. -Dcompiler.warnings=-Xlint:cast lists all warnings instead. -->
     <compiler.warnings>-Werror</compiler.warnings>
     <quick.excludes>slow</quick.excludes>
+    <slow.excludes>soak</slow.excludes>
     <slow.phase>integration-test</slow.phase>
   </properties>
 
@@ -154,6 +155,7 @@
               </goals>
               <configuration>
                 <groups>slow</groups>
+                <excludedGroups>${slow.excludes}</excludedGroups>
               </configuration>
             </execution>
           </executions>
@@ -186,6 +188,13 @@
       <properties>
         <quick.excludes />
         <slow.phase>none</slow.phase>
+      </properties>
+    </profile>
+    <!-- With -Psoak, `mvn verify` also runs the tests with @Tag("soak"). -->
+    <profile>
+      <id>soak</id>
+      <properties>
+        <slow.excludes />
       </properties>
     </profile>
     <!-- -Pchecks adds the formatter's check, the linter and the nullness checker, which double the time of `mvn test`. -->

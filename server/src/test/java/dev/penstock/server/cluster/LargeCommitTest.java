@@ -16,6 +16,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Commits of several times the 1 MB that a transaction of ZooKeeper holds. */
 @Tag("slow")
+@Tag("soak")
 class LargeCommitTest {
     private static final String R1 = "01/r1";
     private static final String R2 = "01/r2";

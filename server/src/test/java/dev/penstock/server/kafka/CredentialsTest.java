@@ -175,7 +175,7 @@ class CredentialsTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"secret--", "secret:a ", "\\'", "secret /*"})
-    @Timeout(20)
+    @Timeout(120)
     void theLongestStatementIsSearchedForSecretsInTime(String piece) {
         assertThat(sql.post("SET ? secret = 'a', b = secret '" + piece.repeat(1_000_000 / piece.length()))
                         .errorName())

@@ -20,6 +20,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Fifty tables on an empty topic, a missing one and a broker that never answers go away when they are told to. */
 @Tag("slow")
+@Tag("soak")
 class IdleTablesTest {
     private static final int TABLES = 50;
 

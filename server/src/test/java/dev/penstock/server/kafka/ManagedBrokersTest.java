@@ -35,6 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  * instance's metadata service. Each secret holds "hush".
  */
 @Tag("slow")
+@Tag("soak")
 class ManagedBrokersTest {
     private static final String KERBEROS =
             "security_protocol: sasl_plaintext, sasl_mechanism: GSSAPI, sasl_kerberos_principal: ";

@@ -34,6 +34,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /** Real server processes get through what goes wrong around them, and each message lands once. */
 @Execution(ExecutionMode.CONCURRENT)
 @Tag("slow")
+@Tag("soak")
 class OutagesTest {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final String COUNTS = "SELECT count(), uniqExact(id) FROM target";

@@ -12,6 +12,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Merges that are large enough to be streamed give what FINAL does. */
 @Tag("slow")
+@Tag("soak")
 class LargeMergeTest {
     private static final String DIGEST =
             "SELECT count(), sum(cityHash64(k, v, s, ifNull(note, '-'), arrayStringConcat(tags))) FROM t";
