@@ -16,21 +16,27 @@ final class FlushTimer {
     /** Object storage bills each request, so a steady stream into it commits only this often. */
     private static final Duration UPLOAD_INTERVAL = Duration.ofSeconds(1);
 
+    /** A fetch for every few messages of a steady stream would cost more than all else, here and in the broker. */
+    private static final Duration LONGEST_FETCH_PAUSE = Duration.ofMillis(45);
+
+    /** The end of a linger is spent fetching, so that the block has all that arrived before it is due. */
+    private static final Duration LAST_FETCHES = Duration.ofMillis(5);
+
     private final Duration flushInterval;
     private final Countdown linger;
     private final Countdown deadline;
-    private final Countdown uploadPause;
+    private final Countdown commitPause;
 
     FlushTimer(Duration flushInterval, InstantSource clock) {
         this.flushInterval = flushInterval;
         this.linger = new Countdown(clock);
         this.deadline = new Countdown(clock);
-        this.uploadPause = new Countdown(clock);
+        this.commitPause = new Countdown(clock);
     }
 
-    /** At the first message of a block. */
+    /** At the first message of a block. In a steady stream, the linger has begun with the last commit. */
     void start() {
-        linger.start(Comparators.max(LINGER, uploadPause.remaining()));
+        linger.start(commitPause.isOver() ? LINGER : commitPause.remaining());
         deadline.start(flushInterval);
     }
 
@@ -42,9 +48,15 @@ final class FlushTimer {
         return deadline.isOver() || (linger.isOver() && !isBehind);
     }
 
-    /** Says whether the block that is now committed costs uploads that the next block should be spaced from. */
-    void spaceUploads(boolean isWanted) {
-        uploadPause.start(isWanted ? UPLOAD_INTERVAL : Duration.ZERO);
+    /** As a consumer that has caught up begins to commit. */
+    void startCommitPause(boolean uploads) {
+        commitPause.start(uploads ? UPLOAD_INTERVAL : LINGER);
+    }
+
+    /** How long a consumer that has caught up may leave the next messages of its open block with the broker. */
+    Duration fetchPause() {
+        Duration spare = Comparators.min(linger.remaining(), deadline.remaining()).minus(LAST_FETCHES);
+        return spare.isNegative() ? Duration.ZERO : Comparators.min(spare, LONGEST_FETCH_PAUSE);
     }
 
     /** The times until the block may become due. Those that have passed are zero. */

@@ -149,9 +149,17 @@ public final class TableConsumer implements AutoCloseable {
             resetIdleTimerIfBusy(current);
         }
         publish();
-        return member == null
-                ? LONGEST_POLL
-                : isIdle() ? polling.untilNextPoll(environment.clock().instant()) : Duration.ZERO;
+        return pause();
+    }
+
+    private Duration pause() {
+        if (member == null) {
+            return LONGEST_POLL;
+        }
+        if (isIdle()) {
+            return polling.untilNextPoll(environment.clock().instant());
+        }
+        return assignment.hasUncommitted() && assignment.areCaughtUp(member) ? flushTimer.fetchPause() : Duration.ZERO;
     }
 
     /** Connecting counts, since it takes many polls. */
@@ -289,7 +297,9 @@ public final class TableConsumer implements AutoCloseable {
             environment.backlog().report();
         }
         if (flushTimer.isDue(isBehind)) {
-            flushTimer.spaceUploads(!isBehind && uploadsParts());
+            if (!isBehind) {
+                flushTimer.startCommitPause(uploadsParts());
+            }
             flush();
         }
     }
