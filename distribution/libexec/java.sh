@@ -36,8 +36,10 @@ exec_java() {
       # what lives in it. With less room to start with, a backlog's blocks force a full collection several times a second.
       # A small heap, or the user's, is the JVM's to divide.
       if ((${heap_bytes:-0} >= 1 << 30)) && [[ ! $given =~ -Xm[xsn]|-XX:(Max|Initial|Min)(RAM|Heap)|NewSize ]]; then
-        flags+=(-Xmn256m -Xms576m -XX:MaxHeapFreeRatio=50)
+        flags+=(-Xmn192m -Xms448m -XX:MaxHeapFreeRatio=50)
       fi
+      # Each of glibc's arenas keeps what it has freed, and by default there are eight for each core.
+      export MALLOC_ARENA_MAX=${MALLOC_ARENA_MAX:-$(getconf _NPROCESSORS_ONLN)}
       # Sorting reads all over a block, which huge pages make much cheaper.
       if grep -qs '\[madvise\]' /sys/kernel/mm/transparent_hugepage/enabled; then flags+=(-XX:+UseTransparentHugePages); fi
       ;;

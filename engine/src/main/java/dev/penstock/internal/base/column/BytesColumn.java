@@ -15,9 +15,15 @@ public final class BytesColumn implements Column {
 
     private static final int SHORT_BYTES = 3 * Long.BYTES;
 
+    private static final int PREFETCHED_ROWS = 512;
+
     private final RowOffsets offsets;
     private byte[] data;
     private int length;
+
+    /** Never read. Writing it keeps the compiler from leaving out the reads of {@link #prefetch}. */
+    @SuppressWarnings("UnusedVariable")
+    private int prefetched;
 
     public BytesColumn() {
         this(new RowOffsets(ArrayGrowth.INITIAL), new byte[ArrayGrowth.INITIAL]);
@@ -178,11 +184,25 @@ public final class BytesColumn implements Column {
         int[] sources = new int[rows.length];
         RowOffsets taken = offsets.take(rows, sources);
         byte[] copy = new byte[taken.start(rows.length)];
-        for (int i = 0; i < rows.length; i++) {
-            int start = taken.start(i);
-            copy(data, sources[i], copy, start, taken.start(i + 1) - start);
+        for (int from = 0; from < rows.length; from += PREFETCHED_ROWS) {
+            int to = Math.min(rows.length, from + PREFETCHED_ROWS);
+            prefetch(sources, from, to);
+            for (int i = from; i < to; i++) {
+                int start = taken.start(i);
+                copy(data, sources[i], copy, start, taken.start(i + 1) - start);
+            }
         }
         return new BytesColumn(taken, copy);
+    }
+
+    /** Java has no instruction for it. In a loop this short, the processor waits for many scattered reads at once. */
+    private void prefetch(int[] starts, int from, int to) {
+        int last = data.length - 1;
+        int touched = 0;
+        for (int i = from; i < to && last >= 0; i++) {
+            touched += data[Math.min(starts[i], last)] + data[Math.min(starts[i] + SHORT_BYTES - 1, last)];
+        }
+        prefetched = touched;
     }
 
     @Override

@@ -64,6 +64,8 @@ final class RowOffsets {
         RowOffsets taken = new RowOffsets(rows.length);
         for (int i = 0; i < rows.length; i++) {
             sources[i] = ends[rows[i]];
+        }
+        for (int i = 0; i < rows.length; i++) {
             taken.ends[i + 1] = Math.addExact(taken.ends[i], ends[rows[i] + 1] - sources[i]);
         }
         taken.size = rows.length;

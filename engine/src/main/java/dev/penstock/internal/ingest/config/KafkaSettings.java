@@ -39,7 +39,7 @@ public final class KafkaSettings {
     static final Setting<Long> MAX_BLOCK_SIZE =
             TABLE.add(Setting.number("kafka_max_block_size", 1_048_449, 1, Long.MAX_VALUE));
     public static final Setting<Long> POLL_BATCH_SIZE =
-            TABLE.add(Setting.number("kafka_poll_max_batch_size", 20_000, 1, Integer.MAX_VALUE));
+            TABLE.add(Setting.number("kafka_poll_max_batch_size", 2000, 1, Integer.MAX_VALUE));
     static final Setting<Long> POLL_TIMEOUT =
             TABLE.add(Setting.number("kafka_poll_timeout_ms", 500, 0, Integer.MAX_VALUE));
     static final Setting<Long> FLUSH_INTERVAL =

@@ -55,7 +55,8 @@ final class FlushTimer {
 
     /** How long a consumer that has caught up may leave the next messages of its open block with the broker. */
     Duration fetchPause() {
-        Duration spare = Comparators.min(linger.remaining(), deadline.remaining()).minus(LAST_FETCHES);
+        Duration spare =
+                Comparators.min(linger.remaining(), deadline.remaining()).minus(LAST_FETCHES);
         return spare.isNegative() ? Duration.ZERO : Comparators.min(spare, LONGEST_FETCH_PAUSE);
     }
 

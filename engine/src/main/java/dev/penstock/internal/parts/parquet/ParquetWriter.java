@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.util.Native;
 import com.google.common.io.CountingOutputStream;
+import com.google.common.primitives.Longs;
 import dev.penstock.PenstockException;
 import dev.penstock.internal.base.column.Block;
 import dev.penstock.internal.base.column.Column;
@@ -167,6 +168,7 @@ public final class ParquetWriter implements AutoCloseable {
         indexer.begin(given);
         long[] rowBytes = new long[block.rowCount()];
         strands.forEach(strand -> strand.addVaryingBytes(rowBytes));
+        long largestRow = rowBytes.length == 0 ? 0 : Longs.max(rowBytes);
         workersFor(rows).forEach(chunks.size(), i -> chunks.get(i).begin(strands.get(i)));
         // A power of two, so that DuckDB's vectors do not straddle pages.
         int pageRows = Integer.highestOneBit(
@@ -176,7 +178,9 @@ public final class ParquetWriter implements AutoCloseable {
                 int size = Math.min(
                         rows.length - from, Math.min(pageRows - groupRows % pageRows, mostGroupRows - groupRows));
                 // Sorting may bring a block's few large rows together.
-                while (size > 1 && sum(rowBytes, rows, from, from + size) > 2L * PAGE_BYTES) {
+                while (size > 1
+                        && size * largestRow > 2L * PAGE_BYTES
+                        && sum(rowBytes, rows, from, from + size) > 2L * PAGE_BYTES) {
                     size /= 2;
                 }
                 addPages(strands, Arrays.copyOfRange(rows, from, from + size));

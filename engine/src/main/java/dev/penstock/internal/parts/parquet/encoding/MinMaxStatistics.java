@@ -71,28 +71,41 @@ public final class MinMaxStatistics {
 
     /** The least, then the greatest. */
     private BytesColumn of(BytesColumn values) {
-        int sign = storage.type().kind() == TypeKind.DECIMAL ? 0x80 : 0;
+        long sign = storage.type().kind() == TypeKind.DECIMAL ? 0 : Long.MIN_VALUE;
         int low = 0;
         int high = 0;
+        long lowPrefix = prefix(values, 0, sign);
+        long highPrefix = lowPrefix;
         for (int row = 1; row < values.size(); row++) {
-            if (compare(values, row, high, sign) > 0) {
+            long prefix = prefix(values, row, sign);
+            if (prefix >= highPrefix && (prefix > highPrefix || compare(values, row, high) > 0)) {
                 high = row;
-            } else if (compare(values, row, low, sign) < 0) {
+                highPrefix = prefix;
+            } else if (prefix <= lowPrefix && (prefix < lowPrefix || compare(values, row, low) < 0)) {
                 low = row;
+                lowPrefix = prefix;
             }
         }
         return values.take(new int[] {low, high});
     }
 
-    private static int compare(BytesColumn values, int left, int right, int sign) {
+    /** The first eight bytes, padded with zeros, as a signed number in their order. It settles nearly all comparisons. */
+    private static long prefix(BytesColumn values, int row, long sign) {
         byte[] data = values.data();
-        int from = values.start(left);
-        int to = values.end(left);
-        int otherFrom = values.start(right);
-        int otherTo = values.end(right);
-        return from < to && otherFrom < otherTo && data[from] != data[otherFrom]
-                ? ((data[from] ^ sign) & 0xFF) - ((data[otherFrom] ^ sign) & 0xFF)
-                : Arrays.compareUnsigned(data, from, to, data, otherFrom, otherTo);
+        int from = values.start(row);
+        int length = values.length(row);
+        long word = from <= data.length - Long.BYTES
+                ? LittleEndianWords.get(data, from)
+                : LittleEndianWords.get(Arrays.copyOfRange(data, from, from + Long.BYTES), 0);
+        long kept = length >= Long.BYTES ? word : word & ((1L << (Byte.SIZE * length)) - 1);
+        return Long.reverseBytes(kept) ^ sign;
+    }
+
+    /** For values with the same prefix. */
+    private static int compare(BytesColumn values, int left, int right) {
+        byte[] data = values.data();
+        return Arrays.compareUnsigned(
+                data, values.start(left), values.end(left), data, values.start(right), values.end(right));
     }
 
     public void add(MinMaxStatistics other) {
