@@ -134,10 +134,10 @@ public final class JavaAggregation implements AutoCloseable {
 
     /** The columns to add to the GROUP BY's input, in steps that each read the one before. */
     public List<List<Assignment>> inputSteps() {
-        Term added = Terms.sql(
-                INT64,
-                "coalesce({0}, " + PartialAggregation.LEFT_OUT + ")",
-                KernelCall.of(INT64, new Adder(Map.of()), operands));
+        Term call = KernelCall.of(INT64, new Adder(Map.of()), operands);
+        Term added = operands.stream().anyMatch(operand -> operand.type().isNullable())
+                ? Terms.sql(INT64, "coalesce({0}, " + PartialAggregation.LEFT_OUT + ")", call)
+                : call;
         return List.of(arguments, List.of(new Assignment(outcome, added)));
     }
 

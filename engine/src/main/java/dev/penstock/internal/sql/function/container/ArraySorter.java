@@ -7,14 +7,18 @@ import dev.penstock.internal.base.column.BytesColumn;
 import dev.penstock.internal.base.column.Column;
 import dev.penstock.internal.base.column.DoubleColumn;
 import dev.penstock.internal.base.column.LongColumn;
+import dev.penstock.internal.base.column.TupleColumn;
+import dev.penstock.internal.base.type.TupleType;
 import dev.penstock.internal.base.type.Type;
 import dev.penstock.internal.base.type.TypeKind;
 import dev.penstock.internal.base.type.Types;
 import dev.penstock.internal.sql.plan.KernelInput;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntBinaryOperator;
+import java.util.stream.IntStream;
 
-/** A stable sort of arrays by keys that are numbers, dates, times or strings. NaN comes last either way. */
+/** A stable sort of arrays by keys that are numbers, dates, times, strings or tuples of those. NaN comes last either way. */
 final class ArraySorter {
     private static final int SHORT_RUN = 12;
 
@@ -30,6 +34,9 @@ final class ArraySorter {
     }
 
     static boolean takes(Type key) {
+        if (key instanceof TupleType tuple) {
+            return !tuple.elements().isEmpty() && tuple.elements().stream().allMatch(ArraySorter::takes);
+        }
         return key.isInteger() || key.isText() || key.isDate() || key.isDateTime() || key.kind() == TypeKind.FLOAT;
     }
 
@@ -47,6 +54,16 @@ final class ArraySorter {
     }
 
     private static IntBinaryOperator order(Type type, Column keys, int sign) {
+        if (keys instanceof TupleColumn tuples) {
+            List<Type> types = ((TupleType) type).elements();
+            return IntStream.range(0, types.size())
+                    .mapToObj(i -> order(types.get(i), tuples.elements().get(i), sign))
+                    .reduce((first, next) -> (one, other) -> {
+                        int result = first.applyAsInt(one, other);
+                        return result != 0 ? result : next.applyAsInt(one, other);
+                    })
+                    .orElseThrow();
+        }
         if (keys instanceof LongColumn longs) {
             long flipped = type == UINT64 ? Long.MIN_VALUE : 0;
             return (one, other) -> sign * Long.compare(longs.getLong(one) ^ flipped, longs.getLong(other) ^ flipped);

@@ -49,7 +49,7 @@ public final class ReservoirSketch implements Sketch {
         long state = random;
         long count = total;
         for (; at < to; at++) {
-            long place = remainder(output(state), ++count);
+            long place = output(state) % ++count;
             state *= MULTIPLIER;
             if (place < CAPACITY) {
                 samples[(int) place] = values[at];
@@ -63,13 +63,7 @@ public final class ReservoirSketch implements Sketch {
         if (limit > GREATEST_RANDOM) {
             return Long.remainderUnsigned(nextRandom() << Integer.SIZE | nextRandom(), limit);
         }
-        return remainder(nextRandom(), limit);
-    }
-
-    /** For numbers of 32 bits, dividing floats gives the exact quotient, and is faster than the remainder of longs. */
-    private static long remainder(long number, long limit) {
-        long quotient = (long) ((double) number / (double) limit);
-        return number - quotient * limit;
+        return nextRandom() % limit;
     }
 
     /** The generator pcg32_fast. */
