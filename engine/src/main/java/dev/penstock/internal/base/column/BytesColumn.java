@@ -17,6 +17,9 @@ public final class BytesColumn implements Column {
 
     private static final int PREFETCHED_ROWS = 512;
 
+    /** A column that is no larger is in the processor's cache after a few rows. */
+    private static final int CACHED_BYTES = 256 << 10;
+
     private final RowOffsets offsets;
     private byte[] data;
     private int length;
@@ -186,7 +189,9 @@ public final class BytesColumn implements Column {
         byte[] copy = new byte[taken.start(rows.length)];
         for (int from = 0; from < rows.length; from += PREFETCHED_ROWS) {
             int to = Math.min(rows.length, from + PREFETCHED_ROWS);
-            prefetch(sources, from, to);
+            if (length > CACHED_BYTES) {
+                prefetch(sources, from, to);
+            }
             for (int i = from; i < to; i++) {
                 int start = taken.start(i);
                 copy(data, sources[i], copy, start, taken.start(i + 1) - start);
