@@ -3,6 +3,7 @@ package dev.penstock.benchmarks;
 import com.google.common.math.Quantiles;
 import dev.penstock.benchmarks.rig.Broker;
 import dev.penstock.benchmarks.rig.Server;
+import dev.penstock.benchmarks.rig.SteadyProducer;
 import dev.penstock.benchmarks.workload.Workload;
 import dev.penstock.benchmarks.workload.Workloads;
 import dev.penstock.sandbox.S3Sandbox;
@@ -15,12 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -30,7 +28,6 @@ import picocli.CommandLine.Option;
                 "Compares a plain table with Iceberg tables on local disk and on SeaweedFS, and counts bytes and requests.")
 final class ObjectStorageCosts extends Scenario {
     private static final int COLUMNS = 20;
-    private static final long NANOS_APART = 1_000_000;
     private static final long POLL_MILLIS = 50;
     private static final int WARM_UP_MESSAGES = 5000;
 
@@ -141,14 +138,21 @@ final class ObjectStorageCosts extends Scenario {
         }
         server.run("SYSTEM START queue");
         server.run("SYSTEM SYNC KAFKA queue");
-        long start = System.nanoTime();
-        CompletableFuture<Void> producing = CompletableFuture.runAsync(
-                () -> produce(events, broker, topic, start), task -> new Thread(task).start());
-        watch(WARM_UP_MESSAGES, server, start);
-        Map<String, Long> before = events(server);
-        double longestMillis = watch(events.rowCount(), server, start);
-        Map<String, Long> used = eventsSince(before, server);
-        producing.join();
+        SplittableRandom random = new SplittableRandom(1);
+        double longestMillis;
+        Map<String, Long> used;
+        try (SteadyProducer producer = new SteadyProducer(
+                broker,
+                topic,
+                1,
+                1000,
+                events.rowCount(),
+                n -> events.messages().make(n, random))) {
+            watch(WARM_UP_MESSAGES, server, producer);
+            Map<String, Long> before = events(server);
+            longestMillis = watch(events.rowCount(), server, producer);
+            used = eventsSince(before, server);
+        }
 
         long requests = used.getOrDefault("S3ReadRequestsCount", 0L) + used.getOrDefault("S3WriteRequestsCount", 0L);
         System.out.printf(
@@ -156,25 +160,15 @@ final class ObjectStorageCosts extends Scenario {
                 seconds, requests, requests * 3600 / seconds, used, longestMillis);
     }
 
-    /** All go to one partition, so that a count of the rows says which of them have landed. */
-    private static void produce(Workload events, Broker broker, String topic, long start) {
-        SplittableRandom random = new SplittableRandom(1);
-        try (KafkaProducer<byte[], byte[]> producer = broker.producer(Duration.ofMillis(5))) {
-            for (long n = 0; n < events.rowCount(); n++) {
-                LockSupport.parkNanos(start + n * NANOS_APART - System.nanoTime());
-                Broker.send(producer, topic, 0, events.messages().make(n, random));
-            }
-        }
-    }
-
     /** Queries the rows until there are that many. Returns the longest time from when a message was due until it showed. */
-    private static double watch(long rowCount, Server server, long start) throws IOException, InterruptedException {
+    private static double watch(long rowCount, Server server, SteadyProducer producer)
+            throws IOException, InterruptedException {
         String query = "SELECT count() FROM target WHERE event_id != ''";
         double longestMillis = 0;
         for (long landed = server.count(query); landed < rowCount; ) {
             Thread.sleep(POLL_MILLIS);
             long count = server.count(query);
-            longestMillis = Math.max(longestMillis, (System.nanoTime() - start - landed * NANOS_APART) / 1e6);
+            longestMillis = Math.max(longestMillis, producer.millisSinceDue(landed));
             if (longestMillis > Duration.ofMinutes(1).toMillis()) {
                 throw new IOException("Penstock did not keep up");
             }

@@ -1,9 +1,11 @@
 package dev.penstock.benchmarks;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.io.Closer;
 import com.google.common.math.Quantiles;
 import dev.penstock.benchmarks.rig.Broker;
 import dev.penstock.benchmarks.rig.Server;
+import dev.penstock.benchmarks.rig.SteadyProducer;
 import dev.penstock.benchmarks.workload.Workload;
 import dev.penstock.benchmarks.workload.Workloads;
 import java.io.IOException;
@@ -13,9 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -24,7 +23,6 @@ import picocli.CommandLine.Command;
                 "Rebuilds a table of 12 million events under live load: once timed, and once with three SIGKILLs.")
 final class Rebuild extends Scenario {
     private static final Workload EVENTS = Workloads.EVENTS;
-    private static final long NANOS_APART = 1_000_000;
 
     /** While the broker and the producer compile their code for the live messages, they take a whole core. */
     private static final long LIVE_WARM_UP_MILLIS = 60_000;
@@ -36,14 +34,13 @@ final class Rebuild extends Scenario {
     private static final String REBUILD = "SYSTEM REBUILD TABLE target";
     private static final String CHECKSUM = "SELECT count(), sum(cityHash64(*)) FROM ";
 
-    private final AtomicBoolean produces = new AtomicBoolean(true);
-
     @Override
     void run() throws Exception {
-        try (Broker broker = rig.broker()) {
+        try (Broker broker = rig.broker();
+                Closer closer = Closer.create()) {
             String live = broker.newTopic();
             String topics = broker.topicOf(EVENTS) + "," + live;
-            CompletableFuture<Void> producing;
+            SteadyProducer producer;
             try (Server server = rig.penstock()) {
                 // The first load warms the JVM up, as the first round of a race does.
                 Drain unused = Drain.run(EVENTS, server, broker);
@@ -54,10 +51,16 @@ final class Rebuild extends Scenario {
                 }
                 server.run("SYSTEM SYNC KAFKA queue");
                 server.run("OPTIMIZE TABLE target FINAL");
-                long start = System.nanoTime();
-                producing = CompletableFuture.runAsync(
-                        () -> produce(broker, live, start), task -> new Thread(task).start());
-                time(server, start, loadSeconds);
+                SplittableRandom random = new SplittableRandom(2);
+                producer = new SteadyProducer(
+                        broker,
+                        live,
+                        1,
+                        1000,
+                        Long.MAX_VALUE,
+                        n -> EVENTS.messages().make(EVENTS.rowCount() + n, random));
+                closer.register(producer::stop);
+                time(server, producer, loadSeconds);
                 server.run("ALTER TABLE load MODIFY QUERY " + EVENTS.select() + " WHERE user_id % 100 != 0");
                 CompletableFuture<String> unusedAnswer = server.start(REBUILD);
                 killAt(KILLED_AT.get(0), server);
@@ -69,27 +72,14 @@ final class Rebuild extends Scenario {
             }
             try (Server server = rig.penstockAgain()) {
                 awaitEnd(server);
-                produces.set(false);
-                producing.join();
+                producer.stop();
                 compareWithFreshLoad(server, broker.engine(topics, EVENTS.format()));
             }
-        } finally {
-            produces.set(false);
         }
     }
 
-    /** All go to one partition, so that a count of the rows says which of them have landed. */
-    private void produce(Broker broker, String topic, long start) {
-        SplittableRandom random = new SplittableRandom(2);
-        try (KafkaProducer<byte[], byte[]> producer = broker.producer(Duration.ofMillis(5))) {
-            for (long n = 0; produces.get(); n++) {
-                LockSupport.parkNanos(start + n * NANOS_APART - System.nanoTime());
-                Broker.send(producer, topic, 0, EVENTS.messages().make(EVENTS.rowCount() + n, random));
-            }
-        }
-    }
-
-    private static void time(Server server, long start, double loadSeconds) throws IOException, InterruptedException {
+    private static void time(Server server, SteadyProducer producer, double loadSeconds)
+            throws IOException, InterruptedException {
         Thread.sleep(LIVE_WARM_UP_MILLIS);
         long landed = server.count("SELECT count() FROM target") - EVENTS.rowCount();
         List<Double> delays = new ArrayList<>();
@@ -99,7 +89,7 @@ final class Rebuild extends Scenario {
         while (!rebuilding.isDone() || watch.elapsed().minus(rebuilding.join()).toSeconds() < 1) {
             long count = server.count("SELECT count() FROM target") - EVENTS.rowCount();
             for (; landed < count; landed++) {
-                delays.add((System.nanoTime() - start - landed * NANOS_APART) / 1e6);
+                delays.add(producer.millisSinceDue(landed));
             }
             Thread.sleep(POLL_MILLIS);
         }

@@ -4,17 +4,14 @@ import com.google.common.base.Stopwatch;
 import dev.penstock.benchmarks.rig.Broker;
 import dev.penstock.benchmarks.rig.Rig;
 import dev.penstock.benchmarks.rig.Server;
+import dev.penstock.benchmarks.rig.SteadyProducer;
 import dev.penstock.benchmarks.workload.Messages;
 import dev.penstock.benchmarks.workload.Workloads;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -41,7 +38,9 @@ final class Soak implements Callable<Integer> {
             for (String statement : Workloads.EVENTS.statements(broker.engine(topic, "JSONEachRow"))) {
                 server.run(statement);
             }
-            CompletableFuture<Void> producing = CompletableFuture.runAsync(() -> produce(broker, topic));
+            SplittableRandom random = new SplittableRandom(1);
+            SteadyProducer producer = new SteadyProducer(
+                    broker, topic, Broker.PARTITIONS, rate, messageCount(), n -> Messages.EVENTS.make(n, random));
             System.out.println("minute          rows  parts  heap MiB  resident MiB  threads  open files");
             Stopwatch watch = Stopwatch.createStarted();
             List<String> queries = Workloads.EVENTS.queries();
@@ -52,7 +51,7 @@ final class Soak implements Callable<Integer> {
                 }
                 print(minute, server);
             }
-            producing.join();
+            producer.finish();
             server.run("SYSTEM SYNC KAFKA queue");
             long stored = server.count(Workloads.EVENTS.progress());
             System.out.printf("%,d rows of %,d messages%n", stored, messageCount());
@@ -62,19 +61,6 @@ final class Soak implements Callable<Integer> {
 
     private long messageCount() {
         return 60L * minutes * rate;
-    }
-
-    private void produce(Broker broker, String topic) {
-        SplittableRandom random = new SplittableRandom(1);
-        long start = System.nanoTime();
-        try (KafkaProducer<byte[], byte[]> producer = broker.producer(Duration.ofMillis(20))) {
-            for (long n = 0; n < messageCount(); n++) {
-                if (n % 100 == 0) {
-                    LockSupport.parkNanos(start + (long) (n * 1e9 / rate) - System.nanoTime());
-                }
-                Broker.send(producer, topic, (int) (n % Broker.PARTITIONS), Messages.EVENTS.make(n, random));
-            }
-        }
     }
 
     private static void print(int minute, Server server) throws IOException, InterruptedException {

@@ -278,7 +278,7 @@ public final class DataDirectory implements AutoCloseable {
     }
 
     public DirectoryFingerprint fingerprint() {
-        return new DirectoryFingerprint(root.resolve("fingerprint"), identityFile());
+        return new DirectoryFingerprint(root.resolve("fingerprint"), identityFile(), disk);
     }
 
     private Path identityFile() {

@@ -1,10 +1,13 @@
 package dev.penstock.internal.parts.disk;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What tells a data directory from a copy of it: the inode of one of its files, its device, and the machine's boot id.
@@ -12,10 +15,11 @@ import java.nio.file.Path;
  * <p>A copy of the files has another inode. A snapshot of the volume has the same inode, but another device or boot id,
  * as the original has after a reboot.
  *
- * @param file holds the fingerprint. It is not synced, so after a power cut it may say nothing
+ * @param file holds the fingerprint
  * @param subject a file of the directory that is never replaced
  */
-public record DirectoryFingerprint(Path file, Path subject) {
+public record DirectoryFingerprint(Path file, Path subject, DurableFiles disk) {
+    private static final Logger LOG = LoggerFactory.getLogger(DirectoryFingerprint.class);
     private static final Path BOOT_ID = Path.of("/proc/sys/kernel/random/boot_id");
 
     public enum Verdict {
@@ -26,10 +30,10 @@ public record DirectoryFingerprint(Path file, Path subject) {
 
     public Verdict verdict() {
         try {
-            String recorded = Files.exists(file) ? Files.readString(file, ISO_8859_1) : "";
-            if (!recorded.endsWith("\n") || !Files.exists(subject)) {
+            if (!Files.exists(file) || !Files.exists(subject)) {
                 return Verdict.UNKNOWN;
             }
+            String recorded = Files.readString(file, ISO_8859_1);
             if (!recorded.startsWith(inode() + " ")) {
                 return Verdict.COPY;
             }
@@ -39,12 +43,20 @@ public record DirectoryFingerprint(Path file, Path subject) {
         }
     }
 
-    /** Makes this directory an original. */
+    /** Makes this directory an original. If that fails, as on a full disk, the next start only has the same doubts again. */
     public void update() {
+        if (verdict() == Verdict.ORIGINAL) {
+            return;
+        }
+        Path unfinished = file.resolveSibling(file.getFileName() + ".new");
         try {
-            Files.writeString(file, actual(), ISO_8859_1);
+            Files.deleteIfExists(unfinished);
+            disk.write(unfinished, actual().getBytes(ISO_8859_1));
+            disk.sync(unfinished);
+            disk.rename(unfinished, file);
+            disk.sync(requireNonNull(file.getParent()));
         } catch (IOException e) {
-            throw DataDirectory.unwritable(file, e);
+            LOG.warn("Cannot write {}: {}", file, e.toString());
         }
     }
 

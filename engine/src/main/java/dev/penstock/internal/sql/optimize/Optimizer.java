@@ -14,6 +14,7 @@ public final class Optimizer {
                 new BoundTopN(environment),
                 new PruneScans(environment::evaluate),
                 new LimitReads(environment.settings()),
+                new TrimRemoteScans(),
                 new BoundEndlessDistinct(environment::evaluate),
                 new SkipByConditionCache(environment),
                 new BoundLimitBy(environment::evaluate),

@@ -89,6 +89,25 @@ class S3DisksTest {
         assertThat(gets()).isGreaterThan(before);
     }
 
+    @Test
+    void aLimitFetchesOnlyTheFirstPartsRows() {
+        engine.run(
+                "CREATE TABLE daily (n UInt64, day Date) ENGINE = MergeTree PARTITION BY day ORDER BY tuple() SETTINGS disk = 's3'",
+                "INSERT INTO daily SELECT intHash64(number), intDiv(number, 50000) FROM numbers(500000)",
+                "SYSTEM DROP FILESYSTEM CACHE");
+        String fetched = "SELECT fetched_bytes FROM system.filesystem_cache_settings";
+        long before = Long.parseLong(engine.run(fetched));
+
+        assertThat(engine.run("SELECT n + 1 FROM daily LIMIT 49999, 3").lines())
+                .hasSize(3)
+                .doesNotHaveDuplicates();
+
+        assertThat(Long.parseLong(engine.run(fetched)) - before).isLessThan(2_000_000);
+        assertThat(engine.run("SELECT count(), uniqExact(n) FROM (SELECT n FROM daily LIMIT 120000)"))
+                .isEqualTo("120000\t120000");
+        assertThat(engine.run("SELECT n FROM daily LIMIT 0")).isEmpty();
+    }
+
     private static long gets() {
         return BUCKET.events().getOrDefault("S3GetObject", 0L);
     }
