@@ -16,6 +16,7 @@ import picocli.CommandLine.Parameters;
             Scale.class,
             Rebuild.class,
             ObjectStorageCosts.class,
+            Commits.class,
             Soak.class,
             Idle.class,
             Lookups.class,

@@ -8,8 +8,6 @@ import dev.penstock.benchmarks.workload.Workload;
 import dev.penstock.benchmarks.workload.Workloads;
 import dev.penstock.sandbox.S3Sandbox;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,12 +30,6 @@ final class ObjectStorageCosts extends Scenario {
     private static final int WARM_UP_MESSAGES = 5000;
 
     @Option(
-            names = "--weed",
-            defaultValue = "${env:PENSTOCK_LAKE}/bin/weed",
-            description = "The program of SeaweedFS. Default: $$PENSTOCK_LAKE/bin/weed")
-    private Path weed = Path.of("weed");
-
-    @Option(
             names = "--rows",
             description = "Of the race. The cold query's table has a sixth as many. Default: ${DEFAULT-VALUE}")
     private long rows = Workloads.EVENTS.rowCount();
@@ -50,15 +42,9 @@ final class ObjectStorageCosts extends Scenario {
 
     @Override
     void run() throws Exception {
-        if (!Files.isExecutable(weed)) {
-            throw new IOException(
-                    "There is no " + weed + ". Install conda-forge's seaweedfs, and name its program with --weed");
-        }
         try (Broker broker = rig.broker();
-                S3Sandbox s3 = rig.s3(weed)) {
-            String onS3 =
-                    "iceberg = 1, disk = disk(type = s3, endpoint = '%s/%s/tables/', access_key_id = '%s', secret_access_key = '%s')"
-                            .formatted(s3.url(), S3Sandbox.BUCKET, S3Sandbox.ACCESS_KEY, S3Sandbox.SECRET_KEY);
+                S3Sandbox s3 = rig.s3()) {
+            String onS3 = "iceberg = 1, disk = " + s3.disk("tables/");
             try (Server server = rig.penstock()) {
                 race(List.of("iceberg = 0", "iceberg = 1", onS3), server, broker);
                 readOneColumn(onS3, server);

@@ -134,6 +134,12 @@ public final class S3Sandbox implements Closeable {
         return url;
     }
 
+    /** A value for a table's setting {@code disk}. The prefix ends with a slash. */
+    public String disk(String prefix) {
+        return "disk(type = s3, endpoint = '%s/%s/%s', access_key_id = '%s', secret_access_key = '%s')"
+                .formatted(url, BUCKET, prefix, ACCESS_KEY, SECRET_KEY);
+    }
+
     @Override
     public void close() throws IOException {
         shell.getOutputStream().close();

@@ -1,6 +1,7 @@
 package dev.penstock.benchmarks.rig;
 
 import dev.penstock.benchmarks.workload.Workload;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -96,6 +97,11 @@ public record Broker(Child process, String address) implements AutoCloseable {
     /** A message that is lost shows in the count that every benchmark checks. */
     public static void send(KafkaProducer<byte[], byte[]> producer, String topic, int partition, byte[] message) {
         Future<?> unused = producer.send(new ProducerRecord<>(topic, partition, null, message));
+    }
+
+    /** Of the ZooKeeper that runs in the same process. */
+    String keeperAddress() throws IOException, InterruptedException {
+        return process.awaitOutput("ZooKeeper\\D*(127\\.0\\.0\\.1:\\d+)");
     }
 
     /** The engine of a Kafka table with a group of its own. More settings can follow, after a comma. */

@@ -1,5 +1,6 @@
 package dev.penstock.benchmarks.rig;
 
+import com.google.common.collect.ObjectArrays;
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
 import dev.penstock.sandbox.S3Sandbox;
@@ -9,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import picocli.CommandLine.Option;
 
 /** Starts the broker and the servers, all on loopback and with their default settings. */
@@ -21,6 +23,12 @@ public final class Rig {
 
     @Option(names = "--penstock", description = "The command that runs Penstock. Default: ${DEFAULT-VALUE}")
     private String penstock = "./penstock";
+
+    @Option(
+            names = "--weed",
+            defaultValue = "${env:PENSTOCK_LAKE}/bin/weed",
+            description = "The program of SeaweedFS, for the benchmarks that use S3. Default: $$PENSTOCK_LAKE/bin/weed")
+    private Path weed = Path.of("weed");
 
     public Broker broker() throws IOException, InterruptedException {
         Child process = start(
@@ -45,22 +53,37 @@ public final class Rig {
 
     /** With the data that the last one left. */
     public Server penstockAgain(String... javaOptions) throws IOException, InterruptedException {
-        Child process = start(
-                "penstock",
-                javaOptions.length == 0 ? Map.of() : Map.of("PENSTOCK_JAVA_OPTS", String.join(" ", javaOptions)),
-                penstock,
-                "server",
-                "--http-port",
-                "0",
-                "--tcp-port",
-                "0",
-                "--data-dir",
-                path("penstock"));
+        return server(javaOptions.length == 0 ? Map.of() : Map.of("PENSTOCK_JAVA_OPTS", String.join(" ", javaOptions)));
+    }
+
+    /** The only node of a new cluster, on the broker's ZooKeeper. */
+    public Server clusterNode(Broker broker) throws IOException, InterruptedException {
+        clear("penstock");
+        String keeper = broker.keeperAddress() + "/" + UUID.randomUUID();
+        return server(
+                Map.of("PENSTOCK_CLUSTER_SECRET", UUID.randomUUID().toString()),
+                "--keeper",
+                keeper,
+                "--cluster",
+                "c",
+                "--shard",
+                "01",
+                "--replica",
+                "r1");
+    }
+
+    private Server server(Map<String, String> environment, String... options) throws IOException, InterruptedException {
+        String[] command = {penstock, "server", "--http-port", "0", "--tcp-port", "0", "--data-dir", path("penstock")};
+        Child process = start("penstock", environment, ObjectArrays.concat(command, options, String.class));
         return new Server("Penstock", process, URI.create(process.awaitOutput(READY)));
     }
 
     /** With an empty bucket. */
-    public S3Sandbox s3(Path weed) throws IOException {
+    public S3Sandbox s3() throws IOException {
+        if (!Files.isExecutable(weed)) {
+            throw new IOException(
+                    "There is no " + weed + ". Install conda-forge's seaweedfs, and name its program with --weed");
+        }
         clear("s3");
         return S3Sandbox.start(weed, directory.resolve("s3"));
     }

@@ -169,10 +169,9 @@ final class ObjectStorageSimulation extends ReplicasSimulation {
         Replica wiped = cluster.replicas().get(1);
         wiped.wipe();
         Map<String, Long> requests = bucket.events();
-        Set<String> objects = bucket.keys();
 
         keepHouse(wiped);
-        assertThat(Sets.difference(bucket.keys(), objects)).as("new objects").allMatch(key -> key.contains("/probes/"));
+        assertThat(bucket.events()).as("requests to start").containsEntry("S3PutObject", requests.get("S3PutObject"));
         assertThat(bucket.events().get("S3GetObject")).isEqualTo(requests.get("S3GetObject"));
         assertThat(wiped.rows(ROWS + "direct")).isNotEmpty().containsExactlyInAnyOrderElementsOf(produced);
         assertThat(wiped.partFiles())

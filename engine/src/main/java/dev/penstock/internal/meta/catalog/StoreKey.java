@@ -74,8 +74,13 @@ public record StoreKey<T>(String path, Class<T> type) {
     /** By the id of a node. None of its queries reads a snapshot from before this commit, now or later. */
     public static final StoreKey<Long> OLDEST_READS = new StoreKey<>("/oldestreads", Long.class);
 
-    private static final StoreKey<CopyProbes> PROBES = new StoreKey<>("/probes", CopyProbes.class);
-    public static final StoreKey<CopyProbes> COPY_PROBES = PROBES.child("recent");
+    private static final StoreKey<RecentProcesses> PROCESSES = new StoreKey<>("/processes", RecentProcesses.class);
+
+    /** Those that have put a probe into a bucket. Any other probe there is that of a copy of this store. */
+    public static final StoreKey<RecentProcesses> PROBING_PROCESSES = PROCESSES.child("probing");
+
+    /** Those that need no probe, since a peer that is certainly no copy has seen them in its own store. */
+    public static final StoreKey<RecentProcesses> CONFIRMED_PROCESSES = PROCESSES.child("confirmed");
 
     private static final StoreKey<Readers> READERS = new StoreKey<>("/readers", Readers.class);
     private static final StoreKey<Boolean> STARTED = new StoreKey<>("/started", Boolean.class);
@@ -124,7 +129,7 @@ public record StoreKey<T>(String path, Class<T> type) {
             UPLOAD_SESSIONS,
             TABLE_DISKS,
             OLDEST_READS,
-            PROBES,
+            PROCESSES,
             LAST_BLOCKS,
             TOKENS,
             POSITIONS,

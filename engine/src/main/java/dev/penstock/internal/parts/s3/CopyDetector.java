@@ -4,7 +4,7 @@ import static dev.penstock.spi.ErrorCode.CANNOT_WRITE_TO_FILE;
 
 import com.google.common.collect.Maps;
 import dev.penstock.PenstockException;
-import dev.penstock.internal.meta.catalog.CopyProbes;
+import dev.penstock.internal.meta.catalog.RecentProcesses;
 import dev.penstock.internal.meta.catalog.StoreKey;
 import dev.penstock.internal.meta.commit.Committer;
 import dev.penstock.internal.parts.disk.DataDirectory;
@@ -35,13 +35,16 @@ import org.slf4j.LoggerFactory;
  *
  * <p>A process whose directory may be a copy enters its id in the store, puts a probe of that name into the bucket, and waits.
  * Every process lists the probes each minute. One that its store does not know is a copy's, and it answers with an objection.
- * The objection stops both stores' deleting until an operator removes it. One thread uses this class.
+ * The objection stops both stores' deleting until an operator removes it. A node that joins a running cluster needs no probe,
+ * since a peer confirms it through the store. One thread uses this class.
  */
 final class CopyDetector {
-    static final Duration LISTING_PAUSE = Duration.ofMinutes(1);
+    private static final Duration LISTING_PAUSE = Duration.ofMinutes(1);
 
     /** Long enough for an original to miss a few listings. */
-    static final Duration PROBE_TIME = LISTING_PAUSE.multipliedBy(5);
+    private static final Duration PROBE_TIME = LISTING_PAUSE.multipliedBy(5);
+
+    private static final Duration CONFIRMATION_TIME = ObjectCleaner.PAUSE.multipliedBy(3);
 
     private static final Logger LOG = LoggerFactory.getLogger(CopyDetector.class);
     private static final String OBJECTION = "objection";
@@ -53,7 +56,7 @@ final class CopyDetector {
     }
 
     /** What the last listing of a disk showed, and when that state began. */
-    private record Finding(State state, Instant since, Instant listed) {}
+    private record Finding(S3Disk disk, State state, Instant since, Instant listed) {}
 
     private final Committer committer;
     private final S3Disks disks;
@@ -61,6 +64,7 @@ final class CopyDetector {
     private final InstantSource clock;
     private final DiskFailureBackoff backoff;
     private final Map<S3Url, Finding> findings = new HashMap<>();
+    private final Instant started;
     private boolean mayBeCopy;
 
     CopyDetector(
@@ -74,6 +78,7 @@ final class CopyDetector {
         this.backoff = backoff;
         this.directory = directory;
         this.clock = clock;
+        this.started = clock.instant();
         this.mayBeCopy = directory.fingerprint().verdict() != DirectoryFingerprint.Verdict.ORIGINAL;
     }
 
@@ -90,7 +95,14 @@ final class CopyDetector {
     /** Looks at the disks that are due. A disk that fails keeps its last finding. */
     void check() {
         Set<S3Disk> used = disks.inUse();
-        findings.keySet().retainAll(used.stream().map(S3Disk::url).collect(Collectors.toSet()));
+        forgetAllBut(used.stream().map(S3Disk::url).collect(Collectors.toSet()));
+        if (!mayBeCopy && !used.isEmpty()) {
+            confirmPeers();
+        } else if (mayBeCopy && recent(StoreKey.CONFIRMED_PROCESSES).contains(committer.process())) {
+            endDoubt();
+        } else if (committer.known().hosts().size() > 1 && !hasPassed(CONFIRMATION_TIME, started)) {
+            return;
+        }
         for (S3Disk disk : used) {
             Finding last = findings.get(disk.url());
             if (last == null || hasPassed(LISTING_PAUSE, last.listed())) {
@@ -98,9 +110,43 @@ final class CopyDetector {
             }
         }
         if (mayBeCopy && used.stream().allMatch(this::isAlone)) {
-            directory.fingerprint().update();
-            mayBeCopy = false;
+            endDoubt();
         }
+    }
+
+    private void endDoubt() {
+        directory.fingerprint().update();
+        mayBeCopy = false;
+    }
+
+    /** Nobody lists a disk that is no longer used, so a probe there is taken back first. */
+    private void forgetAllBut(Set<S3Url> used) {
+        findings.values()
+                .removeIf(finding -> !used.contains(finding.disk().url())
+                        && (finding.state() != State.PROBING
+                                || backoff.attempt(
+                                        finding.disk(),
+                                        store -> store.delete(
+                                                List.of(probePrefix(finding.disk()) + committer.process())))));
+    }
+
+    private void confirmPeers() {
+        List<UUID> peers = committer.known().hosts().stream()
+                .map(Host::process)
+                .filter(process -> !process.equals(committer.process()))
+                .toList();
+        if (!recent(StoreKey.CONFIRMED_PROCESSES).containsAll(peers)) {
+            enter(StoreKey.CONFIRMED_PROCESSES, peers);
+        }
+    }
+
+    private List<UUID> recent(StoreKey<RecentProcesses> key) {
+        return RecentProcesses.at(key, committer.known()).ids();
+    }
+
+    private void enter(StoreKey<RecentProcesses> key, List<UUID> processes) {
+        Committer.require(committer.commit(transaction -> transaction.put(
+                key, RecentProcesses.at(key, transaction.snapshot()).with(processes))));
     }
 
     private State inspect(S3Disk disk, ObjectStore store) {
@@ -111,8 +157,7 @@ final class CopyDetector {
             // A probe's entry is committed before the probe is put.
             committer.syncWithStore();
         }
-        Map<String, UUID> known =
-                Maps.uniqueIndex(CopyProbes.in(committer.known()).processes(), process -> prefix + process);
+        Map<String, UUID> known = Maps.uniqueIndex(recent(StoreKey.PROBING_PROCESSES), process -> prefix + process);
         if (!known.keySet().containsAll(listed)) {
             if (!listed.contains(prefix + OBJECTION)) {
                 putEmpty(store, prefix + OBJECTION);
@@ -121,8 +166,7 @@ final class CopyDetector {
         }
         boolean isProbing = mayBeCopy && !hasProbedLongEnough(disk);
         if (isProbing && !listed.contains(prefix + committer.process())) {
-            Committer.require(committer.commit(transaction -> transaction.put(
-                    StoreKey.COPY_PROBES, CopyProbes.in(transaction.snapshot()).with(committer.process()))));
+            enter(StoreKey.PROBING_PROCESSES, List.of(committer.process()));
             putEmpty(store, prefix + committer.process());
         }
         Set<UUID> waiting = committer.known().hosts().stream()
@@ -145,10 +189,10 @@ final class CopyDetector {
         Finding last = findings.get(disk.url());
         Instant now = clock.instant();
         if (last != null && last.state() == state) {
-            findings.put(disk.url(), new Finding(state, last.since(), now));
+            findings.put(disk.url(), new Finding(disk, state, last.since(), now));
             return;
         }
-        findings.put(disk.url(), new Finding(state, now, now));
+        findings.put(disk.url(), new Finding(disk, state, now, now));
         if (state == State.SHARED) {
             LOG.error(
                     "A copy of this server's data has been started on the same objects, so no object of {} is deleted."
