@@ -28,6 +28,8 @@ exec_java() {
     server | demo)
       # The heap grows only once collecting takes a fifth of the time.
       flags=(-XX:+UseParallelGC -XX:GCTimeRatio=4)
+      # Loading the classes would otherwise take three full collections.
+      flags+=(-XX:MetaspaceSize=128m)
       # What runs once a block or a fetch costs more to optimize than to run, so only code that runs for each row is.
       flags+=(-XX:Tier4InvocationThreshold=150000 -XX:Tier4CompileThreshold=400000 -XX:Tier4MinInvocationThreshold=200)
       # Off Linux, DuckDB's threads join the JVM anew for each 2,048 rows of a kernel, and lose the rest of their allocation buffer.

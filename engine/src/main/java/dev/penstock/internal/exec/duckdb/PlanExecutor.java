@@ -144,7 +144,8 @@ public final class PlanExecutor implements AutoCloseable {
 
     private PlanExecution begin(Plan plan) {
         job.requireNotCancelled();
-        return (RowWisePlans.matches(plan) ? serialDatabase : database).begin(plan, job);
+        return (RowWisePlans.matches(plan) || RowWisePlans.readsOneSmallBlock(plan) ? serialDatabase : database)
+                .begin(plan, job);
     }
 
     /** Cancels what still runs, for all jobs. */

@@ -15,7 +15,7 @@ import java.time.Instant;
  */
 public record PollInterval(
         Duration idleSleep, Duration fetch, Duration heartbeat, Duration retry, Duration metadata, Duration close) {
-    public static final PollInterval RESPONSIVE = ofMillis(0, 500, 500, 100, 5_000, 2_000);
+    public static final PollInterval RESPONSIVE = ofMillis(0, 500, 250, 100, 5_000, 2_000);
 
     /** For a node with so many tables that their waking would cost much of a core. */
     private static final PollInterval LOW_CPU = ofMillis(3_000, 2_800, 2_500, 3_300, 30_000, 500);
