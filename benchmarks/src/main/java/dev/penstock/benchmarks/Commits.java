@@ -22,7 +22,7 @@ final class Commits extends Scenario {
                 S3Sandbox s3 = rig.s3();
                 Server server = rig.clusterNode(broker)) {
             measure("local disk", "'default'", server, broker);
-            measure("S3", s3.disk("tables/"), server, broker);
+            measure("S3", S3Sandbox.disk(s3.urlOf("tables/")), server, broker);
         }
     }
 

@@ -44,7 +44,7 @@ final class ObjectStorageCosts extends Scenario {
     void run() throws Exception {
         try (Broker broker = rig.broker();
                 S3Sandbox s3 = rig.s3()) {
-            String onS3 = "iceberg = 1, disk = " + s3.disk("tables/");
+            String onS3 = "iceberg = 1, disk = " + S3Sandbox.disk(s3.urlOf("tables/"));
             try (Server server = rig.penstock()) {
                 race(List.of("iceberg = 0", "iceberg = 1", onS3), server, broker);
                 readOneColumn(onS3, server);

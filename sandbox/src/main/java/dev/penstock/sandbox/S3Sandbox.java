@@ -134,10 +134,15 @@ public final class S3Sandbox implements Closeable {
         return url;
     }
 
-    /** A value for a table's setting {@code disk}. The prefix ends with a slash. */
-    public String disk(String prefix) {
-        return "disk(type = s3, endpoint = '%s/%s/%s', access_key_id = '%s', secret_access_key = '%s')"
-                .formatted(url, BUCKET, prefix, ACCESS_KEY, SECRET_KEY);
+    /** A value for a table's setting {@code disk}, at the URL of a prefix that ends with a slash. */
+    public static String disk(String endpoint) {
+        return "disk(type = s3, endpoint = '%s', access_key_id = '%s', secret_access_key = '%s')"
+                .formatted(endpoint, ACCESS_KEY, SECRET_KEY);
+    }
+
+    /** The URL of a key, or of a prefix, in the bucket. */
+    public String urlOf(String key) {
+        return url + "/" + BUCKET + "/" + key;
     }
 
     @Override

@@ -81,7 +81,7 @@ class S3BackupTest {
 
     @Test
     void aRestoredTableSharesNoObjectWithItsOriginal() throws IOException {
-        String disk = Lake.disk(prefix);
+        String disk = S3Sandbox.disk(prefix);
         run("""
         CREATE TABLE t (k UInt64, m Map(String, UInt8)) ENGINE = MergeTree ORDER BY k SETTINGS iceberg = 1, disk = %s
         INSERT INTO t VALUES (18446744073709551615, {'a': 1})

@@ -3,6 +3,7 @@ package dev.penstock.server.iceberg;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.penstock.sandbox.S3Sandbox;
 import dev.penstock.server.testing.Lake;
 import dev.penstock.server.testing.Sql;
 import java.nio.file.Files;
@@ -42,7 +43,7 @@ final class DroppedTables {
         writer.run("INSERT INTO dropped VALUES (1, '2000-01-01')");
         unloadedFile = Path.of(writer.run("SELECT path FROM system.parts WHERE table = 'dropped'"));
         drop(writer);
-        writer.run(create + "iceberg = 1, disk = " + Lake.disk(unloadedObjects));
+        writer.run(create + "iceberg = 1, disk = " + S3Sandbox.disk(unloadedObjects));
         writer.run("INSERT INTO dropped VALUES (1, '2000-01-01')");
         drop(writer);
     }

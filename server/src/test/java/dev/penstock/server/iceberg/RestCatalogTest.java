@@ -227,7 +227,7 @@ class RestCatalogTest {
                 "GRANT SELECT ON $name.* TO $name",
                 "ALTER TABLE $name.t MODIFY SETTING iceberg_snapshot_lifetime = 2",
                 "CREATE TABLE $name.s3 (a UInt8) ENGINE = MergeTree ORDER BY a SETTINGS iceberg = 1,"
-                        + " iceberg_snapshot_lifetime = 2, disk = " + Lake.disk(prefix));
+                        + " iceberg_snapshot_lifetime = 2, disk = " + S3Sandbox.disk(prefix));
 
         assertThat(loadInTime("s3").toString())
                 .contains("s3://" + S3Sandbox.BUCKET + "/" + S3Url.parse(prefix).key())

@@ -1,5 +1,6 @@
 package dev.penstock.server.iceberg;
 
+import dev.penstock.sandbox.S3Sandbox;
 import dev.penstock.server.testing.Lake;
 
 /** Where the parts of a test's Iceberg table lie. */
@@ -9,6 +10,6 @@ enum TableDisk {
 
     /** For a new table. */
     String settings() {
-        return this == LOCAL ? "iceberg = 1" : "iceberg = 1, disk = " + Lake.disk(Lake.newPrefix());
+        return this == LOCAL ? "iceberg = 1" : "iceberg = 1, disk = " + S3Sandbox.disk(Lake.newPrefix());
     }
 }

@@ -35,7 +35,7 @@ class S3TableTest {
             Sql first = cluster.on("01/a");
             String create =
                     "CREATE TABLE events ON CLUSTER my_cluster (n UInt64) ENGINE = ReplicatedMergeTree ORDER BY n SETTINGS disk = "
-                            + Lake.disk(proxy.inFrontOf(prefix));
+                            + S3Sandbox.disk(proxy.inFrontOf(prefix));
             assertThat(first.post(create.replace(S3Sandbox.SECRET_KEY, "wrong")).text())
                     .contains("403 SignatureDoesNotMatch");
             first.run(create);

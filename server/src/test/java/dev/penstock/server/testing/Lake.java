@@ -59,13 +59,7 @@ public final class Lake {
 
     /** A URL that ends with a slash, and below which nothing lies yet. */
     public static String newPrefix() {
-        return s3().url() + "/" + S3Sandbox.BUCKET + "/" + Fixture.uniqueName() + "/";
-    }
-
-    /** A value for a table's setting {@code disk}. */
-    public static String disk(String prefix) {
-        return "disk(type = s3, endpoint = '%s', access_key_id = '%s', secret_access_key = '%s')"
-                .formatted(prefix, S3Sandbox.ACCESS_KEY, S3Sandbox.SECRET_KEY);
+        return s3().urlOf(Fixture.uniqueName() + "/");
     }
 
     /** Shared, so a test does not close it. */

@@ -51,18 +51,19 @@ record PartScanWriter(PartScan scan, JavaInputs inputs) {
                 ParquetFieldNames.of(scan.fields().stream().map(Field::name).toList());
         StringJoiner columns = new StringJoiner(", ").setEmptyValue("0");
         List<ScannedFile> files = scan.files().subList(firstFile, endFile);
+        boolean isIceberg = files.get(0).layout() == PartLayout.ICEBERG;
+        // DuckDB finds the bounds of a single file by itself.
+        boolean needsBounds = files.size() > 1 || isIceberg;
         StringJoiner statistics = new StringJoiner(", ", ", column_statistics = MAP{", "}").setEmptyValue("");
         scan.variables().forEach((index, variable) -> {
             String column = DuckDbTypes.quote(names.get(index));
             Type type = scan.fields().get(index).type();
-            Optional<ScanStatistics> bounds = ScanStatistics.of(files, index, type);
+            Optional<ScanStatistics> bounds = needsBounds ? ScanStatistics.of(files, index, type) : Optional.empty();
             if (files.size() > 1) {
                 bounds.ifPresent(known -> statistics.add(DuckDbLiterals.string(names.get(index)) + ": " + known.sql()));
             }
-            columns.add((files.get(0).layout() == PartLayout.ICEBERG
-                            ? new IcebergColumnWriter(inputs).write(column, type, bounds)
-                            : column)
-                    + " AS " + TermSqlWriter.name(variable));
+            columns.add((isIceberg ? new IcebergColumnWriter(inputs).write(column, type, bounds) : column) + " AS "
+                    + TermSqlWriter.name(variable));
         });
         if (scan.sequence() != null) {
             columns.add("((CAST(file_index AS BIGINT) + %d) << %d) + file_row_number AS %s"

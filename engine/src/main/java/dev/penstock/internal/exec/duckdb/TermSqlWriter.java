@@ -31,7 +31,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Writes terms as DuckDB SQL. */
-public final class TermSqlWriter {
+final class TermSqlWriter {
     private static final Pattern HOLE = Pattern.compile("\\{(?:(\\d+)(\\?)?|type)}");
 
     /** An argument longer than this is named once, not repeated. Otherwise nested calls would grow exponentially. */
